@@ -1,0 +1,21 @@
+"""The one exception tree."""
+
+
+class AutokError(Exception):
+    """Anything that autok raises on purpose. The message is fit to show to the user."""
+
+
+class InputError(AutokError, ValueError):
+    """The data or the spec cannot be used. `field`, `row` (from 1) and `column` say where."""
+
+    def __init__(
+        self, message: str, *, field: str | None = None, row: int | None = None, column: str | None = None
+    ) -> None:
+        super().__init__(message)
+        self.field = field
+        self.row = row
+        self.column = column
+
+
+class LimitError(InputError):
+    """The input is larger than a configured limit allows."""

@@ -1,0 +1,1 @@
+"""The evolutionary methods: one encoding, one evaluator, one file for each method."""

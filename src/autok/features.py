@@ -1,0 +1,19 @@
+"""The matrix that a table becomes."""
+
+from dataclasses import dataclass, field
+
+from autok.arrays import Floats, Ints, Mask
+from autok.notes import Note
+
+
+@dataclass(frozen=True)
+class Features:
+    """The usable rows of a table as finite numbers in the user's units."""
+
+    values: Floats  # C-contiguous float64, one row for each usable row; never written to
+    names: list[str]
+    # For each column: -1 for a number; for a category's 0/1 indicator, an id shared by that category's levels.
+    groups: Ints
+    usable: Mask  # one for each input row
+    weights: Floats | None = None  # one for each usable row
+    notes: list[Note] = field(default_factory=list)

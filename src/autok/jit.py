@@ -1,0 +1,17 @@
+"""The one way that functions are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordering sums is what lets loops vectorise; infinities and NaNs keep their meaning.
+_VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call and cache on disk. The GIL is released, so heartbeats and threads run."""
+    compiler = numba.njit(cache=True, nogil=True, fastmath=_VECTOR_MATH, error_model="numpy")
+    return cast(Function, compiler(function))

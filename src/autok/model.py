@@ -1,0 +1,53 @@
+"""The fitted model: plain, versioned data that labels new rows."""
+
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from autok.arrays import FloatField, Floats, Ints
+from autok.assigners import Assigner
+from autok.errors import InputError
+from autok.geometry import distances_to_means
+from autok.space import Space
+from autok.tables import Encoder, as_table
+
+
+class Prediction(NamedTuple):
+    """For each row, its cluster and its distance to that cluster's mean; -1 and NaN where it has none."""
+
+    labels: Ints
+    distances: Floats
+
+
+class Model(BaseModel, frozen=True):
+    """Everything needed to go from a table's rows to their clusters."""
+
+    format_version: Literal[1] = 1
+    encoder: Encoder
+    space: Space
+    assigner: Assigner
+    means: FloatField  # in the clustered space
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read a model that `save` or `GET /jobs/{id}/model` wrote."""
+        try:
+            return cls.model_validate_json(Path(path).read_bytes())
+        except ValidationError as invalid:
+            raise InputError(f"{path} is not a model that this version of autok can read") from invalid
+
+    def save(self, path: str | Path) -> None:
+        Path(path).write_text(self.model_dump_json(), encoding="utf-8")
+
+    def predict(self, data: Any) -> Prediction:
+        """Label the rows of `data`: anything that `as_table` takes."""
+        values, usable = self.encoder.encode(as_table(data))
+        prediction = Prediction(np.full(len(usable), -1, np.int32), np.full(len(usable), np.nan))
+        if len(values):
+            points = self.space.transform(values)
+            labels = self.assigner.assign(points)
+            prediction.labels[usable] = labels
+            prediction.distances[usable] = distances_to_means(points, labels, self.means)
+        return prediction

@@ -1,0 +1,46 @@
+"""Spread work over cores with plain threads, which unlike OpenMP survive a fork."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+_BLOCK_CELLS = 2**19
+
+
+def machine_cores() -> int:
+    """The cores that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+_allowance: ContextVar[Callable[[], int]] = ContextVar("allowance", default=machine_cores)
+
+
+@contextmanager
+def core_allowance(allowance: Callable[[], int]) -> Iterator[None]:
+    """Ask `allowance` how many cores to use before each parallel step. Results never depend on it."""
+    token = _allowance.set(allowance)
+    try:
+        yield
+    finally:
+        _allowance.reset(token)
+
+
+def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """Apply `work` to each item, in order. Parallel steps inside `work` run on their own thread alone."""
+    threads = min(len(items), _allowance.get()())
+    if threads <= 1:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(threads, initializer=_allowance.set, initargs=(lambda: 1,)) as pool:
+        return list(pool.map(work, items))
+
+
+def map_blocks(work: Callable[[slice], Outcome], n_rows: int, width: int) -> list[Outcome]:
+    """Apply `work` to consecutive blocks of rows, each of a few megabytes at `width` cells a row."""
+    step = max(1, _BLOCK_CELLS // max(1, width))
+    return parallel_map(work, [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)])

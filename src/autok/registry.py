@@ -1,0 +1,39 @@
+"""Every method, one line each. Modules load on first use, so checking a spec imports no numerics."""
+
+from typing import NamedTuple
+
+INDICES = ("silhouette", "cs", "calinski_harabasz", "davies_bouldin")
+
+
+class Method(NamedTuple):
+    """`module` holds `fit(problem) -> Partition`. `fields` are the optional spec fields that it reads."""
+
+    module: str
+    fields: tuple[str, ...] = ()
+    objectives: tuple[str, ...] = INDICES  # the first is the default
+    k_range: tuple[int, int] = (2, 30)
+
+
+def _evolutionary(module: str, *own_fields: str) -> Method:
+    shared = ("max_evaluations", "population", "refine", "target_cs", "target_k", "min_cluster_size")
+    objectives = ("cs", "silhouette", "calinski_harabasz", "davies_bouldin")
+    return Method(f"evolution.{module}", shared + own_fields, objectives, (2, 20))
+
+
+METHODS = {
+    "auto": Method("selection.auto", ("min_cluster_size",), objectives=(), k_range=(1, 50)),
+    "tlbo": _evolutionary("tlbo"),
+    "acde": _evolutionary("acde", "crossover_rate", "final_crossover_rate"),
+    "de": _evolutionary("de", "differential_weight", "crossover_rate"),
+    "gcuk": _evolutionary("gcuk", "crossover_rate", "mutation_rate"),
+    "dcpso": _evolutionary("dcpso", "p_ini", "inertia_weight", "acceleration", "swarm_iterations"),
+    "kmeans": Method("methods.kmeans", ("min_cluster_size",), (*INDICES, "elbow")),
+    "minibatch_kmeans": Method("methods.minibatch", ("min_cluster_size", "batch_size"), (*INDICES, "elbow")),
+    "gmm": Method("methods.gmm", ("min_cluster_size",), ("bic", *INDICES)),
+    "spectral": Method("methods.spectral", ("min_cluster_size", "n_neighbors"), objectives=()),
+    "average_link": Method("methods.average_link", ("min_cluster_size",)),
+    "ward": Method("methods.ward", ("min_cluster_size",)),
+    "hdbscan": Method("methods.hdbscan", ("min_cluster_size", "n_neighbors"), objectives=()),
+}
+
+METHOD_FIELDS = frozenset(field for method in METHODS.values() for field in method.fields)

@@ -1,0 +1,1 @@
+"""Cluster profiles, charts and the HTML report."""

@@ -1,0 +1,1 @@
+"""The default method, `auto`: propose many partitions, judge them, decide."""

@@ -1,0 +1,113 @@
+"""The job spec: the JSON body, the query string, the command line's flags and the estimator's parameters."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from autok.errors import InputError
+from autok.read_options import ReadOptions
+from autok.registry import METHOD_FIELDS, METHODS
+
+if TYPE_CHECKING:
+    MethodName = str
+else:
+    MethodName = Literal[tuple(METHODS)]
+
+Objective = Literal["cs", "silhouette", "calinski_harabasz", "davies_bouldin", "elbow", "bic"]
+Scale = Literal["auto", "none", "standard", "robust", "minmax"]
+ClusterCount = Annotated[int, Field(ge=1, le=1000)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+
+
+def _optional(description: str, **bounds: Any) -> Any:
+    return Field(default=None, description=description, **bounds)
+
+
+class Options(ReadOptions):
+    """The fields that a job and a comparison share."""
+
+    objective: Objective | None = _optional("The score that the search optimises. Default: by method.")
+    k: ClusterCount | None = _optional("Fix the number of clusters.")
+    k_min: ClusterCount | None = _optional("The fewest clusters to consider. Default: 1 for auto, else 2.")
+    k_max: ClusterCount | None = _optional("The most clusters to consider. Default: 20 to 50, by method.")
+    scale: Scale = Field(default="auto", description="How columns are put on one footing.")
+    metric: Literal["euclidean", "cosine"] = Field(
+        default="euclidean", description="Cosine suits embeddings."
+    )
+    columns: list[str | int] | None = _optional("Cluster on these: names, or positions from 0.", min_length=1)
+    exclude: list[str | int] | None = _optional("Leave these columns out: names, or positions from 0.")
+    weight: str | int | None = _optional("A column that says how much each row counts.")
+    min_cluster_size: int | None = _optional(
+        "The fewest rows in a cluster. Default: grows with the rows.", ge=1
+    )
+    time_limit: float | None = _optional("Seconds to search; the best so far is then returned.", gt=0)
+    seed: int = Field(default=0, ge=0, lt=2**32, description="The same data and spec give the same result.")
+
+    max_evaluations: int | None = _optional(
+        "Spend exactly this many FEs. Default: until a stall.", ge=1, le=10**12
+    )
+    population: int | None = _optional("Candidates in a generation. Default: by method.", ge=4, le=10_000)
+    refine: bool | None = _optional("Move centres by k-means steps before scoring. Default: true.")
+    target_cs: float | None = _optional("Stop once CS is this low (and K is target_k, if set).", ge=0)
+    target_k: ClusterCount | None = _optional("Stop once K is this (and CS reaches target_cs, if set).")
+    differential_weight: float | None = _optional("de: the factor F. Default: 0.8.", gt=0, le=2)
+    crossover_rate: Probability | None = _optional("de: Cr, 0.9. acde: the first Cr, 1. gcuk: 0.8.")
+    final_crossover_rate: Probability | None = _optional("acde: Cr at the end of the budget. Default: 0.5.")
+    mutation_rate: Probability | None = _optional("gcuk: the chance for each coordinate. Default: 0.001.")
+    p_ini: Probability | None = _optional("dcpso: the chance that a bit starts set. Default: 0.75.")
+    inertia_weight: Probability | None = _optional("dcpso: the share of velocity kept. Default: 0.72.")
+    acceleration: float | None = _optional("dcpso: the pull of each best. Default: 1.49.", ge=0, le=10)
+    swarm_iterations: int | None = _optional("dcpso: iterations for each pool. Default: 50.", ge=1, le=10**6)
+    batch_size: int | None = _optional("minibatch_kmeans: rows in a step.", ge=1, le=10**7)
+    n_neighbors: int | None = _optional("spectral, hdbscan: the size of a neighbourhood.", ge=2, le=200)
+
+    @classmethod
+    def parse(cls, fields: Mapping[str, Any]) -> Self:
+        """Validate `fields`, raising an `InputError` that names the first one at fault."""
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as invalid:
+            problem = invalid.errors()[0]
+            if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+                raise cause from None
+            field = str(problem["loc"][0]) if problem["loc"] else None
+            reason = "there is no such field" if problem["type"] == "extra_forbidden" else problem["msg"]
+            raise InputError(f"{field or 'spec'}: {reason}", field=field) from None
+
+
+class Spec(Options):
+    """What to cluster on and how. Every field is optional."""
+
+    method: MethodName = Field(default="auto", description="The clustering method.")
+
+    @property
+    def k_range(self) -> tuple[int, int]:
+        """The fewest and the most clusters allowed. A default bound gives way to a stated one."""
+        if self.k is not None:
+            return self.k, self.k
+        low, high = METHODS[self.method].k_range
+        return self.k_min or min(low, self.k_max or low), self.k_max or max(high, self.k_min or high)
+
+    @property
+    def chosen_objective(self) -> str | None:
+        return self.objective or next(iter(METHODS[self.method].objectives), None)
+
+    @model_validator(mode="after")
+    def _refuse_contradictions(self) -> Self:
+        if self.k_min and self.k_max and self.k_min > self.k_max:
+            raise InputError(f"k_min ({self.k_min}) is over k_max ({self.k_max})", field="k_min")
+        if self.k and not (self.k_min or 1) <= self.k <= (self.k_max or self.k):
+            raise InputError(f"k ({self.k}) is outside k_min to k_max", field="k")
+        return self
+
+    @model_validator(mode="after")
+    def _refuse_what_the_method_ignores(self) -> Self:
+        method = METHODS[self.method]
+        for field in sorted(METHOD_FIELDS.difference(method.fields)):
+            if getattr(self, field) is not None:
+                raise InputError(f"{field} does not apply to the method {self.method}", field=field)
+        if self.objective and self.objective not in method.objectives:
+            choices = ", ".join(method.objectives) or "no objective"
+            raise InputError(f"objective: the method {self.method} takes {choices}", field="objective")
+        return self
