@@ -31,6 +31,14 @@ class Labelling:
         return len(self.sizes)
 
     @cached_property
+    def input_labels(self) -> Ints:
+        """One for each row of the table: -1 for a row with no usable value."""
+        usable = self.problem.features.usable
+        labels = np.full(len(usable), -1, np.int32)
+        labels[usable] = self.labels
+        return labels
+
+    @cached_property
     def means(self) -> Floats:
         """In the clustered space."""
         return cluster_means(self.points, self.labels, self.k, self.problem.features.weights)
