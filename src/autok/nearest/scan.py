@@ -1,0 +1,76 @@
+"""Measure rows against every centre, a tile of rows at a time. Float32 and float64 are both served."""
+
+import numpy as np
+
+from autok.arrays import Floats, Ints
+from autok.jit import kernel
+from autok.nearest.lanes import LANE_BYTES, if_less, load, multiply_add, spread, store, subtract
+
+# The rows of the small matrix that `scan_tile` fills.
+INDEX, NEAREST, SECOND = range(3)
+
+
+@kernel
+def new_tile(points: Floats, height: int) -> Floats:
+    """Room for `height` vectors in the precision of `points`."""
+    return np.empty((height, LANE_BYTES // points.itemsize), points.dtype)
+
+
+@kernel
+def fill_tile(tile: Floats, points: Floats, rows: Ints, start: int) -> int:
+    """Copy the next `rows` from `start`, one to a lane, and count them. The last fills any spare lanes."""
+    lanes = LANE_BYTES // points.itemsize
+    for lane in range(0, lanes, 4):
+        last = len(rows) - 1
+        a, b = np.uintp(rows[min(start + lane, last)]), np.uintp(rows[min(start + lane + 1, last)])
+        c, d = np.uintp(rows[min(start + lane + 2, last)]), np.uintp(rows[min(start + lane + 3, last)])
+        for column in range(points.shape[1]):
+            four = points[a, column], points[b, column], points[c, column], points[d, column]
+            for offset in range(4):
+                tile[column, lane + offset] = four[offset]
+    return min(lanes, len(rows) - start)
+
+
+@kernel
+def scan_tile(tile: Floats, centres: Floats, start: int, stop: int, found: Floats) -> None:
+    """Find each lane's nearest of `centres[start:stop]`, the first on a tie, and two least squared distances."""
+    index, nearest, second = spread(tile, start), spread(tile, np.inf), spread(tile, np.inf)
+    for first in range(start, stop, 4):
+        a, b = np.uintp(first), np.uintp(min(first + 1, stop - 1))
+        c, d = np.uintp(min(first + 2, stop - 1)), np.uintp(min(first + 3, stop - 1))
+        to_a = to_b = to_c = to_d = spread(tile, 0.0)
+        for column in range(centres.shape[1]):
+            cells = load(tile, column)
+            gap = subtract(cells, spread(tile, centres[a, column]))
+            to_a = multiply_add(gap, gap, to_a)
+            gap = subtract(cells, spread(tile, centres[b, column]))
+            to_b = multiply_add(gap, gap, to_b)
+            gap = subtract(cells, spread(tile, centres[c, column]))
+            to_c = multiply_add(gap, gap, to_c)
+            gap = subtract(cells, spread(tile, centres[d, column]))
+            to_d = multiply_add(gap, gap, to_d)
+        four = to_a, to_b, to_c, to_d
+        for offset in range(4):
+            if first + offset < stop:
+                distance = four[offset]
+                loser = if_less(distance, nearest, nearest, distance)
+                second = if_less(loser, second, loser, second)
+                index = if_less(distance, nearest, spread(tile, first + offset), index)
+                nearest = if_less(distance, nearest, distance, nearest)
+    store(found, INDEX, index)
+    store(found, NEAREST, nearest)
+    store(found, SECOND, second)
+
+
+@kernel
+def nearest_two(points: Floats, rows: Ints, centres: Floats) -> Floats:
+    """For each of `rows` (int32), a column: its nearest centre's index, and its two least squared distances."""
+    tile, found = new_tile(points, points.shape[1]), new_tile(points, 3)
+    answers = np.empty((3, len(rows)), points.dtype)
+    for start in range(0, len(rows), tile.shape[1]):
+        count = fill_tile(tile, points, rows, start)
+        scan_tile(tile, centres, np.intp(0), len(centres), found)
+        for part in range(3):
+            for lane in range(count):
+                answers[part, np.uintp(start + lane)] = found[part, lane]
+    return answers
