@@ -1,0 +1,28 @@
+"""Real servers that a whole test session shares."""
+
+import os
+
+import pytest
+
+from autok_service.launch.redis_server import running_redis
+from tests.support import Stack
+
+
+def pytest_configure():
+    """A developer's own settings, above all the address of their Redis, must not reach the tests."""
+    for name in [name for name in os.environ if name.startswith("AUTOK_")]:
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    """A Redis that no API or worker is attached to."""
+    with running_redis(tmp_path_factory.mktemp("redis")) as server:
+        yield server.url
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """A ready service with default settings. A test that kills parts starts its own `Stack`."""
+    with Stack(tmp_path_factory.mktemp("service")) as stack:
+        yield stack

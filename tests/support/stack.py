@@ -1,0 +1,121 @@
+"""Real Redis, API and worker processes on loopback, each of which can be killed and restarted."""
+
+import socket
+from contextlib import ExitStack
+
+import httpx
+import psutil
+
+from autok_service.launch.commands import api_command, worker_command
+from autok_service.launch.part import Part
+from autok_service.launch.redis_server import running_redis
+
+READY_SECONDS = 500  # the first worker ever started compiles every kernel
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def status_of(url):
+    """The status code of a GET, or None where nothing answers."""
+    try:
+        return httpx.get(url, trust_env=False, verify=False).status_code
+    except httpx.TransportError:
+        return None
+
+
+class Stack:
+    """`with Stack(tmp_path, max_rows=10) as stack:` runs a service with AUTOK_MAX_ROWS=10.
+
+    The parts are named "redis", "api", "api2", ..., "worker", "worker2", ... `stack.http` is an
+    httpx client for the first API.
+    """
+
+    def __init__(self, folder, *, apis=1, workers=1, concurrency=2, redis_options=(), env=None, **settings):
+        self.folder = folder
+        self.parts = {}
+        self._ports = {name: free_port() for name in _names("api", apis)}
+        self._workers = _names("worker", workers)
+        self._concurrency = concurrency
+        self._redis_options = redis_options
+        self.environment = {f"AUTOK_{name.upper()}": str(value) for name, value in settings.items()}
+        self.environment.update(env or {})
+        self.urls = {name: f"http://127.0.0.1:{port}" for name, port in self._ports.items()}
+        self.url = self.urls.get("api", "")
+
+    def __enter__(self):
+        with ExitStack() as cleanup:
+            self._redis = cleanup.enter_context(running_redis(self.folder, self._redis_options))
+            self.redis_url = self.environment["AUTOK_REDIS_URL"] = self._redis.url
+            self.parts["redis"] = self._redis.part
+            self.http = cleanup.enter_context(httpx.Client(base_url=self.url, timeout=120, trust_env=False))
+            cleanup.callback(self.kill_all)
+            for name in (*self._workers, *self._ports):
+                self.start(name, wait=False)
+            self.wait_until_ready()
+            self._cleanup = cleanup.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._cleanup.close()
+
+    def start(self, name, wait=True):
+        """Start a part, killing it first if it runs. A new name, such as "worker2", adds a worker.
+
+        With `wait`, Redis and an API answer on return; for workers, see `wait_until_ready`.
+        """
+        if name not in self.parts:
+            is_api = name in self._ports
+            command = (
+                api_command("127.0.0.1", self._ports[name]) if is_api else worker_command(self._concurrency)
+            )
+            self.parts[name] = Part(name, command, self.environment, self.folder / f"{name}.log")
+        self.parts[name].start()
+        if wait:
+            self._wait_until_answering(name)
+
+    restart = start
+
+    def kill(self, name):
+        """kill -9 the part and its children."""
+        self.parts[name].kill()
+
+    def kill_all(self):
+        for name in reversed(self.parts):
+            self.kill(name)
+
+    def stop(self, name):
+        """SIGTERM the part, and wait for it to end."""
+        self.parts[name].stop()
+
+    def process(self, name):
+        """The part's main process: `.suspend()`, `.resume()`, `.kill()`, `.children()`."""
+        return psutil.Process(self.parts[name].process.pid)
+
+    def pool_children(self, name="worker"):
+        return [child for child in self.process(name).children() if child.status() != psutil.STATUS_ZOMBIE]
+
+    def log(self, name):
+        return self.parts[name].log.read_text()
+
+    def wait_until_ready(self):
+        """Return once every running API answers and, if a worker runs, says that it is ready."""
+        running = [name for name, part in self.parts.items() if part.running]
+        for name in running:
+            self._wait_until_answering(name)
+        worker = next((self.parts[name] for name in running if name.startswith("worker")), None)
+        if worker and "api" in running:
+            worker.wait_until(lambda: status_of(f"{self.url}/readyz") == 200, READY_SECONDS)
+
+    def _wait_until_answering(self, name):
+        if name == "redis":
+            self.parts[name].wait_until(self._redis.answers, READY_SECONDS)
+        elif name in self.urls:
+            self.parts[name].wait_until(lambda: status_of(f"{self.urls[name]}/healthz") == 200, READY_SECONDS)
+
+
+def _names(kind, count):
+    return [kind if number == 1 else f"{kind}{number}" for number in range(1, count + 1)]
