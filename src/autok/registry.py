@@ -15,7 +15,8 @@ class Method(NamedTuple):
 
 
 def _evolutionary(module: str, *own_fields: str) -> Method:
-    shared = ("max_evaluations", "population", "refine", "target_cs", "target_k", "min_cluster_size")
+    stopping = ("max_evaluations", "target_cs", "target_k", "stop_at_target")
+    shared = ("population", "refine", "min_cluster_size", *stopping)
     objectives = ("cs", "silhouette", "calinski_harabasz", "davies_bouldin")
     return Method(f"evolution.{module}", shared + own_fields, objectives, (2, 20))
 

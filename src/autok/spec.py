@@ -62,6 +62,15 @@ class Options(ReadOptions):
     batch_size: int | None = _optional("minibatch_kmeans: rows in a step.", ge=1, le=10**7)
     n_neighbors: int | None = _optional("spectral, hdbscan: the size of a neighbourhood.", ge=2, le=200)
 
+    @property
+    def has_target(self) -> bool:
+        return self.target_cs is not None or self.target_k is not None
+
+    def meets_targets(self, k: int, cs: float | None) -> bool:
+        """Whether a partition with this K and CS meets each target that is set."""
+        low_enough = self.target_cs is None or (cs is not None and cs <= self.target_cs)
+        return low_enough and self.target_k in (None, k)
+
     @classmethod
     def parse(cls, fields: Mapping[str, Any]) -> Self:
         """Validate `fields`, raising an `InputError` that names the first one at fault."""
@@ -80,6 +89,7 @@ class Spec(Options):
     """What to cluster on and how. Every field is optional."""
 
     method: MethodName = Field(default="auto", description="The clustering method.")
+    stop_at_target: bool | None = _optional("False only records the FE that met the targets. Default: true.")
 
     @property
     def k_range(self) -> tuple[int, int]:
@@ -99,6 +109,10 @@ class Spec(Options):
             raise InputError(f"k_min ({self.k_min}) is over k_max ({self.k_max})", field="k_min")
         if self.k and not (self.k_min or 1) <= self.k <= (self.k_max or self.k):
             raise InputError(f"k ({self.k}) is outside k_min to k_max", field="k")
+        low, high = self.k_range
+        if self.target_k and not low <= self.target_k <= high:
+            message = f"target_k ({self.target_k}) cannot be reached: K runs from {low} to {high}"
+            raise InputError(message, field="target_k")
         return self
 
     @model_validator(mode="after")

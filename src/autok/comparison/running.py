@@ -1,0 +1,113 @@
+"""Carry out a comparison's runs. The numerics load on first use, so that checking a spec stays light."""
+
+import math
+from collections.abc import Callable
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from autok.comparison.outcome import Comparison, Run
+from autok.comparison.spec import ComparisonSpec
+from autok.comparison.statistics import summarize
+from autok.parallel import parallel_map
+from autok.registry import METHODS
+from autok.watch import ProgressCallback
+
+if TYPE_CHECKING:
+    from autok.labelling import Labelling
+    from autok.tables import Table
+
+
+def compare(
+    data: Any, *, on_run: Callable[[Run, "Labelling"], object] | None = None, **fields: Any
+) -> Comparison:
+    """Run each of `methods` `runs` times on `data`, over all cores: `compare(X, methods=["tlbo", "de"], runs=40)`.
+
+    `data` is an array, a frame or rows; `fields` are those of `ComparisonSpec`. `on_run` is given each
+    finished run and its labelled rows, one call at a time.
+    """
+    from autok.tables import as_table
+
+    spec, table = ComparisonSpec.parse(fields), as_table(data)
+    check(table, spec)
+    _load_methods(spec)
+    reporting = Lock()
+
+    def run(index: int) -> Run:
+        record, labelling = _run(table, spec, index, None)
+        if on_run:
+            with reporting:
+                on_run(record, labelling)
+        return record
+
+    return summarize(spec, parallel_map(run, range(spec.total_runs)))
+
+
+def check(table: "Table", spec: ComparisonSpec) -> None:
+    """Raise the `InputError` that any of the runs would raise, without searching."""
+    from autok import pipeline
+
+    specs = [spec.run_spec(turn) for turn in range(len(spec.methods))]
+    # Only these fields make a table fit for one method and not for another.
+    for run_spec in {(each.k_range[0], each.min_cluster_size): each for each in specs}.values():
+        pipeline.check(table, run_spec)
+
+
+def run_once(
+    table: "Table", spec: ComparisonSpec, index: int, on_progress: ProgressCallback | None = None
+) -> Run:
+    """Carry out `spec.run_spec(index)`."""
+    return _run(table, spec, index, on_progress)[0]
+
+
+def _run(
+    table: "Table", spec: ComparisonSpec, index: int, on_progress: ProgressCallback | None
+) -> tuple[Run, "Labelling"]:
+    from autok import pipeline
+
+    labelling = pipeline.cluster(table, spec.run_spec(index), on_progress).labelling
+    problem, partition = labelling.problem, labelling.partition
+    seconds = problem.watch.seconds
+    cs, estimated = _shared_cs(labelling)
+    reached = None
+    if spec.has_target:
+        reached = partition.fe_to_target is not None or spec.meets_targets(labelling.k, cs)
+    run = Run(
+        method=problem.spec.method,
+        seed=problem.spec.seed,
+        k=labelling.k,
+        cs=cs,
+        cs_estimated=estimated,
+        noise_rows=len(labelling.labels) - int(labelling.sizes.sum()),
+        seconds=seconds,
+        fe_count=partition.fe_count,
+        stopped_by=problem.watch.interrupted_by or partition.stopped_by,
+        reached_target=reached,
+        fe_to_target=partition.fe_to_target,
+    )
+    return run, labelling
+
+
+def _shared_cs(labelling: "Labelling") -> tuple[float | None, bool]:
+    """CS in the spec's space: a method that chose a space of its own could not be compared in that."""
+    from autok.indices.cs import estimate_cs
+
+    if labelling.k < 2:
+        return None, False
+    problem = labelling.problem
+    shared = labelling.partition.space is problem.space
+    points = labelling.points if shared else problem.space.transform(problem.features.values)
+    cs, estimated = estimate_cs(points, labelling.labels)
+    return cs if math.isfinite(cs) else None, estimated
+
+
+def _load_methods(spec: ComparisonSpec) -> None:
+    """Run each method on a few rows, so that no run's seconds include importing or compiling it."""
+    import numpy as np
+
+    from autok.tables import as_table
+
+    table = as_table(np.random.default_rng(0).normal(size=(60, 2)))
+    evolutionary = any("max_evaluations" in METHODS[name].fields for name in spec.methods)
+    brief = ComparisonSpec(methods=spec.methods, runs=1, max_evaluations=10 if evolutionary else None)
+    for index in range(brief.total_runs):
+        run_once(table, brief, index)
