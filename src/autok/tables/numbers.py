@@ -1,0 +1,41 @@
+"""Read a table's columns as numbers, settling what its decimal mark is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from autok.arrays import Floats, Ints
+from autok.read_options import DecimalMark
+from autok.tables.table import Table
+
+_NO_ROWS: Ints = np.empty(0, np.int64)
+
+
+@dataclass(slots=True)
+class Numbers:
+    """One column read as numbers."""
+
+    values: Floats  # NaN where a cell is missing or a word
+    word_rows: Ints = field(default_factory=lambda: _NO_ROWS)
+    decimal: DecimalMark = "."
+    doubtful_row: int | None = None  # a cell such as 1.234 that nothing in the table settles
+
+
+def read_numbers(
+    table: Table,
+    positions: Sequence[int],
+    decimal: DecimalMark | None = None,
+    usual: Mapping[int, DecimalMark] | None = None,
+) -> dict[int, Numbers]:
+    """The columns at `positions`. `decimal` overrules what the cells show; `usual` only settles doubt."""
+    if isinstance(table.cells, np.ndarray):
+        return {
+            position: Numbers(table.cells[:, position].astype(np.float64, copy=False))
+            for position in positions
+        }
+    from autok.tables.text_numbers import read_columns
+
+    columns = {position: table.cells[position] for position in positions}
+    options = table.origin.options
+    return read_columns(columns, options.decimal or decimal, usual or {}, options.delimiter)

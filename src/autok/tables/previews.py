@@ -1,0 +1,65 @@
+"""Show how a table was read."""
+
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel, Field
+
+from autok.notes import Note
+from autok.tables.encoder import Encoder
+from autok.tables.roles import Role, survey
+from autok.tables.table import Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_EXAMPLES = 3
+_EXAMPLE_ROWS = 20
+_EXAMPLE_LENGTH = 80
+
+
+class ColumnPreview(BaseModel):
+    """How one column was read."""
+
+    name: str
+    role: Role = Field(
+        description="Numbers are clustered, categories describe the clusters, the rest are left out."
+    )
+    reason: str
+    missing: int = Field(description="Cells with no usable value.")
+    examples: list[str] = Field(description="A few of its first values, as typed.")
+
+
+class Preview(BaseModel):
+    """How a table was read."""
+
+    n_rows: int
+    columns: list[ColumnPreview]
+    notes: list[Note]
+
+
+def preview(table: Table) -> Preview:
+    first_cells = zip(*table.frame(0, _EXAMPLE_ROWS).rows(), strict=True)
+    columns = []
+    for name, column, cells in zip(table.names, survey(table), first_cells, strict=True):
+        examples = list(
+            dict.fromkeys(str(cell)[:_EXAMPLE_LENGTH] for cell in cells if cell not in (None, ""))
+        )
+        columns.append(
+            ColumnPreview(
+                name=name,
+                role=column.role,
+                reason=column.reason,
+                missing=column.missing,
+                examples=examples[:_EXAMPLES],
+            )
+        )
+    return Preview(n_rows=table.n_rows, columns=columns, notes=table.notes)
+
+
+def category_columns(table: Table, encoder: Encoder) -> "dict[str, pl.Series]":
+    """The training table's categories as text, one value for each input row and null where it is missing."""
+    if not encoder.categories:
+        return {}
+    from autok.tables.categories import as_levels
+
+    return {table.names[p]: as_levels(table.column(p)).rename(table.names[p]) for p in encoder.categories}

@@ -1,0 +1,115 @@
+"""The user's table, with its values as they were typed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+from autok.errors import InputError
+from autok.notes import Note
+from autok.read_options import DETECT, ReadOptions
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Origin(BaseModel, frozen=True):
+    """Where a table came from, as far as that bears on reading its values."""
+
+    named: bool = True  # false when the column names are made up
+    matrix: bool = False  # a plain array: every column is a measurement
+    options: ReadOptions = DETECT  # as the user gave them, with the delimiter that was found
+    first_line: int | None = None  # of the first row, when each row is the next line of a file
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns with distinct names, held as one array of numbers or as a polars Series each."""
+
+    names: list[str]
+    cells: "NDArray[Any] | list[pl.Series]" = field(repr=False)
+    origin: Origin
+    notes: list[Note] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not self.names:
+            raise InputError("the table has no columns", field="data")
+        if not self.n_rows:
+            raise InputError("the table has no rows", field="data")
+
+    @cached_property
+    def n_rows(self) -> int:
+        return len(self.cells if isinstance(self.cells, np.ndarray) else self.cells[0])
+
+    def column(self, position: int) -> "pl.Series":
+        if isinstance(self.cells, list):
+            return self.cells[position]
+        import polars as pl
+
+        return pl.Series(self.cells[:, position], nan_to_null=True)
+
+    def frame(self, start: int = 0, length: int | None = None) -> "pl.DataFrame":
+        """Some of the rows, or all, as a polars frame."""
+        import polars as pl
+
+        if isinstance(self.cells, list):
+            return pl.DataFrame(dict(zip(self.names, self.cells, strict=True))).slice(start, length)
+        rows = self.cells[start:][:length]
+        return pl.DataFrame(rows, schema=self.names, orient="row", nan_to_null=True)
+
+    def place(self, row: int) -> str:
+        """How to tell the user where to find a row, given from 0."""
+        first_line = self.origin.first_line
+        return f"row {row + 1}" + ("" if first_line is None else f" (line {first_line + row})")
+
+    def refusal(self, row: int, position: int, reason: str) -> InputError:
+        """The error for one cell."""
+        name = self.names[position]
+        return InputError(f"{self.place(row)}, column {quoted(name)}: {reason}", row=row + 1, column=name)
+
+
+def quoted(text: object) -> str:
+    """A user's text, short enough for a message."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:59] + "…")
+
+
+def made_up_name(position: int) -> str:
+    return f"column_{position}"
+
+
+def make_table(
+    headers: Sequence[str | None] | None,
+    cells: "NDArray[Any] | list[pl.Series]",
+    origin: Origin | None = None,
+    notes: Sequence[Note] = (),
+) -> Table:
+    """A table whose blank and repeated headers are replaced by distinct names."""
+    origin = origin or Origin()
+    if headers is None:
+        width = cells.shape[1] if isinstance(cells, np.ndarray) else len(cells)
+        names = [made_up_name(position) for position in range(width)]
+        return Table(names, cells, origin.model_copy(update={"named": False}), list(notes))
+    names = [(header or "").strip() or made_up_name(position) for position, header in enumerate(headers)]
+    taken, copies, renamed = set(names), dict.fromkeys(names, 0), []
+    for position, name in enumerate(names):
+        copies[name] += 1
+        if copies[name] > 1:
+            while f"{name}_{copies[name]}" in taken:
+                copies[name] += 1
+            names[position] = f"{name}_{copies[name]}"
+            taken.add(names[position])
+            renamed.append(names[position])
+    if renamed:
+        message = f"Columns that repeat a name were numbered: {listed(renamed)}."
+        notes = [*notes, Note(code="columns_renamed", message=message)]
+    return Table(names, cells, origin, list(notes))
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(quoted, names[:most])) + more
