@@ -99,7 +99,7 @@ def _two_means(cells: Floats, masses: Floats, draw: float, peel: bool, along: Fl
         for row in range(size):
             along[row] = masses[row] if along[row] > threshold else zero
             far += along[row]
-            near += masses[row] - along[row]
+            near += masses[row] if along[row] == 0 else zero
         if near == 0 or far == 0:
             return gain
         apart = 0.0

@@ -6,7 +6,7 @@ from autok.arrays import Floats, Ints
 from autok.jit import kernel
 from autok.nearest.lanes import LANE_BYTES, if_less, load, multiply_add, spread, store, subtract
 
-# The rows of the small matrix that `scan_tile` fills.
+# The rows of the matrix that `nearest_two` returns.
 INDEX, NEAREST, SECOND = range(3)
 
 
@@ -32,10 +32,11 @@ def fill_tile(tile: Floats, points: Floats, rows: Ints, start: int) -> int:
 
 
 @kernel
-def scan_tile(tile: Floats, centres: Floats, start: int, stop: int, found: Floats) -> None:
-    """Find each lane's nearest of `centres[start:stop]`, the first on a tie, and two least squared distances."""
-    index, nearest, second = spread(tile, start), spread(tile, np.inf), spread(tile, np.inf)
-    for first in range(start, stop, 4):
+def _scan_tile(tile: Floats, centres: Floats, found: Floats) -> None:
+    """Find each lane's nearest centre, the first on a tie, and its two least squared distances."""
+    index, nearest, second = spread(tile, 0.0), spread(tile, np.inf), spread(tile, np.inf)
+    stop = len(centres)
+    for first in range(0, stop, 4):
         a, b = np.uintp(first), np.uintp(min(first + 1, stop - 1))
         c, d = np.uintp(min(first + 2, stop - 1)), np.uintp(min(first + 3, stop - 1))
         to_a = to_b = to_c = to_d = spread(tile, 0.0)
@@ -64,12 +65,12 @@ def scan_tile(tile: Floats, centres: Floats, start: int, stop: int, found: Float
 
 @kernel
 def nearest_two(points: Floats, rows: Ints, centres: Floats) -> Floats:
-    """For each of `rows` (int32), a column: its nearest centre's index, and its two least squared distances."""
+    """A column for each of `rows` (int32): its nearest centre, and its two least squared distances."""
     tile, found = new_tile(points, points.shape[1]), new_tile(points, 3)
     answers = np.empty((3, len(rows)), points.dtype)
     for start in range(0, len(rows), tile.shape[1]):
         count = fill_tile(tile, points, rows, start)
-        scan_tile(tile, centres, np.intp(0), len(centres), found)
+        _scan_tile(tile, centres, found)
         for part in range(3):
             for lane in range(count):
                 answers[part, np.uintp(start + lane)] = found[part, lane]
