@@ -12,13 +12,15 @@ from typing import IO
 
 from autok.errors import AutokError
 
+# Celery imports from the current folder, where a user's modules would shadow ours.
+NEUTRAL_FOLDER = "/"
 # Leads the part's process group. Its input closes when the parent ends, even by kill -9.
 _TETHER = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
 
 
 @dataclass
 class Part:
-    """One of the service's processes. It has its own group, so a terminal's Ctrl-C reaches only the parent."""
+    """One of the service's processes. It has its own group, so Ctrl-C reaches only the parent."""
 
     name: str
     command: Sequence[str]
@@ -48,7 +50,7 @@ class Part:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
-            cwd="/",  # Celery imports from the current folder, where a user's modules would shadow ours
+            cwd=NEUTRAL_FOLDER,
             env={**os.environ, **self.environment},
             pass_fds=self.inherited_descriptors,
             process_group=tether.pid,

@@ -1,0 +1,69 @@
+"""`autok cluster`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from autok.result import Result
+from autok.spec import Spec
+from autok_service.cli.files import check_files, row_format, source_of, write
+from autok_service.cli.progress import progress_bar
+from autok_service.cli.spec_flags import stated_fields
+from autok_service.cli.summaries import result_lines
+from autok_service.cli.terminal import show, show_json
+
+
+def cluster(arguments: Namespace) -> None:
+    spec = Spec.parse(stated_fields(arguments, Spec))
+    outputs = {"--output": arguments.output, "--report": arguments.report, "--model": arguments.model}
+    check_files([arguments.file], outputs)
+    run = _cluster_here if arguments.url is None else _cluster_on_the_service
+    result = run(source_of(arguments.file), spec, arguments)
+    if arguments.json:
+        show_json(result)
+        return
+    written = [str(path) for path in outputs.values() if path]
+    hint = "--output FILE writes each row's cluster; --report FILE draws the clusters."
+    show([*result_lines(result), "", f"Wrote {', '.join(written)}" if written else hint])
+
+
+def _cluster_here(source: Path | bytes, spec: Spec, arguments: Namespace) -> Result:
+    from autok import pipeline
+    from autok.tables import export_rows, read_table
+    from autok_service.cli.compiling import compile_notice
+
+    table = read_table(source, spec)
+    with compile_notice(), progress_bar() as on_progress:
+        clustering = pipeline.cluster(table, spec, on_progress)
+        if arguments.model:
+            write(arguments.model, [clustering.model.model_dump_json().encode()])
+        if arguments.output:
+            labelling, format = clustering.labelling, row_format(arguments.output)
+            write(
+                arguments.output,
+                export_rows(table, labelling.input_labels, labelling.input_distances, format),
+            )
+        if arguments.report:
+            from autok.report.html import render_report
+            from autok.report.sketch import make_sketch
+
+            write(
+                arguments.report,
+                [render_report(clustering.result, make_sketch(clustering.labelling)).encode()],
+            )
+    return clustering.result
+
+
+def _cluster_on_the_service(source: Path | bytes, spec: Spec, arguments: Namespace) -> Result:
+    from autok.client import Client
+
+    with Client(arguments.url) as client, progress_bar() as on_progress:
+        job = client.submit(source, **spec.model_dump(exclude_unset=True))
+        with job.canceled_if_interrupted():
+            result = job.wait(on_progress)
+        if arguments.model:
+            write(arguments.model, [job.model().model_dump_json().encode()])
+        if arguments.output:
+            write(arguments.output, [job.rows(row_format(arguments.output))])
+        if arguments.report:
+            write(arguments.report, [job.report().encode()])
+    return result

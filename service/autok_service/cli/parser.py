@@ -1,0 +1,104 @@
+"""The commands and their flags."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+from typing import Any, NoReturn
+
+from autok.comparison import ComparisonSpec
+from autok.errors import InputError
+from autok.read_options import ReadOptions
+from autok.spec import Spec
+from autok.version import __version__
+from autok_service.cli.spec_flags import add_spec_flags
+
+_TABLE = "A table: CSV, Excel, Parquet, JSON and others. - reads standard input."
+_OUTPUT = "Write the rows with their clusters: .csv, .parquet or .xlsx."
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(prog="autok", description="Cluster a table and find the number of clusters.")
+    parser.add_argument("--version", action="version", version=f"autok {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, operands: str, module: str, summary: str) -> ArgumentParser:
+        usage = f"autok {name} {operands}[options]"
+        added = commands.add_parser(name, usage=usage, help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(handler=(module, name))
+        return added
+
+    cluster = command("cluster", "FILE ", "cluster", "Cluster a file. Needs no server.")
+    _add_run_flags(cluster)
+    _add_file_flag(cluster, "-o", "--output", help=_OUTPUT)
+    _add_file_flag(cluster, "--model", help="Save the fitted model, for autok predict.")
+    add_spec_flags(cluster, Spec)
+
+    predict = command("predict", "MODEL FILE ", "predict", "Assign new rows to a saved model's clusters.")
+    predict.add_argument("model", metavar="MODEL", type=Path, help="From autok cluster --model, or the API.")
+    _add_table_flags(predict)
+    _add_file_flag(predict, "-o", "--output", help=_OUTPUT)
+    add_spec_flags(predict, ReadOptions)
+
+    compare = command("compare", "FILE ", "compare", "Compare methods on a file, over many seeds.")
+    _add_run_flags(compare)
+    add_spec_flags(compare, ComparisonSpec)
+
+    serve = command("serve", "", "service", "Run Redis, the API and workers together.")
+    _add_address_flags(serve)
+    serve.add_argument(
+        "--data-dir", metavar="DIR", type=Path, help="Where jobs are kept (default: ~/.local/share/autok)."
+    )
+    _add_workers_flag(serve, "--workers")
+    _add_address_flags(command("api", "", "service", "Run the API alone, against AUTOK_REDIS_URL."))
+    worker = command("worker", "", "service", "Run a worker alone, against AUTOK_REDIS_URL.")
+    _add_workers_flag(worker, "--workers", "--concurrency")
+    return parser
+
+
+def _add_file_flag(parser: ArgumentParser, *flags: str, **options: Any) -> None:
+    parser.add_argument(*flags, metavar="FILE", type=Path, **options)
+
+
+def _add_table_flags(parser: ArgumentParser) -> None:
+    _add_file_flag(parser, "file", help=_TABLE)
+    parser.add_argument("--json", action="store_true", help="Print the whole result as JSON.")
+
+
+def _add_run_flags(parser: ArgumentParser) -> None:
+    _add_table_flags(parser)
+    parser.add_argument("--url", help="Run on this service, with the key in AUTOK_API_KEY if it needs one.")
+    _add_file_flag(parser, "--report", help="Write a self-contained HTML report.")
+
+
+def _add_address_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="The address to listen on (default: %(default)s)."
+    )
+    parser.add_argument(
+        "--port", type=_port, default=8000, help="The port to listen on (default: %(default)s)."
+    )
+    parser.add_argument(
+        "--allow-open-access",
+        action="store_true",
+        help="Listen beyond loopback without AUTOK_API_KEYS. Anyone who can connect then sees every job.",
+    )
+
+
+def _add_workers_flag(parser: ArgumentParser, *flags: str) -> None:
+    parser.add_argument(*flags, metavar="N", type=_count, help="Jobs to run at once (default: by the cores).")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
+
+
+def _port(text: str) -> int:
+    if _count(text) > 65535:
+        raise ArgumentTypeError(f"{text} is over 65535")
+    return int(text)

@@ -1,0 +1,40 @@
+"""`autok predict`."""
+
+import sys
+from argparse import Namespace
+
+import orjson
+
+from autok.model import Model, Prediction
+from autok.read_options import ReadOptions
+from autok.spec import Spec
+from autok.tables import export_rows, read_table
+from autok_service.cli.compiling import compile_notice
+from autok_service.cli.files import check_files, row_format, source_of, write
+from autok_service.cli.spec_flags import stated_fields
+from autok_service.cli.terminal import show
+
+
+def predict(arguments: Namespace) -> None:
+    options = Spec.parse(stated_fields(arguments, ReadOptions))
+    check_files([arguments.model, arguments.file], {"--output": arguments.output})
+    model = Model.load(arguments.model)
+    table = read_table(source_of(arguments.file), options)
+    with compile_notice():
+        prediction = model.predict(table)
+    if arguments.output:
+        write(arguments.output, export_rows(table, *prediction, row_format(arguments.output)))
+    if arguments.json:
+        flags = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
+        sys.stdout.buffer.write(orjson.dumps(prediction._asdict(), option=flags))
+    elif arguments.output:
+        show([f"Wrote {arguments.output}"])
+    else:
+        _print_as_csv(prediction)
+
+
+def _print_as_csv(prediction: Prediction) -> None:
+    import polars as pl
+
+    frame = pl.DataFrame({"cluster": prediction.labels, "distance": prediction.distances}, nan_to_null=True)
+    sys.stdout.write(frame.write_csv())

@@ -1,0 +1,69 @@
+"""Results in a few readable lines."""
+
+import shutil
+import textwrap
+from collections.abc import Sequence
+
+from autok.comparison import Comparison, Spread
+from autok.notes import Note
+from autok.result import Result
+from autok_service.cli.terminal import aligned
+
+_MOST_CLUSTERS, _MOST_COLUMNS, _MOST_NOTES = 20, 12, 12
+
+
+def result_lines(result: Result) -> list[str]:
+    rows = len(result.labels or ())
+    structure = "no" if result.structure == "none" else result.structure
+    figures = {"silhouette": result.silhouette, "CS": result.cs}
+    scores = [f"{name} {value:.2f}" for name, value in figures.items() if value is not None]
+    clusters = [
+        [str(each.cluster), f"{each.size:,}", f"{each.share:.0%}", each.description]
+        for each in result.clusters
+    ]
+    if unlabelled := rows - sum(result.sizes):
+        clusters.insert(0, ["-1", f"{unlabelled:,}", "", "in no cluster"])
+    lines = [
+        f"{result.k} cluster{'s' * (result.k > 1)} in {rows:,} row{'s' * (rows > 1)}: {structure} structure",
+        *_wrapped(result.explanation),
+        "",
+        *aligned([["cluster", "rows", "share", "what sets it apart"], *clusters[:_MOST_CLUSTERS]]),
+        *_rest(clusters, _MOST_CLUSTERS),
+        "",
+        *_wrapped(
+            "Columns: " + ", ".join(result.columns[:_MOST_COLUMNS] + _rest(result.columns, _MOST_COLUMNS))
+        ),
+        ", ".join([f"Method: {result.method}", *scores, f"{result.seconds:.2f} s"]),
+    ]
+    if result.alternatives:
+        lines.append("Also reasonable: " + ", ".join(f"K = {other.k}" for other in result.alternatives))
+    return lines + _note_lines(result.notes)
+
+
+def comparison_lines(comparison: Comparison) -> list[str]:
+    has_target = any(method.target_share is not None for method in comparison.methods)
+    rows = [["method", "runs", "CS", "K", "seconds", "FEs", *["reached", "FEs to target"] * has_target, ""]]
+    for method in comparison.methods:
+        row = [method.method, str(method.runs), _spread(method.cs, 4), _spread(method.k, 1)]
+        row += [f"{method.seconds.mean:.2f}", f"{method.fe_count.mean:,.0f}"]
+        row += [f"{method.target_share or 0:.0%}", _spread(method.fe_to_target, 0)] * has_target
+        rows.append([*row, ""])
+    return [*_wrapped(comparison.explanation), "", *aligned(rows), *_note_lines(comparison.notes)]
+
+
+def _spread(spread: Spread | None, decimals: int) -> str:
+    return "-" if spread is None else f"{spread.mean:,.{decimals}f} ± {spread.std:,.{decimals}f}"
+
+
+def _note_lines(notes: Sequence[Note]) -> list[str]:
+    lines = [line for note in notes[:_MOST_NOTES] for line in _wrapped(f"- {note.message}", indent="  ")]
+    return ["", "Notes:", *lines, *_rest(notes, _MOST_NOTES)] if notes else []
+
+
+def _rest(items: Sequence[object], shown: int) -> list[str]:
+    return [f"and {len(items) - shown:,} more (see --json)"] if len(items) > shown else []
+
+
+def _wrapped(text: str, indent: str = "") -> list[str]:
+    width = min(shutil.get_terminal_size((100, 0)).columns, 100)
+    return textwrap.wrap(text, width, subsequent_indent=indent, break_on_hyphens=False)
