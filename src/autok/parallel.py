@@ -36,8 +36,11 @@ def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list
     threads = min(len(items), _allowance.get()())
     if threads <= 1:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(threads, initializer=_allowance.set, initargs=(lambda: 1,)) as pool:
+    pool = ThreadPoolExecutor(threads, initializer=_allowance.set, initargs=(lambda: 1,))
+    try:
         return list(pool.map(work, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for the running items
 
 
 def map_blocks(work: Callable[[slice], Outcome], n_rows: int, width: int) -> list[Outcome]:

@@ -3,19 +3,18 @@
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 
-import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from autok.assigners import Prototypes
 from autok.labelling import Labelling, label_rows
 from autok.model import Model
-from autok.problem import Partition, Problem
+from autok.problem import Partition, Problem, one_cluster
 from autok.registry import METHODS
 from autok.result import Result
 from autok.spec import Spec
 from autok.summary import summarize
-from autok.tables import Table, prepare
+from autok.tables import Encoder, Table, prepare
 from autok.watch import Progress, ProgressCallback, Watch
 
 
@@ -35,30 +34,47 @@ def check(table: Table, spec: Spec) -> None:
 
 def cluster(table: Table, spec: Spec, on_progress: ProgressCallback | None = None) -> Clustering:
     """Cluster `table`. The same table and spec give the same result, unless the run is interrupted."""
-    method = import_module(f"autok.{METHODS[spec.method].module}")
+    encoder, labelling = _encode_and_label(table, spec, on_progress)
+    with _native_pools(spec.method).limit(limits=1):
+        result = summarize(table, labelling, encoder)
+    partition = labelling.partition
+    model = Model(encoder=encoder, space=partition.space, assigner=partition.assigner, means=labelling.means)
+    return Clustering(result, model, labelling)
+
+
+def label(table: Table, spec: Spec, on_progress: ProgressCallback | None = None) -> Labelling:
+    """`cluster` without the result and the model, for callers that run many times."""
+    return _encode_and_label(table, spec, on_progress)[1]
+
+
+def _encode_and_label(table: Table, spec: Spec, on_progress: ProgressCallback | None) -> tuple[Encoder, Labelling]:
+    pools = _native_pools(spec.method)  # loads the method, which is no part of the run's time
     watch = Watch(spec.time_limit, on_progress)
     watch.announce(Progress(stage="preparing", fraction=0))
     encoder, features = prepare(table, spec)
     problem = Problem(features, spec, watch)
     # Cores are spent by `autok.parallel`; native pools on top of it would oversubscribe them.
-    with _native_pools(spec.method).limit(limits=1):
-        partition: Partition = method.fit(problem) if problem.k_range[1] > 1 else _one_cluster(problem)
+    with pools.limit(limits=1):
+        partition = _search(problem)
         watch.announce(Progress(stage="labelling", fraction=1, fe_count=partition.fe_count))
-        labelling = label_rows(problem, partition)
-        result = summarize(table, labelling)
-    assigner = labelling.partition.assigner
-    model = Model(encoder=encoder, space=partition.space, assigner=assigner, means=labelling.means)
-    return Clustering(result, model, labelling)
+        return encoder, label_rows(problem, partition)
 
 
 @cache
 def _native_pools(method: str) -> ThreadpoolController:
     """Scanning for loaded libraries is slow, and only a method's first import can load more."""
+    _module(method)
     return ThreadpoolController()
 
 
-def _one_cluster(problem: Problem) -> Partition:
-    origin = Prototypes(points=np.zeros((1, len(problem.features.names))), clusters=np.zeros(1, np.int32))
-    asked = problem.spec.k_range[1] == 1
-    reason = "the spec allows no more" if asked else "there are too few different rows to divide"
-    return Partition(problem.space, origin, f"All rows form one cluster: {reason}.", fe_count=0)
+def _search(problem: Problem) -> Partition:
+    if problem.spec.k_range[1] == 1:
+        return one_cluster(problem, "the spec allows no more")
+    if problem.k_range[1] == 1:
+        return one_cluster(problem, "there are too few different rows to divide")
+    partition: Partition = _module(problem.spec.method).fit(problem)
+    return partition
+
+
+def _module(method: str) -> ModuleType:
+    return import_module(f"autok.{METHODS[method].module}")

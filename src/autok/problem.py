@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from autok.arrays import Floats, Ints
-from autok.assigners import Assigner
+from autok.assigners import Assigner, Prototypes
 from autok.errors import InputError
 from autok.features import Features
 from autok.notes import Note
@@ -95,3 +95,8 @@ class Partition:
     history: list[Improvement] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+
+
+def one_cluster(problem: Problem, reason: str) -> Partition:
+    origin = Prototypes(points=np.zeros((1, len(problem.features.names))), clusters=np.zeros(1, np.int32))
+    return Partition(problem.space, origin, f"All rows form one cluster: {reason}.", fe_count=0)

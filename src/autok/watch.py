@@ -45,6 +45,10 @@ class Watch:
         """Report progress, and say whether the search must return its best so far. Once true, stays true."""
         if self.announce(progress):
             self.interrupted_by = self.interrupted_by or "callback"
-        elif self.seconds >= self.time_limit:
+        return self.is_over()
+
+    def is_over(self) -> bool:
+        """`should_stop` without a report: cheap, and safe from any thread."""
+        if self.seconds >= self.time_limit:
             self.interrupted_by = self.interrupted_by or "time_limit"
         return self.interrupted_by is not None
