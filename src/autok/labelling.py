@@ -39,6 +39,13 @@ class Labelling:
         return labels
 
     @cached_property
+    def input_distances(self) -> Floats:
+        """One for each row of the table: NaN for a row with no cluster."""
+        distances = np.full(len(self.input_labels), np.nan)
+        distances[self.problem.features.usable] = self.distances
+        return distances
+
+    @cached_property
     def means(self) -> Floats:
         """In the clustered space."""
         return cluster_means(self.points, self.labels, self.k, self.problem.features.weights)

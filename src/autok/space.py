@@ -1,5 +1,7 @@
 """The space that rows are clustered in: how the user's units become coordinates."""
 
+from typing import Self
+
 import numpy as np
 from pydantic import BaseModel
 
@@ -35,6 +37,12 @@ class Space(BaseModel, frozen=True):
         map_blocks(fill, *values.shape)
         return points
 
+    def with_logs(self, columns: Ints, knees: Floats) -> Self:
+        return self.model_copy(update={"log_columns": columns.astype(np.int32), "log_knees": knees})
+
+    def with_scaling(self, shift: Floats, factor: Floats) -> Self:
+        return self.model_copy(update={"shift": shift, "factor": factor})
+
     def straighten(self, values: Floats) -> Floats:
         """The steps that are not linear."""
         if self.unit_length:
@@ -66,7 +74,7 @@ def fit_space(values: Floats, groups: Ints, scale: str, base: Space) -> Space:
         spread = np.full(len(shift), 1.0 if safe else largest)
     factor = 1 / np.where(spread > 0, spread, 1.0)
     _weigh_categories(factor, deviation, groups)
-    return base.model_copy(update={"shift": shift, "factor": factor})
+    return base.with_scaling(shift, factor)
 
 
 def _weigh_categories(factor: Floats, deviation: Floats, groups: Ints) -> None:
