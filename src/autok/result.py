@@ -35,13 +35,84 @@ class Alternative(BaseModel):
     spec: dict[str, Any] = Field(description="Send this spec with the same data to get it.")
 
 
+class Trait(BaseModel):
+    """A column that sets a cluster apart."""
+
+    column: str
+    mean: float = Field(description="In this cluster.")
+    others_mean: float = Field(description="In the other clusters together.")
+    difference: float = Field(description="`mean - others_mean`, in the column's standard deviations.")
+
+
+class LeadingCategory(BaseModel):
+    """A cluster's commonest value in a category column."""
+
+    column: str
+    value: str
+    share: float = Field(description="Of this cluster, from 0 to 1.")
+    overall_share: float = Field(description="Of all clusters together.")
+
+
+class TypicalRow(BaseModel):
+    """The real row nearest to the middle of a cluster."""
+
+    row: int = Field(description="Counted from 1, without the header.")
+    values: dict[str, float]
+
+
+class SilhouetteAnalysis(BaseModel):
+    """How the silhouettes of a cluster's rows are spread."""
+
+    minimum: float
+    lower_quartile: float
+    median: float
+    upper_quartile: float
+    maximum: float
+    negative_share: float = Field(description="The share of rows that are nearer to another cluster.")
+
+
 class ClusterProfile(BaseModel):
-    """What one cluster is like."""
+    """What one cluster is like. `center` and `spread` cover the result's `separating_columns`."""
 
     cluster: int
+    description: str = Field(description="Unique in the result.", examples=["high income, low spending"])
     size: int
+    share: float = Field(description="Of the clustered rows, or of their weight, from 0 to 1.")
+    center: dict[str, float] = Field(description="Means, in the data's units.")
+    spread: dict[str, float] = Field(description="Standard deviations, in the data's units.")
+    traits: list[Trait] = Field(description="The columns that most set it apart, strongest first.")
+    categories: list[LeadingCategory] = Field(description="The most over-represented first.")
+    typical_row: TypicalRow
     silhouette: float | None = Field(description="The mean over its rows.")
+    silhouette_analysis: SilhouetteAnalysis | None
     stability: float | None = Field(description="From 0 to 1: how well it recurs in resampled data (auto).")
+
+
+class SeparatingColumn(BaseModel):
+    """How much one column tells the clusters apart."""
+
+    column: str
+    separation: float = Field(description="The share of its variance that lies between clusters, 0 to 1.")
+    mean: float = Field(description="Over all clusters.")
+    spread: float = Field(description="The standard deviation over all clusters.")
+
+
+class Outlier(BaseModel):
+    """A row that lies far outside its cluster."""
+
+    row: int = Field(description="Counted from 1, without the header.")
+    cluster: int = Field(description="Its label; -1 for noise.")
+    score: float = Field(description="Its distance as a multiple of the farthest that is ordinary; over 1.")
+    column: str = Field(description="The column in which it is most unusual.")
+    value: float = Field(description="Its value there.")
+    expected: float = Field(description="A typical row's value there.")
+
+
+class Outliers(BaseModel):
+    """The rows that lie far outside their clusters. They keep their labels."""
+
+    count: int
+    rows: list[Outlier] = Field(description="The farthest first; at most 100.")
 
 
 class Result(BaseModel):
@@ -65,6 +136,8 @@ class Result(BaseModel):
     version: str
     notes: list[Note] = Field(description="Every decision taken for the user.")
     clusters: list[ClusterProfile]
+    separating_columns: list[SeparatingColumn] = Field(description="The strongest first; at most 50.")
+    outliers: Outliers
     alternatives: list[Alternative]
     scores: list[KScore] = Field(description="The score of each K that was tried.")
     history: list[Improvement] = Field(description="The convergence of an evolutionary search.")

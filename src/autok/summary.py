@@ -5,28 +5,18 @@ import numpy as np
 from autok.indices.cs import estimate_cs
 from autok.labelling import Labelling
 from autok.notes import Note
+from autok.report.profiles import profile_clusters
 from autok.result import ClusterProfile, Result, Structure
-from autok.tables import Table
+from autok.tables import Encoder, Table, category_columns
 from autok.version import __version__
 
 
-def summarize(table: Table, labelling: Labelling) -> Result:
+def summarize(table: Table, labelling: Labelling, encoder: Encoder | None = None) -> Result:
     problem, partition = labelling.problem, labelling.partition
     cs, cs_estimated = estimate_cs(labelling.points, labelling.labels) if labelling.k > 1 else (None, False)
-    by_cluster = _cluster_silhouettes(labelling)
-    silhouette = None if by_cluster is None else float(np.average(by_cluster, weights=labelling.sizes))
-    labels = np.full(len(problem.features.usable), -1, np.int32)
-    labels[problem.features.usable] = labelling.labels
-    clusters = [
-        ClusterProfile(
-            cluster=cluster,
-            size=size,
-            silhouette=None if by_cluster is None else by_cluster[cluster],
-            stability=None if partition.stability is None else partition.stability[cluster],
-        )
-        for cluster, size in enumerate(labelling.sizes)
-    ]
-    return Result(
+    profiles = profile_clusters(labelling, category_columns(table, encoder) if encoder else {})
+    silhouette = _mean_silhouette(profiles.clusters)
+    result = Result(
         k=labelling.k,
         structure=partition.structure or _structure(silhouette),
         explanation=partition.explanation,
@@ -42,21 +32,22 @@ def summarize(table: Table, labelling: Labelling) -> Result:
         objective=problem.spec.chosen_objective,
         stopped_by=problem.watch.interrupted_by or partition.stopped_by,
         notes=[*problem.features.notes, *partition.notes, *_search_notes(labelling)],
-        clusters=clusters,
+        clusters=profiles.clusters,
+        separating_columns=profiles.separating_columns,
+        outliers=profiles.outliers,
         alternatives=partition.alternatives,
         scores=partition.scores,
         history=partition.history,
-        labels=labels.tolist(),
         version=__version__,
         seconds=problem.watch.seconds,
     )
+    result.labels = labelling.input_labels.tolist()  # assigned, as validating millions of integers is slow
+    return result
 
 
-def _cluster_silhouettes(labelling: Labelling) -> list[float] | None:
-    if labelling.silhouettes is None:
-        return None
-    sampled = labelling.labels[labelling.sample]
-    return list(np.bincount(sampled, labelling.silhouettes) / np.bincount(sampled))
+def _mean_silhouette(clusters: list[ClusterProfile]) -> float | None:
+    parts = [cluster.share * cluster.silhouette for cluster in clusters if cluster.silhouette is not None]
+    return sum(parts) if parts else None
 
 
 def _structure(silhouette: float | None) -> Structure:

@@ -1,0 +1,80 @@
+"""The picture of the rows, coloured by cluster."""
+
+from collections.abc import Collection
+
+import numpy as np
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis as DrawnAxis
+from matplotlib.ticker import MaxNLocator
+
+from autok.arrays import Floats, Ints, Mask
+from autok.report.canvas import draw
+from autok.report.palette import INK, mark
+from autok.report.sketch import Axis, Sketch
+from autok.report.wording import tick_labels
+
+_NUMBERED_CLUSTERS = 60
+_MARGIN = 0.05
+
+
+def scatter_chart(sketch: Sketch, outliers: Collection[int]) -> Markup:
+    """`outliers` are row numbers. They are ringed, and held at the edge if they would squash the rest."""
+    labels = np.array(sketch.labels)
+    ringed = np.isin(sketch.rows, list(outliers))
+    x, y = _positions(sketch.x, ringed), _positions(sketch.y, ringed)
+
+    def paint(axes: Axes) -> None:
+        size = float(np.clip(110 / np.sqrt(len(labels)), 3.8, 7.5))
+        for look in dict.fromkeys(map(mark, np.unique(labels).tolist())):
+            chosen = np.isin(labels, [c for c in np.unique(labels).tolist() if mark(c) == look])
+            area = 0.85 if look.marker in "sD" else 1.05
+            axes.plot(x[chosen], y[chosen], look.marker, color=look.colour, ms=size * area, mew=0, alpha=0.75)
+        axes.plot(x[ringed], y[ringed], "o", ms=size + 7, mfc="none", mec=INK, mew=1)
+        axes.margins(_MARGIN)
+        if sketch.x.kind == "projection":
+            axes.set_aspect("equal", adjustable="datalim")
+        if labels.max() > 0:
+            _number_clusters(axes, x, y, labels)
+        _mark_axis(axes.xaxis, sketch.x, x)
+        _mark_axis(axes.yaxis, sketch.y, y)
+
+    alt = f"Scatter plot of {len(labels):,} rows, with a colour and a shape for each cluster"
+    return draw("scatter", alt, paint, size=(560, 420))
+
+
+def _positions(axis: Axis, ringed: Mask) -> Floats:
+    values = np.array(axis.values)
+    if axis.knee:
+        values = np.arcsinh(values / axis.knee)
+    ordinary = values if ringed.all() else values[~ringed]
+    reach = np.ptp(ordinary) / 2 or np.inf
+    held: Floats = values.clip(ordinary.min() - reach, ordinary.max() + reach)
+    return held
+
+
+def _number_clusters(axes: Axes, x: Floats, y: Floats, labels: Ints) -> None:
+    """Each number sits on the dot nearest its cluster's middle, so that a ring's is on the ring."""
+    across, up = (x - x.min()) / (np.ptp(x) or 1), (y - y.min()) / (np.ptp(y) or 1)
+    for cluster in np.unique(labels[(labels >= 0) & (labels < _NUMBERED_CLUSTERS)]).tolist():
+        dots = np.flatnonzero(labels == cluster)
+        dot = dots[np.hypot(across[dots] - np.median(across[dots]), up[dots] - np.median(up[dots])).argmin()]
+        size, colour = 22 if labels.max() < 12 else 19, mark(cluster).colour
+        axes.plot(x[dot], y[dot], "o", ms=size, mfc="white", mec=colour, mew=2, alpha=0.92, zorder=4)
+        axes.text(x[dot], y[dot], str(cluster), ha="center", va="center_baseline", color=INK, zorder=4)
+
+
+def _mark_axis(drawn: DrawnAxis, axis: Axis, positions: Floats) -> None:
+    """Only a real column has units worth marking."""
+    if axis.kind != "column":
+        drawn.set_ticks([])
+        return
+    low, high = drawn.get_view_interval()
+    if axis.knee:
+        even = np.sinh(np.linspace(positions.min(), positions.max(), 6)) * axis.knee
+        values = np.unique([float(f"{value:.1g}") for value in even])
+        places = np.arcsinh(values / axis.knee)
+    else:
+        values = places = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high))
+    seen = (low <= places) & (places <= high)
+    drawn.set_ticks(places[seen], tick_labels(values[seen].tolist()))

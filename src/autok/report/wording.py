@@ -1,0 +1,74 @@
+"""Numbers and column names as people read them."""
+
+import math
+import re
+from itertools import pairwise
+
+_UNIT = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\]|_(mm|cm|km|g|mg|kg|ml|ms|pct|usd|eur|gbp))$", re.IGNORECASE)
+_LONGEST_NAME = 40
+_OBJECTIVES = {
+    "cs": ("CS measure", "lower"),
+    "silhouette": ("Mean silhouette", "higher"),
+    "calinski_harabasz": ("Calinski-Harabasz index", "higher"),
+    "davies_bouldin": ("Davies-Bouldin index", "lower"),
+    "elbow": ("Sharpness of the bend in inertia", "higher"),
+    "bic": ("Bayesian information criterion", "lower"),
+}
+_MAGNITUDES = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"))
+
+
+def number(value: float, spread: float = 0.0) -> str:
+    """Three significant digits, or as many more as it takes to see a difference of `spread`."""
+    if value == 0:
+        return "0"
+    magnitude = math.floor(math.log10(abs(value)))
+    finest = min(magnitude - 2, math.floor(math.log10(spread)) - 1) if spread > 0 else magnitude - 2
+    finest = max(finest, magnitude - 14)
+    if not -5 < magnitude < 13:
+        return f"{value:.{magnitude - finest + 1}g}"
+    text = f"{value:,.{max(0, -finest)}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def rough(value: float) -> str:
+    """Two significant digits, which is all that a spread is good for."""
+    return number(float(f"{value:.2g}"))
+
+
+def percent(share: float) -> str:
+    """Never 0% for a few, nor 100% for nearly all."""
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def short_names(names: list[str]) -> list[str]:
+    """`names` on one line each and without their units, unless that would make two of them alike."""
+    whole = [" ".join(name.split()) for name in names]
+    bare = [_clipped(_UNIT.sub("", name[: 4 * _LONGEST_NAME]) or name) for name in whole]
+    return bare if len(set(bare)) == len(bare) else [_clipped(name) for name in whole]
+
+
+def _clipped(name: str) -> str:
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+
+
+def tick_labels(values: list[float]) -> list[str]:
+    """Short labels for rising `values`, such as 20k and 1.5M, with the digits that tell them apart."""
+    step = min((after - before for before, after in pairwise(values)), default=0.0)
+    unit, suffix = next(
+        ((u, s) for u, s in _MAGNITUDES if u <= 5 * step and 2 * u < values[-1] - values[0] < 1e4 * u),
+        (1.0, ""),
+    )
+    return [
+        number(value / unit, step / unit) + suffix if abs(value) > step * 1e-6 else "0" for value in values
+    ]
+
+
+def objective(name: str | None, method: str) -> tuple[str, str]:
+    """What a result's scores are called, and whether "higher" or "lower" is better."""
+    unnamed = "How well the best partition is expected to match real groups" if method == "auto" else "Score"
+    return _OBJECTIVES[name] if name else (unnamed, "higher")

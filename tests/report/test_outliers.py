@@ -1,0 +1,62 @@
+"""Outliers are found where they were planted, and not in clean data."""
+
+import numpy as np
+import pytest
+
+from tests.report.labellings import around, profiled
+
+
+def flagged(values, labels, **features):
+    return sorted(outlier.row - 1 for outlier in profiled(values, labels, **features).outliers.rows)
+
+
+@pytest.mark.parametrize("each", [6, 50, 5000])
+@pytest.mark.parametrize("width", [1, 2, 30])
+def test_normal_clusters_have_none(each, width):
+    values, labels = around(np.arange(3)[:, None] * np.full(width, 20), each)
+    values[labels == 1] = 20 + (values[labels == 1] - 20) * 3
+    assert flagged(values, labels) == []
+
+
+def test_flags_ratings_and_copies_have_none():
+    rng = np.random.default_rng(0)
+    values = np.column_stack([rng.random(500) < 0.08, rng.integers(1, 6, 500), np.full(500, 0.1)])
+    assert flagged(values, np.zeros(500)) == []
+    assert flagged(np.repeat([0.1, 0.7], 50), np.repeat([0, 1], 50)) == []
+
+
+@pytest.mark.parametrize("each", [15, 500])
+@pytest.mark.parametrize("typo", [60, 1e9])
+def test_one_bad_cell_is_found_and_named(each, typo):
+    values, labels = around([[0] * 10, [8] * 10], each)
+    values[3, 7] = typo
+    outliers = profiled(values, labels).outliers
+    (outlier,) = outliers.rows
+    assert (outliers.count, outlier.row, outlier.cluster) == (1, 4, 0)
+    assert (outlier.column, outlier.value) == ("x7", typo)
+    assert abs(outlier.expected) < 3
+
+
+def test_a_huge_outlier_does_not_hide_a_lesser_one():
+    values, labels = around([[0, 0]], 200)
+    values[[5, 6], 0] = 1e8, 15
+    assert flagged(values, labels) == [5, 6]
+
+
+def test_a_cluster_of_one_far_row_is_an_outlier():
+    values, labels = around([[0, 0], [9, 9]])
+    assert flagged(np.vstack([values, [90, -90]]), np.append(labels, 2)) == [80]
+
+
+def test_noise_is_an_outlier_only_when_it_is_far():
+    values, labels = around([[0, 0], [9, 9]])
+    outliers = profiled(np.vstack([values, [2, 2], [60, 0]]), np.append(labels, [-1, -1])).outliers
+    assert [(outlier.row, outlier.cluster) for outlier in outliers.rows] == [(82, -1)]
+
+
+def test_the_list_is_bounded_and_starts_with_the_farthest():
+    values, labels = around([[0, 0]], 5000)
+    values[:150, 0] = 100 + np.arange(150)
+    outliers = profiled(values, labels, usable=np.arange(5002) >= 2).outliers
+    assert outliers.count == 150
+    assert [outlier.row for outlier in outliers.rows] == list(range(152, 52, -1))
