@@ -12,9 +12,9 @@ _BISECTION_STEPS = 3
 def split(
     points: Floats, weights: Floats, fit: KMeansFit, count: int, rng: np.random.Generator, tries: int = 1
 ) -> Floats:
-    """Halve the `count` clusters that gain most by it; fewer if the others hold only copies of one row."""
+    """Halve up to `count` clusters: those that gain most by it, and none that gains far less than the best."""
     gains, halves = _bisect(points, weights, fit.centres, fit.labels, rng.random((tries, len(fit.centres))))
-    chosen = np.argsort(-gains, kind="stable")[: min(count, np.count_nonzero(gains))]
+    chosen = np.argsort(-gains, kind="stable")[: min(count, np.count_nonzero(gains > gains.max() / 2))]
     centres = np.concatenate([fit.centres, halves[chosen, 1]])
     centres[chosen] = halves[chosen, 0]
     return centres

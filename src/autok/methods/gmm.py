@@ -1,0 +1,88 @@
+"""`gmm`: a Gaussian mixture for each K, with the shape of its covariances chosen by BIC."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from autok.arrays import Floats
+from autok.assigners import Gaussians
+from autok.methods.centroids import stop_check
+from autok.methods.choosing import Candidate, choose, conclude
+from autok.methods.likelihood import SHAPES, Mixture, MixtureFitter, Shape
+from autok.methods.sample import Sample, draw_sample
+from autok.methods.strays import without_strays
+from autok.methods.sweep import sweep
+from autok.notes import Note
+from autok.parallel import parallel_map
+from autok.problem import Partition, Problem
+
+_MOST_ROWS = 5000
+_MOST_AXES = 32
+_PATIENCE = 3
+
+
+def fit(problem: Problem) -> Partition:
+    sample = without_strays(problem, draw_sample(problem, _MOST_ROWS))
+    origin = np.average(sample.points, axis=0, weights=sample.masses)
+    axes, notes = _axes(sample.points - origin, sample.masses)
+    shapes: dict[int, Shape] = {}
+
+    def candidates() -> Iterator[Candidate]:
+        if not axes.size:
+            yield Candidate(problem.k_range[0], np.zeros(len(sample), np.int32))
+            return
+        for mixture in _mixtures(problem, sample, (sample.points - origin) @ axes):
+            k, means, whiteners = (
+                len(mixture.means),
+                origin + mixture.means @ axes.T,
+                axes @ mixture.whiteners,
+            )
+            assigner = Gaussians(
+                means=means, whiteners=whiteners, offsets=mixture.offsets, clusters=np.arange(k)
+            )
+            shapes[k] = mixture.shape
+            yield Candidate(k, assigner.assign(sample.points), assigner, mixture.bic)
+
+    choice = choose(problem, sample, candidates(), str(problem.spec.chosen_objective), start=0.1)
+    shape = f" with {shapes[choice.best.k]} covariances" if choice.best.assigner else ""
+    partition = conclude(problem, sample, choice, f"A Gaussian mixture{shape}")
+    return replace(partition, notes=partition.notes + notes)
+
+
+def _axes(centred: Floats, masses: Floats) -> tuple[Floats, list[Note]]:
+    """Orthonormal directions to model: the columns that vary or, of wide data, the principal components."""
+    varying = np.flatnonzero(np.ptp(centred, axis=0) > 0)
+    if len(varying) <= _MOST_AXES:
+        return (np.arange(centred.shape[1])[:, None] == varying).astype(np.float64), []
+    # Subspace iteration: close to the leading components, at a small part of a full decomposition's cost.
+    weighted = centred * np.sqrt(masses)[:, None]
+    axes = weighted[: 2 * _MOST_AXES].T
+    for _ in range(3):
+        axes = np.linalg.qr(weighted.T @ (weighted @ axes))[0]
+    _, spreads, turns = np.linalg.svd(weighted @ axes, full_matrices=False)
+    axes = axes @ turns[spreads > 1e-7 * spreads[0]][: min(_MOST_AXES, 1 + len(centred) // 10)].T
+    message = (
+        f"The mixture models the {axes.shape[1]} leading principal components of the {len(varying)} columns."
+    )
+    return axes, [Note(code="principal_components", message=message)]
+
+
+def _mixtures(problem: Problem, sample: Sample, points: Floats) -> Iterator[Mixture]:
+    """The mixture of least BIC for each K. A shape that has stopped improving is dropped, unless it leads."""
+    (low, high), rng = problem.k_range, np.random.default_rng(problem.spec.seed)
+    stop = stop_check(problem, "searching", 0, 0.1)
+    starts = sweep(points, high, rng, sample.masses, 2 if low == high else 1, low, stop)
+    # BIC weighs the evidence that was seen, not the rows that a sample stands for.
+    fitter = MixtureFitter(points, sample.masses * sample.copies.sum() / sample.masses.sum())
+    records = dict.fromkeys(SHAPES, (np.inf, low))  # each shape's least BIC, and the K that gave it
+    for k, start in enumerate(starts, start=low):
+        leader = min(records, key=records.__getitem__)
+        active = [shape for shape in SHAPES if shape == leader or k - records[shape][1] <= _PATIENCE]
+        mixtures = parallel_map(partial(fitter.fit, start.labels, k), active)
+        for mixture in mixtures:
+            records[mixture.shape] = min(records[mixture.shape], (mixture.bic, k))
+        yield min(mixtures, key=lambda mixture: mixture.bic)
+        if problem.watch.interrupted_by:
+            return

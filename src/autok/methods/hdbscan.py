@@ -1,0 +1,98 @@
+"""`hdbscan`: the most lasting islands of density, and noise between them (Campello and others 2013)."""
+
+import numpy as np
+
+from autok.arrays import Floats, Mask
+from autok.indices.distances import distance_matrix
+from autok.methods.choosing import Candidate, Choice, conclude, conform, k_score
+from autok.methods.linkage import spanning_tree
+from autok.methods.neighbours import nearest_neighbours
+from autok.methods.sample import Sample, draw_sample
+from autok.methods.tracing import attach, trace
+from autok.methods.tree import Tree
+from autok.problem import Partition, Problem
+from autok.watch import Progress
+
+_MOST_ROWS = 5000
+_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 5, 10
+_STANDARD_ERRORS = 3.0
+
+
+def fit(problem: Problem) -> Partition:
+    problem.watch.should_stop(Progress(stage="linking", fraction=0))
+    sample, spec, (low, high) = draw_sample(problem, _MOST_ROWS), problem.spec, problem.k_range
+    usual = int(np.clip(np.sqrt(sample.copies.sum()) / 2, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS))
+    count = spec.n_neighbors or max(2, min(usual, problem.n_rows // 3, spec.min_cluster_size or usual))
+    distances = distance_matrix(sample.points)
+    cores, dimension = _core_distances(sample, distances, count, keep_copies=len(sample) <= high)
+    tree = Tree(*spanning_tree(distances, cores))
+    problem.watch.should_stop(Progress(stage="selecting", fraction=0.8))
+
+    sizes = sample.counts if spec.min_cluster_size else sample.support
+    sides = tree.smaller_sides(sizes)
+    threshold = _STANDARD_ERRORS / np.sqrt(count) / dimension
+    real = _real_splits(tree, cores, sides >= (spec.min_cluster_size or count), threshold)
+    labels = tree.label(_most_lasting(tree, real, cores, sample.masses))
+    found = int(labels.max()) + 1
+    k = min(max(found, low), high)
+    reason = "the most lasting regions of high density" if k > 1 else "no dip in density divides the rows"
+    if k != found:
+        # Real splits from the top, then those that part the most rows: any first few give one more cluster each.
+        order = np.lexsort(
+            (-np.arange(len(sides)), np.where(real, -np.inf, -tree.smaller_sides(sample.masses)))
+        )
+        cut = tree.cut(order[: k - 1])
+        labels = np.where((labels < 0) & (cut < 0), -1, attach(sample.points, cut))
+        reason = f"the nearest that the spec allows to the {found} that density alone gives"
+
+    best = conform(problem, sample, Candidate(k, labels))
+    reach = float(tree.heights[real].max()) if real.any() and k > 1 else None
+    best = Candidate(k, best.labels, trace(sample.points, best.labels, reach))
+    return conclude(
+        problem, sample, Choice(best, [k_score(problem, sample, best, np.nan)], reason), "HDBSCAN"
+    )
+
+
+def _core_distances(sample: Sample, distances: Floats, count: int, keep_copies: bool) -> tuple[Floats, float]:
+    """The radius that holds `count` average points around each one, and the data's intrinsic dimension."""
+    neighbours, gaps = nearest_neighbours(distances, min(max(count, _MOST_NEIGHBOURS), len(sample)) - 1)
+    # Levina and Bickel's estimate: the neighbours within a radius grow as its power.
+    growth = np.log(gaps[:, -1:] / gaps[:, :-1]).mean() if gaps.shape[1] > 1 else 1
+    dimension = float(np.clip(1 / max(growth, 1e-9), 1, sample.points.shape[1]))
+    neighbours, gaps = neighbours[:, : count - 1], gaps[:, : count - 1]
+    held = (sample.masses + sample.masses[neighbours].sum(axis=1)) / (neighbours.shape[1] + 1)
+    cores = gaps[:, -1] * (np.median(held) / held) ** (1 / dimension)
+    # Copies of a row usually come from rounding, and are no denser than the grid that they lie on.
+    cores = np.maximum(cores, gaps[:, 0])
+    if keep_copies:
+        cores = np.where(sample.support >= count, 1e-3 * gaps.min(), cores)
+    return cores, dimension
+
+
+def _real_splits(tree: Tree, cores: Floats, large: Mask, threshold: float) -> Mask:
+    """The merges whose sides are both `large` and denser than the pass between them by more than chance."""
+    typical = (tree.totals(np.log(cores)) / tree.totals(np.ones(len(cores)))).tolist()
+    levels = (np.log(tree.heights) - threshold).tolist()
+    divided, real = [False] * tree.n_points, []
+    for sides, level, is_large in zip(tree.children, levels, large, strict=True):
+        real.append(is_large and all(divided[side] or typical[side] < level for side in sides))
+        divided.append(real[-1] or any(divided[side] for side in sides))
+    return np.array(real, bool)
+
+
+def _most_lasting(tree: Tree, real: Mask, cores: Floats, masses: Floats) -> list[int]:
+    """The nodes with the most excess of mass; the root only if it has no real split."""
+    weights = tree.totals(masses).tolist()
+    # For each node: its rows' mass times the density at which each leaves it, and the best choice below it.
+    lasting: list[float] = (masses / cores).tolist()
+    below: list[tuple[float, list[int]]] = [(0.0, [])] * tree.n_points
+    for sides, height, is_real in zip(tree.children, tree.heights.tolist(), real, strict=True):
+        if is_real:
+            options = [max((lasting[s] - weights[s] / height, [s]), below[s]) for s in sides]
+            lasting.append(sum(weights[side] for side in sides) / height)
+            below.append((options[0][0] + options[1][0], options[0][1] + options[1][1]))
+        else:
+            minor, major = sorted(sides, key=lambda side: (bool(below[side][1]), weights[side]))
+            lasting.append(lasting[major] + weights[minor] / height)
+            below.append(below[major])
+    return below[-1][1] or [len(below) - 1]

@@ -1,0 +1,79 @@
+"""`kmeans`: sweep K, search hard for the least inertia at the chosen K, and finish on every row."""
+
+import numpy as np
+
+from autok.arrays import Floats
+from autok.assigners import Prototypes
+from autok.methods.centroids import adopt, choose_centres, stop_check
+from autok.methods.choosing import Choice, conclude
+from autok.methods.improve import improve
+from autok.methods.lloyd import KMeansFit, lloyd, row_weights
+from autok.methods.sample import Sample, draw_sample, single_points
+from autok.methods.strays import without_strays
+from autok.problem import Partition, Problem
+
+_SWEEP_ROWS, _FIXED_K_ROWS = 5000, 12_000
+_RESTART_WORK = 2e7  # rows x columns x K, summed over the restarts
+_STEPS_BETWEEN_REPORTS = 25
+_MOST_REPORTS = 16
+
+
+def fit(problem: Problem) -> Partition:
+    rng, is_fixed = np.random.default_rng(problem.spec.seed), problem.k_range[0] == problem.k_range[1]
+    points = single_points(problem)
+    drawn = draw_sample(problem, _FIXED_K_ROWS if is_fixed else _SWEEP_ROWS, points)
+    sample = without_strays(problem, drawn)
+    choice = choose_centres(problem, sample, rng)
+    if isinstance(choice.best.assigner, Prototypes) and choice.best.k > 1:
+        optima = _search(problem, sample, choice, choice.best.assigner.points, rng, is_fixed)
+        if sample.is_partial:
+            weights = row_weights(points, problem.features.weights)
+            strays = problem.keys[np.setdiff1d(drawn.rows, sample.rows)]
+            weights = np.where(np.isin(problem.keys, strays), np.float32(0), weights)
+            final = _finish(problem, choice, points, weights, optima, is_fixed)
+            choice = adopt(problem, sample, choice, final.centres, final.inertia)
+        else:
+            choice = adopt(problem, sample, choice, optima[0].centres)
+    return conclude(problem, sample, choice, "K-means")
+
+
+def _search(
+    problem: Problem,
+    sample: Sample,
+    choice: Choice,
+    centres: Floats,
+    rng: np.random.Generator,
+    is_fixed: bool,
+) -> list[KMeansFit]:
+    """A fixed K gets the time that a sweep would have taken."""
+    points, masses = sample.single
+    affordable = _RESTART_WORK / (len(points) * (points.shape[1] + 8) * (len(centres) + 8))
+    restarts = int(np.clip(3 * affordable, 9, 60) if is_fixed else min(affordable / 4, 12))
+    stop = stop_check(problem, "refining", 0.9, 0.95, len(choice.scores))
+    return improve(points, masses, lloyd(points, centres, masses, max_steps=0), rng, restarts, stop)
+
+
+def _finish(
+    problem: Problem, choice: Choice, points: Floats, weights: Floats, optima: list[KMeansFit], is_fixed: bool
+) -> KMeansFit:
+    """Lloyd's steps on every row. Optima that the sample cannot rank surely are compared there first."""
+    tolerance = 1e-7 if is_fixed else 3e-5
+    stop = stop_check(problem, "refining", 0.95, 1, len(choice.scores))
+    inertias = np.array([optimum.inertia for optimum in optima])
+    differs = np.diff(inertias, prepend=-np.inf) > 1e-5 * inertias
+    rivals = np.flatnonzero(differs & (inertias <= 1.02 * inertias[0]))[: 6 if is_fixed else 1]
+    fits: list[KMeansFit] = []
+    for rival in rivals:
+        steps = 1 if stop(0) else _STEPS_BETWEEN_REPORTS
+        fit = lloyd(points, optima[rival].centres, weights, steps, tolerance)
+        fits = [min([*fits, fit], key=lambda each: each.inertia)]
+        if stop(0):
+            break
+    best = fits[0]
+    for report in range(_MOST_REPORTS if is_fixed else 0):
+        if stop(report / _MOST_REPORTS):
+            break
+        before, best = best.inertia, lloyd(points, best.centres, weights, _STEPS_BETWEEN_REPORTS, tolerance)
+        if before - best.inertia <= _STEPS_BETWEEN_REPORTS * tolerance * before:
+            break
+    return best

@@ -1,0 +1,46 @@
+"""`minibatch_kmeans`: sweep K on a few batches, then move the centres one batch at a time (Sculley 2010)."""
+
+import numpy as np
+
+from autok.arrays import Floats
+from autok.assigners import Prototypes
+from autok.geometry import cluster_means
+from autok.methods.centroids import adopt, choose_centres, stop_check
+from autok.methods.choosing import conclude
+from autok.methods.sample import draw_sample
+from autok.methods.strays import without_strays
+from autok.problem import Partition, Problem
+
+_BATCH_SIZE = 1024
+_SWEEP_ROWS = 3000
+_STEPS = 100
+_MOST_ROWS = 2_000_000
+
+
+def fit(problem: Problem) -> Partition:
+    drawn = draw_sample(problem, _SWEEP_ROWS)
+    sample = without_strays(problem, drawn)
+    choice = choose_centres(problem, sample, np.random.default_rng(problem.spec.seed))
+    if isinstance(start := choice.best.assigner, Prototypes):
+        size = problem.spec.batch_size or _BATCH_SIZE
+        rows = problem.sample_rows(min(size * _STEPS, max(size, _MOST_ROWS)))
+        rows = rows[~np.isin(problem.keys[rows], problem.keys[np.setdiff1d(drawn.rows, sample.rows)])]
+        batches = [rows[first : first + size] for first in range(0, len(rows), size)]
+        # The sweep's centres count for as many rows as they were fitted to.
+        seen = np.bincount(choice.best.labels, sample.masses) * len(sample) / sample.masses.sum()
+        centres: Floats = start.points.copy()
+        stop = stop_check(problem, "refining", 0.9, 1, len(choice.scores))
+        for step, batch in enumerate(batches):
+            if stop(step / len(batches)):
+                break
+            _step(problem.space.transform(problem.features.values[batch]), centres, seen)
+        choice = adopt(problem, sample, choice, centres)
+    return conclude(problem, sample, choice, "Mini-batch k-means")
+
+
+def _step(batch: Floats, centres: Floats, seen: Floats) -> None:
+    """Keep each centre at the mean of all the rows that it has won so far."""
+    labels = Prototypes(points=centres, clusters=np.arange(len(centres))).assign(batch)
+    won = np.bincount(labels, minlength=len(centres))
+    seen += won
+    centres += (won / seen)[:, None] * (cluster_means(batch, labels, len(centres)) - centres)

@@ -1,0 +1,78 @@
+"""`spectral`: k-means on the lowest eigenvectors of a neighbour graph (Ng, Jordan and Weiss 2001)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.sparse.linalg import eigsh
+
+from autok.arrays import Floats
+from autok.indices.distances import distance_matrix
+from autok.methods.choosing import Candidate, choose, conclude
+from autok.methods.linkage import spanning_tree
+from autok.methods.lloyd import as_float32, lloyd
+from autok.methods.neighbours import nearest_neighbours
+from autok.methods.sample import Sample, draw_sample
+from autok.methods.strays import without_strays
+from autok.methods.sweep import grow
+from autok.problem import Partition, Problem
+from autok.watch import Progress
+
+_MOST_ROWS = 3000
+_NEIGHBOURS = 10
+_BRIDGE = 1e-4  # the weight of an edge that is there only to keep the graph in one piece
+_REFERENCE = 30  # an eigenvalue far below this one's counts as zero
+_NEGLIGIBLE = 5e-4
+
+
+def fit(problem: Problem) -> Partition:
+    problem.watch.announce(Progress(stage="linking", fraction=0))
+    sample = without_strays(problem, draw_sample(problem, _MOST_ROWS))
+    count = problem.spec.n_neighbors or min(_NEIGHBOURS, max(2, len(sample) // 5))
+    graph = _affinities(sample, min(count, len(sample) - 1))
+    values, vectors = _spectrum(graph, max(problem.k_range[1], _REFERENCE) + 1, problem.spec.seed)
+    choice = choose(problem, sample, _candidates(problem, sample, values, vectors), "eigengap")
+    return conclude(problem, sample, choice, "Spectral clustering")
+
+
+def _affinities(sample: Sample, count: int) -> sparse.csr_array:
+    """Edges to near neighbours, weaker with distance on the local scale (Zelnik-Manor and Perona 2004)."""
+    distances, size = distance_matrix(sample.points), len(sample)
+    neighbours, gaps = nearest_neighbours(distances, count)
+    scales = gaps[:, -1]
+    weights = np.exp(-(gaps**2) / (scales[:, None] * scales[neighbours]))
+    starts = np.arange(size + 1) * count
+    graph = sparse.csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(size, size))
+    # Separate pieces would share the eigenvalue 0, and fewer clusters than pieces would be arbitrary.
+    pairs, lengths = spanning_tree(distances, np.zeros(size))
+    bridges = _BRIDGE / np.maximum(1, lengths / np.median(scales)) ** 2
+    graph += sparse.csr_array((bridges, tuple(pairs.T)), shape=(size, size))
+    heft = sparse.diags_array(np.sqrt(sample.masses / sample.copies))
+    return heft @ (graph + graph.T + sparse.diags_array(2 * count * (sample.copies - 1) / 3)) @ heft
+
+
+def _spectrum(graph: sparse.csr_array, count: int, seed: int) -> tuple[Floats, Floats]:
+    """The lowest eigenvalues of the normalised Laplacian, rising, and their vectors."""
+    size = graph.shape[0]
+    root = sparse.diags_array(graph.sum(axis=1) ** -0.5)
+    laplacian = sparse.eye_array(size) - root @ graph @ root
+    if size <= max(600, 6 * count):
+        values, vectors = linalg.eigh(laplacian.toarray(), subset_by_index=(0, min(count, size) - 1))
+    else:
+        start = np.random.default_rng(seed).random(size)
+        values, vectors = eigsh(laplacian.tocsc(), count, sigma=-1e-7, v0=start, tol=1e-8)
+    order = np.argsort(values)
+    return np.maximum(values[order], 0), vectors[:, order]
+
+
+def _candidates(problem: Problem, sample: Sample, values: Floats, vectors: Floats) -> Iterator[Candidate]:
+    """Each K is scored by the ratio of the first eigenvalue that it leaves out to the last that it uses."""
+    (low, high), rng = problem.k_range, np.random.default_rng(problem.spec.seed)
+    values = np.append(values, max(1, values[-1]))
+    values += _NEGLIGIBLE * values[min(_REFERENCE, len(values) - 1)] + 1e-12
+    masses = sample.single[1]
+    for k in range(low, min(high, len(sample)) + 1):
+        lengths = np.linalg.norm(vectors[:, :k], axis=1, keepdims=True)
+        directions = as_float32(vectors[:, :k] / np.maximum(lengths, np.finfo(float).tiny))
+        fit = lloyd(directions, grow(directions, masses, k, rng).centres, masses, tolerance=1e-4)
+        yield Candidate(k, fit.labels, score=values[k] / values[k - 1])
