@@ -34,7 +34,7 @@ METHODS = {
     "spectral": Method("methods.spectral", ("min_cluster_size", "n_neighbors"), objectives=()),
     "average_link": Method("methods.average_link", ("min_cluster_size",)),
     "ward": Method("methods.ward", ("min_cluster_size",)),
-    "hdbscan": Method("methods.hdbscan", ("min_cluster_size", "n_neighbors"), objectives=()),
+    "hdbscan": Method("methods.hdbscan", ("min_cluster_size", "n_neighbors"), objectives=(), k_range=(1, 30)),
 }
 
 METHOD_FIELDS = frozenset(field for method in METHODS.values() for field in method.fields)

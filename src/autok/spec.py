@@ -1,7 +1,7 @@
 """The job spec: the JSON body, the query string, the command line's flags and the estimator's parameters."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, ValidationError, model_validator
 
@@ -17,6 +17,7 @@ else:
 Objective = Literal["cs", "silhouette", "calinski_harabasz", "davies_bouldin", "elbow", "bic"]
 Scale = Literal["auto", "none", "standard", "robust", "minmax"]
 ClusterCount = Annotated[int, Field(ge=1, le=1000)]
+Value = TypeVar("Value")
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -61,6 +62,11 @@ class Options(ReadOptions):
     swarm_iterations: int | None = _optional("dcpso: iterations for each pool. Default: 50.", ge=1, le=10**6)
     batch_size: int | None = _optional("minibatch_kmeans: rows in a step.", ge=1, le=10**7)
     n_neighbors: int | None = _optional("spectral, hdbscan: the size of a neighbourhood.", ge=2, le=200)
+
+    def stated_or(self, field: str, default: Value) -> Value:
+        """A field's value, or `default` where it was left out. Unlike `or`, this keeps a stated 0."""
+        stated: Value | None = getattr(self, field)
+        return default if stated is None else stated
 
     @property
     def has_target(self) -> bool:

@@ -1,8 +1,8 @@
 """Carry out a comparison's runs. The numerics load on first use, so that checking a spec stays light."""
 
 import math
-from collections.abc import Callable
-from threading import Lock
+from collections.abc import Callable, Sequence
+from threading import Event, Lock
 from typing import TYPE_CHECKING, Any
 
 from autok.comparison.outcome import Comparison, Run
@@ -18,28 +18,37 @@ if TYPE_CHECKING:
 
 
 def compare(
-    data: Any, *, on_run: Callable[[Run, "Labelling"], object] | None = None, **fields: Any
+    data: Any,
+    methods: Sequence[str] | None = None,
+    runs: int | None = None,
+    *,
+    on_run: Callable[[Run, "Labelling"], object] | None = None,
+    **fields: Any,
 ) -> Comparison:
-    """Run each of `methods` `runs` times on `data`, over all cores: `compare(X, methods=["tlbo", "de"], runs=40)`.
+    """Run each of `methods` with `runs` seeds on an array, a frame or rows, over all cores.
 
-    `data` is an array, a frame or rows; `fields` are those of `ComparisonSpec`. `on_run` is given each
-    finished run and its labelled rows, one call at a time.
+    `fields` are the others of `ComparisonSpec`. `on_run` is given each finished run and its labelled
+    rows, one call at a time.
     """
     from autok.tables import as_table
 
+    fields |= {name: value for name, value in {"methods": methods, "runs": runs}.items() if value is not None}
     spec, table = ComparisonSpec.parse(fields), as_table(data)
     check(table, spec)
     _load_methods(spec)
-    reporting = Lock()
+    reporting, over = Lock(), Event()
 
     def run(index: int) -> Run:
-        record, labelling = _run(table, spec, index, None)
-        if on_run:
-            with reporting:
+        record, labelling = _run(table, spec, index, lambda _: over.is_set())
+        with reporting:
+            if on_run and not over.is_set():
                 on_run(record, labelling)
         return record
 
-    return summarize(spec, parallel_map(run, range(spec.total_runs)))
+    try:
+        return summarize(spec, parallel_map(run, range(spec.total_runs)))
+    finally:
+        over.set()  # after Ctrl-C or an error, the runs on other threads stop too
 
 
 def check(table: "Table", spec: ComparisonSpec) -> None:
@@ -64,7 +73,7 @@ def _run(
 ) -> tuple[Run, "Labelling"]:
     from autok import pipeline
 
-    labelling = pipeline.cluster(table, spec.run_spec(index), on_progress).labelling
+    labelling = pipeline.label(table, spec.run_spec(index), on_progress)
     problem, partition = labelling.problem, labelling.partition
     seconds = problem.watch.seconds
     cs, estimated = _shared_cs(labelling)

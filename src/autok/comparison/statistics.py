@@ -86,7 +86,7 @@ def _explain(best: str | None, test: TTest | None) -> str:
     if not test.difference:
         return f"{best} and {test.second} tie for the lowest mean CS."
     if test.t is None:
-        return f"{best} has the lowest mean CS. Neither it nor {test.second}, the next best, varies between runs."
+        return f"{best} has the lowest mean CS. Neither it nor {test.second}, the next best, varies."
     verdict = "is significant" if test.significant else "could be chance"
     return f"{best} has the lowest mean CS, and its lead over {test.second} {verdict} (p = {test.p:.2g})."
 

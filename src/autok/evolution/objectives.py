@@ -1,0 +1,181 @@
+"""The four indices as losses, which are never negative and are better when lower.
+
+They give what `autok.indices` gives, but in float32 and from the clusters that `Memory` has kept.
+"""
+
+import math
+
+import numpy as np
+
+from autok.arrays import Floats
+from autok.evolution import lanes
+from autok.evolution.dice import scramble
+from autok.evolution.grouping import Groups, list_members
+from autok.evolution.lanes import LANES
+from autok.evolution.lean import routine
+from autok.evolution.memory import BOUNDED, EXACT, UNKNOWN, Memory, claim_entry
+from autok.evolution.sample import Rows
+
+OBJECTIVES = ("cs", "silhouette", "calinski_harabasz", "davies_bouldin")
+_CS, _SILHOUETTE, _CALINSKI_HARABASZ, _DAVIES_BOULDIN = range(len(OBJECTIVES))
+_TINY = 1e-30
+
+
+def score_of(objective: str, loss: float) -> float:
+    """The value of the index that a loss stands for."""
+    if objective == "calinski_harabasz":
+        return 1 / max(loss, _TINY)
+    return 1 - loss if objective == "silhouette" else loss
+
+
+@routine
+def loss_of(objective: int, rows: Rows, groups: Groups, memory: Memory, k: int, bar: float) -> float:
+    """The loss of the current partition; or, if that is over `bar`, any figure over `bar`."""
+    if objective == _CS:
+        return _cs(rows, groups, memory, k, bar)
+    if objective == _SILHOUETTE:
+        return _silhouette_loss(rows, groups, memory, k)
+    for cluster in range(k):
+        entry = memory.entries[memory.current[cluster]]
+        if entry["known"] != EXACT:
+            size, spread = list_members(groups, groups.slots[cluster]), 0.0
+            for member in range(size):
+                square = _squared_gap(
+                    rows.points, groups.members[member], memory.means, memory.current[cluster]
+                )
+                spread += square if objective == _CALINSKI_HARABASZ else math.sqrt(square) / size
+            entry["spread"], entry["known"] = spread, EXACT
+    if objective == _CALINSKI_HARABASZ:
+        return _inverse_calinski_harabasz(rows, groups, memory, k)
+    return _davies_bouldin(memory, k)
+
+
+@routine
+def _squared_gap(points: Floats, row: int, others: Floats, other: int) -> float:
+    squares = lanes.repeat(0.0)
+    for column in range(0, points.shape[1], LANES):
+        squares = lanes.add_squared_gap(
+            squares, lanes.load(points, row, column), lanes.load(others, other, column)
+        )
+    return float(lanes.total(squares))
+
+
+@routine
+def _cs(rows: Rows, groups: Groups, memory: Memory, k: int, bar: float) -> float:
+    """Most trials are far worse than their parent, and cheap lower bounds on the spreads show it."""
+    separation, spreads = 0.0, 0.0
+    for cluster in range(k):
+        index, nearest = memory.current[cluster], np.inf
+        for other in range(k):
+            square = _squared_gap(memory.means, index, memory.means, memory.current[other])
+            nearest = square if square < nearest and other != cluster else nearest
+        separation += math.sqrt(nearest)
+        if memory.entries[index]["known"] != UNKNOWN:
+            spreads += memory.entries[index]["spread"]
+    for wanted in range(BOUNDED if bar < np.inf else EXACT, EXACT + 1):
+        for cluster in range(k):
+            if np.float32(spreads / separation) > bar:
+                return spreads / separation
+            entry, slot = memory.entries[memory.current[cluster]], groups.slots[cluster]
+            if entry["known"] < wanted:
+                spreads -= entry["spread"] if entry["known"] != UNKNOWN else 0.0
+                size = list_members(groups, slot)
+                exact = wanted == EXACT
+                entry["spread"] = (
+                    _spread(rows, groups, slot, size) if exact else _least_spread(rows, groups, size)
+                )
+                entry["known"] = wanted
+                spreads += entry["spread"]
+    return spreads / separation
+
+
+@routine
+def _least_spread(rows: Rows, groups: Groups, size: int) -> float:
+    """A lower bound on `_spread`, from the distances to two members that lie far apart."""
+    distances, members = rows.distances, groups.members
+    start, end, reach = members[0], members[0], 0.0
+    for _ in range(2):
+        start, longest = end, np.float32(0)
+        for member in range(size):
+            if distances[start, members[member]] > longest:
+                end, longest = members[member], distances[start, members[member]]
+    for member in range(size):
+        from_start, from_end = distances[start, members[member]], distances[end, members[member]]
+        reach += from_start if from_start > from_end else from_end
+    return reach / size * (1 - 1e-5)  # still a bound after rounding
+
+
+@routine
+def _spread(rows: Rows, groups: Groups, slot: int, size: int) -> float:
+    """The mean, over a cluster's members, of the distance to the farthest member."""
+    zero, reach = lanes.repeat(0.0), 0.0
+    for block in range(len(rows.everyone)):
+        if groups.sets[slot, block]:
+            farthest = zero
+            for member in range(size):
+                farthest = lanes.larger(
+                    farthest, lanes.load(rows.distances, groups.members[member], block * LANES)
+                )
+            reach += lanes.total(lanes.choose(groups.sets[slot, block], farthest, zero))
+    return reach / size
+
+
+@routine
+def _silhouette_loss(rows: Rows, groups: Groups, memory: Memory, k: int) -> float:
+    """One less the mean silhouette. It does not split by cluster, so the whole partition is remembered."""
+    key = np.uint64(0)
+    for cluster in range(k):
+        key += memory.entries[memory.current[cluster]]["key"]
+    index, new = claim_entry(memory, scramble(key))
+    if new:
+        memory.entries[index]["spread"] = 1 - _summed_silhouettes(rows, groups, k) / len(rows.points)
+    return float(memory.entries[index]["spread"])
+
+
+@routine
+def _summed_silhouettes(rows: Rows, groups: Groups, k: int) -> float:
+    zero, far, sides = lanes.repeat(0.0), lanes.repeat(1 / _TINY), groups.sides
+    for block in range(len(rows.everyone)):
+        lanes.store(sides, 1, block * LANES, far)
+    counted = 0.0
+    for cluster in range(k):
+        slot = groups.slots[cluster]
+        size = list_members(groups, slot)
+        for block in range(len(rows.everyone)):
+            own, at, sums = groups.sets[slot, block], block * LANES, zero
+            for member in range(size):
+                sums = lanes.add(sums, lanes.load(rows.distances, groups.members[member], at))
+            inside = lanes.divide(sums, lanes.repeat(size - 1))
+            lanes.store(sides, 0, at, lanes.choose(own, inside, lanes.load(sides, 0, at)))
+            outside = lanes.choose(own, far, lanes.divide(sums, lanes.repeat(size)))
+            lanes.store(sides, 1, at, lanes.smaller(outside, lanes.load(sides, 1, at)))
+    for row in range(len(rows.points)):
+        within, beyond = sides[0, row], sides[1, row]
+        score = (beyond - within) / (beyond if beyond > within else within)
+        counted += score if score == score else 0.0  # a row alone in its cluster gives 0 / 0
+    return counted
+
+
+@routine
+def _inverse_calinski_harabasz(rows: Rows, groups: Groups, memory: Memory, k: int) -> float:
+    within, between = 0.0, 0.0
+    for cluster in range(k):
+        index = memory.current[cluster]
+        within += memory.entries[index]["spread"]
+        for column in range(rows.width):  # the rows are centred
+            between += groups.sizes[groups.slots[cluster]] * memory.means[index, column] ** 2
+    return within * (k - 1) / (between * (len(rows.points) - k))
+
+
+@routine
+def _davies_bouldin(memory: Memory, k: int) -> float:
+    summed = 0.0
+    for cluster in range(k):
+        index, worst = memory.current[cluster], 0.0
+        for other in range(k):
+            neighbour = memory.current[other]
+            gap = math.sqrt(_squared_gap(memory.means, index, memory.means, neighbour))
+            ratio = (memory.entries[index]["spread"] + memory.entries[neighbour]["spread"]) / gap
+            worst = ratio if ratio > worst and other != cluster else worst
+        summed += worst
+    return summed / k
