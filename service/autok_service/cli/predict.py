@@ -8,7 +8,7 @@ import orjson
 from autok.model import Model, Prediction
 from autok.read_options import ReadOptions
 from autok.spec import Spec
-from autok.tables import export_rows, read_table
+from autok.tables import export_rows
 from autok_service.cli.compiling import compile_notice
 from autok_service.cli.files import check_files, row_format, source_of, write
 from autok_service.cli.spec_flags import stated_fields
@@ -19,7 +19,7 @@ def predict(arguments: Namespace) -> None:
     options = Spec.parse(stated_fields(arguments, ReadOptions))
     check_files([arguments.model, arguments.file], {"--output": arguments.output})
     model = Model.load(arguments.model)
-    table = read_table(source_of(arguments.file), options)
+    table = model.encoder.read(source_of(arguments.file), options)
     with compile_notice():
         prediction = model.predict(table)
     if arguments.output:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from autok.comparison import Comparison, Spread
 from autok.notes import Note
+from autok.report.wording import counted, percent
 from autok.result import Result
 from autok_service.cli.terminal import aligned
 
@@ -18,13 +19,13 @@ def result_lines(result: Result) -> list[str]:
     figures = {"silhouette": result.silhouette, "CS": result.cs}
     scores = [f"{name} {value:.2f}" for name, value in figures.items() if value is not None]
     clusters = [
-        [str(each.cluster), f"{each.size:,}", f"{each.share:.0%}", each.description]
+        [str(each.cluster), f"{each.size:,}", percent(each.share), each.description]
         for each in result.clusters
     ]
     if unlabelled := rows - sum(result.sizes):
         clusters.insert(0, ["-1", f"{unlabelled:,}", "", "in no cluster"])
     lines = [
-        f"{result.k} cluster{'s' * (result.k > 1)} in {rows:,} row{'s' * (rows > 1)}: {structure} structure",
+        f"{counted(result.k, 'cluster')} in {counted(rows, 'row')}: {structure} structure",
         *_wrapped(result.explanation),
         "",
         *aligned([["cluster", "rows", "share", "what sets it apart"], *clusters[:_MOST_CLUSTERS]]),

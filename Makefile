@@ -1,0 +1,42 @@
+# Needs Python 3.11 or later and make. Everything else is installed into .tools/ and .venv/.
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+
+# Trust the certificates that the system trusts, as behind a company's proxy.
+export UV_SYSTEM_CERTS ?= 1
+# --inexact leaves alone what another target, or you, installed.
+SYNC := UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --quiet --frozen --inexact
+
+.PHONY: serve test lint bench install install-dev
+
+# Redis, the API and workers. Flags go in ARGS: make serve ARGS="--port 9000"
+serve: install
+	@exec $(BIN)/autok serve $(ARGS)
+
+test: install-dev
+	@command -v chromium >/dev/null || sh tests/support/get_chromium.sh .tools/chromium $(BIN)/python
+	$(BIN)/python -c "from autok.warmup import warm_up; warm_up()"
+	PATH="$$PATH:$(CURDIR)/.tools/chromium/bin" $(BIN)/pytest $(ARGS)
+
+lint: install-dev
+	$(UV) lock --check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(UV)
+	$(SYNC) --group bench
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+install: $(UV)
+	@echo "Installing what is missing into .venv"
+	@$(SYNC) --no-dev
+
+install-dev: $(UV)
+	$(SYNC)
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet --disable-pip-version-check "uv>=0.14"

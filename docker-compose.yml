@@ -1,0 +1,63 @@
+# docker compose up                    the service, on http://127.0.0.1:8000
+# docker compose up --scale worker=3   with more workers
+name: autok
+
+x-autok: &autok
+  build: .
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 30s
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  depends_on:
+    redis:
+      condition: service_healthy
+
+services:
+  redis:
+    image: redis:8-alpine
+    command:
+      - redis-server
+      - --appendonly
+      - "yes"
+      - --appendfsync
+      - always
+      - --save
+      - ""
+      - --maxmemory-policy
+      - noeviction
+      - --aof-use-rdb-preamble
+      - "no"
+    restart: unless-stopped
+    volumes: ["jobs:/data"]
+    healthcheck:
+      test: ["CMD-SHELL", "redis-cli ping | grep -q PONG"]
+      interval: 2s
+      start_period: 10m
+
+  api:
+    <<: *autok
+    # Open inside the container's network, and published on this machine's loopback alone.
+    command: ["autok", "api", "--host", "0.0.0.0", "--port", "8000", "--allow-open-access"]
+    ports: ["127.0.0.1:${AUTOK_PORT:-8000}:8000"]
+    environment:
+      AUTOK_REDIS_URL: redis://redis:6379/0
+      AUTOK_ALLOWED_HOSTS: api,${AUTOK_ALLOWED_HOSTS:-localhost}
+      AUTOK_API_KEYS: ${AUTOK_API_KEYS:-}
+    healthcheck:
+      test: ["CMD", "python", "-c", "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 10s
+      start_period: 1m
+
+  worker:
+    <<: *autok
+    command: ["autok", "worker"]
+    environment:
+      AUTOK_REDIS_URL: redis://redis:6379/0
+    healthcheck:
+      test: ["CMD", "python", "-m", "autok_worker", "--check"]
+      interval: 30s
+      start_period: 5m
+
+volumes:
+  jobs:
