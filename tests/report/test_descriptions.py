@@ -50,7 +50,7 @@ def test_a_clustered_category_is_described_by_its_level():
 
 def test_units_stay_when_they_are_all_that_tells_names_apart():
     assert short_names(["bill_length_mm", "Mass (g)", "(%)", "two\nlines"]) == [
-        "bill_length",
+        "bill length",
         "Mass",
         "(%)",
         "two lines",
@@ -61,7 +61,7 @@ def test_units_stay_when_they_are_all_that_tells_names_apart():
 @pytest.mark.parametrize(
     ("value", "spread", "text"),
     [
-        (5076.02, 800, "5,076"),
+        (5076.02, 800, "5076"),
         (0.99675, 0.0019, "0.9968"),
         (-3.14159, 0, "-3.14"),
         (1.5e-9, 0, "1.5e-09"),
@@ -75,4 +75,4 @@ def test_numbers_keep_the_digits_that_matter(value, spread, text):
 def test_shares_and_ticks():
     assert [percent(share) for share in (0, 0.001, 0.5, 0.999, 1)] == ["0%", "<1%", "50%", ">99%", "100%"]
     assert tick_labels([0, 20_000, 40_000]) == ["0", "20k", "40k"]
-    assert tick_labels([2007, 2008, 2009]) == ["2,007", "2,008", "2,009"]
+    assert tick_labels([2007, 2008, 2009]) == ["2007", "2008", "2009"]

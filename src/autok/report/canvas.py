@@ -50,8 +50,8 @@ def draw(name: str, alt: str, paint: Callable[[Axes], None], size: tuple[int, in
         widest = max(
             map(len, axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))), default=0
         )
-        left = 14 + 9 * widest
-        figure.subplots_adjust(left / width, 28 / height, 1 - 16 / width, 1 - 10 / height)
+        left, bottom = 14 + 9 * widest, 28 if len(axes.get_xticks()) else 8
+        figure.subplots_adjust(left / width, bottom / height, 1 - 16 / width, 1 - 10 / height)
         figure.savefig(written, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return _inline(ElementTree.fromstring(written.getvalue()), name, alt)
 

@@ -5,6 +5,7 @@ import re
 from itertools import pairwise
 
 _UNIT = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\]|_(mm|cm|km|g|mg|kg|ml|ms|pct|usd|eur|gbp))$", re.IGNORECASE)
+_JOINT = re.compile(r"(?<=[^\W_])_(?=[^\W\d_])")
 _LONGEST_NAME = 40
 _OBJECTIVES = {
     "cs": ("CS measure", "lower"),
@@ -26,7 +27,8 @@ def number(value: float, spread: float = 0.0) -> str:
     finest = max(finest, magnitude - 14)
     if not -5 < magnitude < 13:
         return f"{value:.{magnitude - finest + 1}g}"
-    text = f"{value:,.{max(0, -finest)}f}"
+    grouping = "," if magnitude > 3 else ""  # years have none
+    text = f"{value:{grouping}.{max(0, -finest)}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
@@ -45,15 +47,17 @@ def counted(count: int, noun: str) -> str:
 
 
 def short_names(names: list[str]) -> list[str]:
-    """`names` on one line each and without their units, unless that would make two of them alike."""
+    """`names` as words on one line, without their units, unless that would make two of them alike."""
     whole = [" ".join(name.split()) for name in names]
-    bare = [_clipped(_UNIT.sub("", name[: 4 * _LONGEST_NAME]) or name) for name in whole]
+    bare = [
+        _clipped(_JOINT.sub(" ", _UNIT.sub("", _clipped(name, 4 * _LONGEST_NAME)) or name)) for name in whole
+    ]
     return bare if len(set(bare)) == len(bare) else [_clipped(name) for name in whole]
 
 
-def _clipped(name: str) -> str:
-    half = _LONGEST_NAME // 2
-    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+def _clipped(name: str, longest: int = _LONGEST_NAME) -> str:
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"
 
 
 def tick_labels(values: list[float]) -> list[str]:

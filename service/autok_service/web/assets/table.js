@@ -1,0 +1,68 @@
+// The card for the user's table: how it was read, and the settings for a run.
+
+import { Problem } from "./api.js";
+import { ColumnList } from "./columns.js";
+import { byId, counted, element } from "./dom.js";
+import { sourceOf } from "./sources.js";
+
+const card = byId("table");
+const reading = byId("reading");
+const settings = byId("settings");
+let columns = null;
+
+byId("show-reading").onclick = () => {
+  reading.hidden = false;
+  reading.elements.sheet.focus();
+};
+
+export function hideTable() {
+  card.hidden = true;
+}
+
+/** Show the card while `upload` runs. If it fails, the card stays, for the options that might help. */
+export async function whileReading(name, upload) {
+  Object.assign(card, { hidden: false, open: true });
+  byId("table-name").textContent = name;
+  byId("table-size").textContent = "";
+  byId("uploading").hidden = false;
+  settings.hidden = true;
+  try {
+    return await upload;
+  } finally {
+    byId("uploading").hidden = true;
+  }
+}
+
+/** `rereadable` says whether the file is still at hand. */
+export function showTable(dataset, spec, { open, rereadable }) {
+  const showSize = () => {
+    const ticked = `${columns.tickedCount.toLocaleString("en")} of ${counted(dataset.columns.length, "column")}`;
+    byId("table-size").textContent = `${counted(dataset.n_rows, "row")} · ${ticked} ticked`;
+  };
+  columns = new ColumnList(dataset.columns, spec, showSize);
+  showSize();
+  byId("table-name").textContent = sourceOf(dataset.id)?.name ?? "Table sent by API";
+  byId("table-notes").replaceChildren(...dataset.notes.map(({ message }) => element("li", {}, message)));
+  settings.elements.method.value = spec.method ?? "auto";
+  settings.elements.k.value = spec.k ?? "";
+  byId("show-reading").hidden = !rereadable;
+  reading.hidden = true;
+  settings.hidden = card.hidden = false;
+  card.open = open;
+}
+
+export function resetReadOptions() {
+  reading.reset();
+  reading.hidden = true;
+}
+
+export function readOptions() {
+  const given = Object.fromEntries([...new FormData(reading)].filter(([, value]) => value));
+  return given.header ? { ...given, header: given.header === "true" } : given;
+}
+
+export function chosenSpec() {
+  if (!columns.tickedCount) throw new Problem("Tick at least one column to cluster on.");
+  const { method, k } = settings.elements;
+  return { ...columns.spec, method: method.value, ...(k.value && { k: k.valueAsNumber }) };
+}
