@@ -1,4 +1,4 @@
-"""DCPSO (Omran, Salman and Engelbrecht 2005): a binary swarm chooses centres from a pool that k-means renews."""
+"""DCPSO (Omran, Salman and Engelbrecht 2005): a binary swarm picks centres from a pool k-means renews."""
 
 import math
 from typing import NamedTuple
@@ -66,6 +66,9 @@ def _advance(evaluator: Evaluator, population: Population, swarm: Swarm, leader:
                 leader[0] = 0
         copy(swarm.pool, trial)
         copy(bits, trial)
+        if _count_chosen(bits) < evaluator.encoding.k_min:
+            # Repair will switch slots back on. With K fixed, only new rows there can vary the partition.
+            _seed_unchosen(evaluator, trial)
         loss = evaluate(evaluator, trial, losses[particle])
         for slot in range(len(bits)):  # repair may have changed them
             bits[slot] = trial[slot] = trial[slot] > ACTIVE_OVER
@@ -87,9 +90,22 @@ def fly(swarm: Swarm, particle: int, own_best: Floats, swarm_best: Floats, dice:
 @routine
 def _renew_pool(evaluator: Evaluator, swarm_best: Floats, pool: Floats) -> None:
     """Keep the centres that k-means reaches from the swarm's best, and fill the other slots with new rows."""
-    rows, n_slots = evaluator.rows, evaluator.encoding.n_slots
     copy(swarm_best, pool)
     settle(evaluator, pool, _KMEANS_STEPS)
+    _seed_unchosen(evaluator, pool)
+
+
+@routine
+def _seed_unchosen(evaluator: Evaluator, genes: Floats) -> None:
+    rows, n_slots = evaluator.rows, evaluator.encoding.n_slots
     for slot in range(n_slots):
-        if pool[slot] <= ACTIVE_OVER:
-            seed_centre(rows, pool, n_slots + slot * rows.width, evaluator.dice)
+        if genes[slot] <= ACTIVE_OVER:
+            seed_centre(rows, genes, n_slots + slot * rows.width, evaluator.dice)
+
+
+@routine
+def _count_chosen(bits: Floats) -> int:
+    chosen = 0
+    for slot in range(len(bits)):
+        chosen += bits[slot] > ACTIVE_OVER
+    return chosen

@@ -1,4 +1,4 @@
-"""Random numbers for compiled code. The state belongs to one run, so runs on other threads cannot disturb it."""
+"""Random numbers for compiled code. Each run has its own state, which other threads cannot disturb."""
 
 import numpy as np
 

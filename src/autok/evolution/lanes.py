@@ -71,6 +71,18 @@ def _repeat(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, _INDICES([0] * LANES))
 
 
+def _larger(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+def _fold(builder: Any, lanes: Any, combine: Callable[[Any, Any, Any], Any]) -> Any:
+    half = LANES // 2
+    while half:
+        upper = _INDICES([(lane + half) % LANES for lane in range(LANES)])
+        lanes, half = combine(builder, lanes, builder.shuffle_vector(lanes, lanes, upper)), half // 2
+    return builder.extract_element(lanes, ir.IntType(32)(0))
+
+
 @_operation(_lanes, _array, _int, _int)
 def load(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column : column + LANES]`, unchecked."""
@@ -118,7 +130,7 @@ def add_squared_gap(builder: Any, total: Any, left: Any, right: Any) -> Any:
 
 @_operation(_lanes, _lanes, _lanes)
 def larger(builder: Any, left: Any, right: Any) -> Any:
-    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+    return _larger(builder, left, right)
 
 
 @_operation(_lanes, _lanes, _lanes)
@@ -141,11 +153,12 @@ def choose(builder: Any, bits: Any, where_set: Any, elsewhere: Any) -> Any:
 
 @_operation(_float, _lanes)
 def total(builder: Any, lanes: Any) -> Any:
-    half = LANES // 2
-    while half:
-        upper = _INDICES([(lane + half) % LANES for lane in range(LANES)])
-        lanes, half = builder.fadd(lanes, builder.shuffle_vector(lanes, lanes, upper)), half // 2
-    return builder.extract_element(lanes, ir.IntType(32)(0))
+    return _fold(builder, lanes, ir.IRBuilder.fadd)
+
+
+@_operation(_float, _lanes)
+def largest(builder: Any, lanes: Any) -> Any:
+    return _fold(builder, lanes, _larger)
 
 
 @_operation(_int, _int)

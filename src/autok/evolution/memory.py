@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from autok.arrays import Floats, Ints
 from autok.evolution import lanes
 from autok.evolution.dice import scramble
-from autok.evolution.grouping import Groups, list_members
+from autok.evolution.grouping import Groups
 from autok.evolution.lanes import LANES
 from autok.evolution.lean import Record, record, routine
 from autok.evolution.sample import Rows
@@ -45,12 +45,22 @@ def recall_clusters(rows: Rows, groups: Groups, memory: Memory, k: int) -> None:
         index, new = claim_entry(memory, scramble(key))
         memory.current[cluster] = index
         if new:
-            size = list_members(groups, slot)
             for column in range(0, rows.width, LANES):
-                sums = lanes.repeat(0.0)
-                for member in range(size):
-                    sums = lanes.add(sums, lanes.load(rows.points, groups.members[member], column))
-                lanes.store(memory.means, index, column, lanes.divide(sums, lanes.repeat(size)))
+                sums = _sum_rows(rows, groups.sets[slot], column)
+                lanes.store(memory.means, index, column, lanes.divide(sums, lanes.repeat(groups.sizes[slot])))
+
+
+@routine
+def _sum_rows(rows: Rows, members: Ints, column: int) -> Any:
+    sums = lanes.repeat(0.0)
+    for block in range(len(members)):
+        bits = members[block]
+        if bits == rows.everyone[block]:
+            sums, bits = lanes.add(sums, lanes.load(rows.block_sums, block, column)), 0
+        while bits:
+            sums = lanes.add(sums, lanes.load(rows.points, block * LANES + lanes.lowest_bit(bits), column))
+            bits &= bits - 1
+    return sums
 
 
 @routine

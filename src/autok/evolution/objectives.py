@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from autok.arrays import Floats
+from autok.arrays import Floats, Ints
 from autok.evolution import lanes
 from autok.evolution.dice import scramble
 from autok.evolution.grouping import Groups, list_members
@@ -79,36 +79,50 @@ def _cs(rows: Rows, groups: Groups, memory: Memory, k: int, bar: float) -> float
             entry, slot = memory.entries[memory.current[cluster]], groups.slots[cluster]
             if entry["known"] < wanted:
                 spreads -= entry["spread"] if entry["known"] != UNKNOWN else 0.0
-                size = list_members(groups, slot)
-                exact = wanted == EXACT
-                entry["spread"] = (
-                    _spread(rows, groups, slot, size) if exact else _least_spread(rows, groups, size)
-                )
+                if wanted == EXACT:
+                    entry["spread"] = _spread(rows, groups, slot)
+                else:
+                    entry["spread"] = _least_reach(rows.distances, groups.sets[slot]) / groups.sizes[slot]
                 entry["known"] = wanted
                 spreads += entry["spread"]
     return spreads / separation
 
 
 @routine
-def _least_spread(rows: Rows, groups: Groups, size: int) -> float:
-    """A lower bound on `_spread`, from the distances to two members that lie far apart."""
-    distances, members = rows.distances, groups.members
-    start, end, reach = members[0], members[0], 0.0
-    for _ in range(2):
-        start, longest = end, np.float32(0)
-        for member in range(size):
-            if distances[start, members[member]] > longest:
-                end, longest = members[member], distances[start, members[member]]
-    for member in range(size):
-        from_start, from_end = distances[start, members[member]], distances[end, members[member]]
-        reach += from_start if from_start > from_end else from_end
-    return reach / size * (1 - 1e-5)  # still a bound after rounding
+def _least_reach(distances: Floats, members: Ints) -> float:
+    """A lower bound on `_spread` times the cluster's size, from two members that lie far apart."""
+    block = 0
+    while not members[block]:
+        block += 1
+    start = _farthest_member(distances, members, block * LANES + lanes.lowest_bit(members[block]))
+    end = _farthest_member(distances, members, start)
+    zero = sums = lanes.repeat(0.0)
+    for block in range(len(members)):
+        at = block * LANES
+        reach = lanes.larger(lanes.load(distances, start, at), lanes.load(distances, end, at))
+        sums = lanes.add(sums, lanes.choose(members[block], reach, zero))
+    return float(lanes.total(sums)) * (1 - 1e-5)  # still a bound after rounding
 
 
 @routine
-def _spread(rows: Rows, groups: Groups, slot: int, size: int) -> float:
+def _farthest_member(distances: Floats, members: Ints, row: int) -> int:
+    zero = reach = lanes.repeat(0.0)
+    for block in range(len(members)):
+        reach = lanes.larger(
+            reach, lanes.choose(members[block], lanes.load(distances, row, block * LANES), zero)
+        )
+    longest = lanes.repeat(lanes.largest(reach))
+    block, found = -1, 0
+    while not found:
+        block += 1
+        found = members[block] & ~lanes.below(lanes.load(distances, row, block * LANES), longest)
+    return int(block * LANES + lanes.lowest_bit(found))
+
+
+@routine
+def _spread(rows: Rows, groups: Groups, slot: int) -> float:
     """The mean, over a cluster's members, of the distance to the farthest member."""
-    zero, reach = lanes.repeat(0.0), 0.0
+    size, zero, reach = list_members(groups, slot), lanes.repeat(0.0), 0.0
     for block in range(len(rows.everyone)):
         if groups.sets[slot, block]:
             farthest = zero

@@ -22,10 +22,11 @@ _FEWEST_SAMPLED = 10  # fewer rows than this say little about a cluster's spread
 
 
 class Rows(NamedTuple):
-    """Rows come in blocks of `LANES`, and a set of rows is an integer for each block with a bit for each row."""
+    """Rows come in blocks of `LANES`. A set of rows is an integer for each block, with a bit for each row."""
 
     points: Floats  # rows x columns
     tiles: Floats  # for each block, its columns one after another
+    block_sums: Floats  # blocks x columns
     distances: Floats  # rows x rows
     everyone: Ints  # the set of all rows
     distinct: Ints  # one row for each different point
@@ -53,7 +54,7 @@ class Sample:
 
 
 def draw_sample(problem: Problem) -> Sample:
-    """All rows of small data, else a few thousand: centred, at most 1 in size, and at most 128 columns wide."""
+    """All rows of small data, else a few thousand: centred, within ±1, and at most 128 columns wide."""
     fewest, most = problem.k_range
     size = _SILHOUETTE_ROWS if problem.spec.objective == "silhouette" else _ROWS
     chosen = problem.sample_rows(max(size, _ROWS_FOR_EACH_CLUSTER * most))
@@ -94,6 +95,8 @@ def _lay_out(points: Floats, searched: Floats, keys: Keys) -> Rows:
     by_row[:, :width] = searched[order]
     block, lane = np.divmod(np.arange(n_rows), LANES)
     tiles.reshape(n_blocks, width, LANES)[block, :, lane] = searched[order]
+    block_sums = np.add.reduceat(by_row, np.arange(0, n_rows, LANES))
     for_distance_blocks(points[order], distances[:, :n_rows].__setitem__)
     everyone = (1 << np.bincount(block)) - 1
-    return Rows(by_row, tiles, distances, everyone, np.unique(keys[order], return_index=True)[1], width)
+    distinct = np.unique(keys[order], return_index=True)[1]
+    return Rows(by_row, tiles, block_sums, distances, everyone, distinct, width)

@@ -34,7 +34,7 @@ _ENDINGS = {
 
 
 class Search:
-    """One run. A method supplies its population and a kernel that advances it until the evaluator pauses."""
+    """One run. A method supplies a population, and a kernel that advances it until the evaluator pauses."""
 
     def __init__(self, problem: Problem) -> None:
         spec = problem.spec
@@ -52,7 +52,7 @@ class Search:
         self._fraction = 0.0
 
     def populate(self, default_size: int, on_rows: bool = False) -> Population:
-        """A random population. Refined centres start on rows: k-means steps cannot move one that wins none."""
+        """A random population. Refined centres start on rows: k-means cannot move one with none."""
         size = self.problem.spec.stated_or("population", default_size)
         if size > (most := _MOST_GENES // len(self.evaluator.best)):
             message = f"population: with this many columns and clusters, the most allowed is {most}"

@@ -43,7 +43,7 @@ def calinski_harabasz(points: Floats, labels: Ints) -> float:
 
 
 def davies_bouldin(points: Floats, labels: Ints) -> float:
-    """The mean, over clusters, of the worst ratio of two clusters' radii to their gap (1979); lower is better."""
+    """The mean over clusters of the worst ratio of two clusters' radii to their gap; lower is better."""
     scatter = measure_scatter(points, labels)
     spreads = scatter.total(scatter.radii) / scatter.sizes
     with np.errstate(divide="ignore", invalid="ignore"):
