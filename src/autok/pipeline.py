@@ -47,7 +47,9 @@ def label(table: Table, spec: Spec, on_progress: ProgressCallback | None = None)
     return _encode_and_label(table, spec, on_progress)[1]
 
 
-def _encode_and_label(table: Table, spec: Spec, on_progress: ProgressCallback | None) -> tuple[Encoder, Labelling]:
+def _encode_and_label(
+    table: Table, spec: Spec, on_progress: ProgressCallback | None
+) -> tuple[Encoder, Labelling]:
     pools = _native_pools(spec.method)  # loads the method, which is no part of the run's time
     watch = Watch(spec.time_limit, on_progress)
     watch.announce(Progress(stage="preparing", fraction=0))

@@ -1,0 +1,60 @@
+"""Turn a partition of the sample into the simplest rule that gives every row its cluster."""
+
+import numpy as np
+
+from autok.arrays import Floats, Ints
+from autok.assigners import Assigner, Gaussians, Prototypes
+from autok.geometry import cluster_means, distances_to_means
+from autok.methods.lloyd import lloyd
+from autok.methods.mixture import fit_mixture
+from autok.problem import Problem
+from autok.sampling import distinct_rows
+from autok.selection.candidates import Candidate
+from autok.space import Space
+
+_FAITHFUL = 0.998  # the share of the sample that a simpler rule must label alike
+_REFINING_CELLS = 2**20
+
+
+def fit_assigner(problem: Problem, candidate: Candidate, values: Floats) -> Assigner:
+    """Centres if they will do, else Gaussians, else the rows themselves. `values` are the labelled rows."""
+    view, labels, family = candidate.proposer.view, candidate.labels, candidate.recipe.family
+    space, points = view.scaling.space, view.points.astype(np.float64) * view.unit
+    centres = Prototypes(points=cluster_means(points, labels, candidate.k), clusters=np.arange(candidate.k))
+    if family == "kmeans":
+        return refined_centres(problem, space, centres, points, steps=20)
+    if _reproduces(centres, points, labels):
+        return centres
+    mixture = fit_mixture(view.points, labels, family == "tied_mixture", 8 if "mixture" in family else 1)[0]
+    gaussians = Gaussians(
+        means=mixture.means * view.unit,
+        whiteners=mixture.whiteners / view.unit,
+        offsets=mixture.offsets,
+        clusters=mixture.clusters,
+    )
+    if "mixture" in family or _reproduces(gaussians, points, labels):
+        return gaussians
+    return Prototypes(points=space.transform(values), clusters=labels)
+
+
+def _reproduces(assigner: Assigner, points: Floats, labels: Ints) -> bool:
+    agrees = assigner.assign(points) == labels
+    by_cluster = np.bincount(labels, agrees) / np.bincount(labels)
+    return bool(agrees.mean() >= _FAITHFUL and by_cluster.min() > 0.95)
+
+
+def refined_centres(
+    problem: Problem, space: Space, centres: Prototypes, sample: Floats, steps: int
+) -> Prototypes:
+    """k-means steps on many more rows than `sample`, leaving out any that lie far beyond it."""
+    values, weights = problem.features.values, problem.features.weights
+    rows = distinct_rows(problem.keys, max(len(sample), _REFINING_CELLS // values.shape[1]))
+    points = space.transform(values[rows])
+    reach = 1.2 * distances_to_means(sample, centres.assign(sample), centres.points).max()
+    near = distances_to_means(points, centres.assign(points), centres.points) <= reach
+    # The sample joins in, so that a rare group keeps its centre and natural copies keep their pull.
+    points = np.vstack([points[near], sample])
+    if weights is not None:
+        weights = np.append(weights[rows[near]] / weights.mean(), np.full(len(sample), 1e-3))
+    fit = lloyd(points, centres.points, weights, max_steps=steps, tolerance=1e-5)
+    return Prototypes(points=fit.centres, clusters=centres.clusters)

@@ -1,0 +1,61 @@
+"""The slate: every candidate with its evidence, ready for the judge."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from autok.arrays import Floats, Mask
+from autok.parallel import parallel_map
+from autok.problem import Problem
+from autok.registry import METHODS
+from autok.selection.agreement import Agreement, measure_agreement
+from autok.selection.candidates import Candidate, propose
+from autok.selection.evidence import Witness
+from autok.selection.proposals import Proposer
+from autok.selection.sample import Sample, draw_sample
+from autok.selection.spaces import propose_scalings
+from autok.selection.views import View, build_views
+from autok.watch import Progress
+
+_FEWEST_ROWS = 4
+
+
+class Slate(NamedTuple):
+    sample: Sample
+    kept: Mask  # the sampled rows that candidates label; the rest are strays
+    candidates: list[Candidate]
+    evidence: Floats
+    agreement: Agreement
+
+
+def draw_up_slate(problem: Problem) -> Slate | None:
+    """None if nothing could form clusters. Candidates go past the spec's K range, as context for the judge."""
+    seed, watch = problem.spec.seed, problem.watch
+    sample = draw_sample(problem, np.random.default_rng(seed))
+    scalings = propose_scalings(problem, sample) if len(sample.rows) >= _FEWEST_ROWS else []
+    if not scalings:
+        return None
+    hurried = watch.should_stop(Progress(stage="searching", fraction=0.1))
+    views, kept = build_views(sample, scalings[:1] if hurried else scalings, seed)
+    k_max = min(max(problem.k_range[1], METHODS["auto"].k_range[1]), int(kept.sum()) // 2)
+    required: Collection[int] = set(problem.spec.k_range) - {*METHODS["auto"].k_range}
+
+    def examine(view: View) -> tuple[list[Candidate], Floats | None]:
+        candidates = propose(Proposer(view, k_max, seed), required, watch)
+        return candidates, Witness(view, sample.coded).testify(candidates) if candidates else None
+
+    hurried = watch.should_stop(Progress(stage="searching", fraction=0.3))
+    examined = parallel_map(examine, views[:1] if hurried else views)
+    candidates = [candidate for found, _ in examined for candidate in found]
+    if not candidates:
+        return None
+    evidence = np.vstack([rows for _, rows in examined if rows is not None])
+    agreement = measure_agreement(np.array([candidate.labels for candidate in candidates]))
+    return Slate(
+        sample,
+        kept,
+        candidates,
+        np.column_stack([evidence, np.full(len(evidence), np.sqrt(1 - kept.mean()), np.float32)]),
+        agreement,
+    )

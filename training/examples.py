@@ -1,0 +1,65 @@
+"""Turn generated data sets into what the judge learns from: slates whose candidates have known worth."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from autok.arrays import Floats, Ints
+from autok.parallel import core_allowance
+from autok.problem import Problem
+from autok.selection.slate import draw_up_slate
+from autok.spec import Spec
+from autok.tables import as_table, prepare
+from training.generators import generate
+
+
+class Example(NamedTuple):
+    kind: str
+    true_k: int
+    evidence: Floats
+    together: Floats
+    counts: Ints  # each candidate's K
+    rand: Floats  # each candidate's adjusted Rand index against the classes
+    matching: Floats  # the same by clusters rather than pairs, so that small classes count
+
+
+def make_example(seed: int) -> Example | None:
+    """None where `auto` would have nothing to judge."""
+    kind, (values, classes) = generate(seed)
+    spec = Spec(seed=seed)
+    with core_allowance(lambda: 1):
+        slate = draw_up_slate(Problem(prepare(as_table(values), spec)[1], spec))
+    if slate is None:
+        return None
+    classes = classes[slate.sample.rows[slate.kept]]
+    known = classes >= 0
+    classes = np.unique(classes[known], return_inverse=True)[1]
+    true_k = int(classes.max()) + 1
+    tables = [
+        np.bincount(classes * c.k + c.labels[known], minlength=true_k * c.k).reshape(true_k, c.k)
+        for c in slate.candidates
+    ]
+    return Example(
+        kind,
+        true_k,
+        slate.evidence.astype(np.float16),
+        slate.agreement.together.astype(np.float16),
+        np.array([candidate.k for candidate in slate.candidates]),
+        np.array([_adjusted_rand(table) for table in tables]),
+        np.array([_matching(table) for table in tables]),
+    )
+
+
+def _adjusted_rand(table: Ints) -> float:
+    both, rows, columns, every = (
+        float((counts * (counts - 1)).sum()) for counts in (table, table.sum(0), table.sum(1), table.sum())
+    )
+    chance = rows * columns / max(every, 1)
+    return (both - chance) / ((rows + columns) / 2 - chance + 1e-9)
+
+
+def _matching(table: Ints) -> float:
+    """The mean Jaccard overlap of classes paired with clusters; one without a partner counts 0."""
+    overlaps = table / (table.sum(0) + table.sum(1)[:, None] - table)
+    return float(overlaps[linear_sum_assignment(-overlaps)].sum() / max(table.shape))

@@ -1,0 +1,108 @@
+"""Fit the judge's network to examples."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+
+from autok.arrays import Floats
+from autok.selection.agreement import Agreement
+from autok.selection.judge import ROUNDS, Array, deliberate, relations
+from training.examples import Example
+
+_STATE, _HIDDEN, _MESSAGE = 64, 128, 16
+_SLATE = 96  # candidates shown at once: a random part of a larger slate, which also keeps the judge general
+_BATCH = 16
+_RECOVERABLE = 0.3  # classes that no candidate matches this well teach nothing
+_INPUT_NOISE = 0.12
+
+Weights = dict[str, Array]
+
+
+class Lesson(NamedTuple):
+    evidence: Floats
+    related: Floats
+    present: Floats
+    worth: Floats
+    rand: Floats
+    structureless: Floats
+
+
+def train(examples: Sequence[Example], epochs: int, seed: int) -> dict[str, Floats]:
+    rng = np.random.default_rng(seed)
+    examples = [e for e in examples if e.true_k == 1 or e.rand.max() >= _RECOVERABLE]
+    evidence = np.vstack([example.evidence[::5] for example in examples]).astype(np.float32)
+    scaling = {"centre": evidence.mean(axis=0), "spread": evidence.std(axis=0) + 1e-2}
+    weights = _initial_weights(rng, evidence.shape[1])
+    steps = epochs * (len(examples) // _BATCH)
+    schedule = optax.warmup_cosine_decay_schedule(0, 3e-3, steps // 20, steps)
+    optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(schedule, weight_decay=0.1))
+
+    @jax.jit
+    def step(weights: Weights, state: optax.OptState, batch: Lesson) -> tuple[Weights, optax.OptState]:
+        gradient = jax.grad(lambda w: jax.vmap(_loss, (None, 0))(w | scaling, batch).mean())(weights)
+        updates, state = optimiser.update(gradient, state, weights)
+        return optax.apply_updates(weights, updates), state
+
+    state = optimiser.init(weights)
+    for _ in range(epochs):
+        for batch in _batches(examples, scaling["spread"], rng):
+            weights, state = step(weights, state, batch)
+    return {name: np.asarray(value) for name, value in (weights | scaling).items()}
+
+
+def _initial_weights(rng: np.random.Generator, width: int) -> Weights:
+    shapes = {"read_in": (width, _HIDDEN), "read_out": (_HIDDEN, _STATE), "decide": (_STATE, 3)}
+    for turn in range(ROUNDS):
+        shapes[f"say{turn}"] = (_STATE, 1 + _MESSAGE)
+        shapes[f"hear{turn}_in"] = (_STATE + 4 * _MESSAGE + 3, _HIDDEN)
+        shapes[f"hear{turn}_out"] = (_HIDDEN, _STATE)
+    weights = {
+        name: rng.standard_normal(shape, np.float32) * 0.7 * shape[0] ** -0.5
+        for name, shape in shapes.items()
+    }
+    return weights | {f"{name}_bias": np.zeros(shape[1], np.float32) for name, shape in shapes.items()}
+
+
+def _batches(examples: Sequence[Example], spread: Floats, rng: np.random.Generator) -> Iterator[Lesson]:
+    order = rng.permutation(len(examples))
+    for start in range(0, len(order) - _BATCH + 1, _BATCH):
+        lessons = [_lesson(examples[place], spread, rng) for place in order[start : start + _BATCH]]
+        yield Lesson(*map(np.stack, zip(*lessons, strict=True)))
+
+
+def _lesson(example: Example, spread: Floats, rng: np.random.Generator) -> Lesson:
+    shown = np.resize(rng.permutation(len(example.counts)), _SLATE)
+    worth = 0.75 * example.rand + 0.25 * example.matching + 0.04 * (example.counts == example.true_k)
+    # One shift for the whole slate imitates data of another kind, and leaves the candidates' order alone.
+    shift = rng.standard_normal(len(spread), np.float32) * spread * _INPUT_NOISE
+    return Lesson(
+        example.evidence[shown] + shift,
+        relations(Agreement(example.together[shown][:, shown].astype(np.float32))),
+        (np.arange(_SLATE) < len(example.counts)).astype(np.float32),
+        worth[shown].astype(np.float32),
+        example.rand[shown].clip(0, 1).astype(np.float32),
+        np.array(example.true_k == 1, np.float32),
+    )
+
+
+def _loss(weights: Weights, lesson: Lesson) -> Array:
+    preference, accuracy, structureless = deliberate(
+        jnp, weights, lesson.evidence, lesson.related, lesson.present
+    )
+    absent = 1e4 * (1 - lesson.present)
+    log_choice = jax.nn.log_softmax(preference - absent)
+    ideal = jax.nn.softmax(lesson.worth / 0.04 - absent)
+    regret = jnp.exp(log_choice) @ ((lesson.worth - absent).max() - lesson.worth)
+    choosing = (1 - lesson.structureless) * (-0.25 * ideal @ log_choice + 3 * regret)
+    # Estimates matter most for the candidates that get chosen.
+    emphasis = lesson.present / lesson.present.sum() + 0.5 * jax.lax.stop_gradient(jnp.exp(log_choice))
+    estimating = emphasis @ optax.sigmoid_binary_cross_entropy(accuracy, lesson.rand)
+    return (
+        choosing
+        + 3 * estimating
+        + 0.5 * optax.sigmoid_binary_cross_entropy(structureless, lesson.structureless)
+    )
