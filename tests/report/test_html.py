@@ -1,0 +1,138 @@
+"""The report as a document: what it says, and that it stands alone."""
+
+import html
+import re
+from concurrent.futures import ThreadPoolExecutor
+from html.parser import HTMLParser
+
+import matplotlib
+import numpy as np
+import pytest
+
+from autok import compare
+from autok.pipeline import cluster
+from autok.report.html import render_comparison, render_embedded, render_report
+from autok.report.palette import mark
+from autok.report.sketch import Sketch, make_sketch
+from autok.result import Alternative, Result
+from autok.spec import Spec
+from autok.tables import as_table
+from tests.report.labellings import around
+from tests.support import blobs
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+class Document(HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), [], ""
+        self.feed(source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes += attributes
+
+    def handle_data(self, data):
+        self.text += data
+
+    def values(self, name):
+        return [value for key, value in self.attributes if key == name]
+
+
+def stored(data, **fields):
+    """A result and its sketch after a trip through JSON, as the service keeps them."""
+    run = cluster(as_table(data), Spec(**{"method": "kmeans"} | fields))
+    sketch = Sketch.model_validate_json(make_sketch(run.labelling).model_dump_json())
+    return Result.model_validate_json(run.result.model_dump_json(exclude={"labels"})), sketch
+
+
+@pytest.fixture(scope="module")
+def three_blobs():
+    return stored(blobs()[0])
+
+
+def test_the_answer_comes_first_and_the_evidence_follows(three_blobs):
+    result, sketch = three_blobs
+    other = Alternative(k=2, score=0.5, description="The nearest two merged.", spec={"k": 2})
+    text = Document(render_report(result.model_copy(update={"alternatives": [other]}), sketch)).text
+    order = ["strong structure", result.explanation, result.clusters[0].description, "What sets them apart"]
+    order += ["Cluster profiles", "Score for each K", "Elbow curve", "Silhouette plot", '{"k": 2}']
+    places = [text.index(part) for part in order]
+    assert places == sorted(places)
+    assert "Convergence" not in text
+
+
+def test_an_evolutionary_run_shows_its_convergence():
+    assert "Convergence" in Document(render_report(*stored(blobs()[0], method="tlbo", max_evaluations=300))).text
+
+
+def test_it_needs_nothing_from_outside_and_runs_nothing(three_blobs):
+    source = render_report(*three_blobs)
+    page = Document(source)
+    identifiers = page.values("id")
+    assert len(set(identifiers)) == len(identifiers)
+    assert {link.removeprefix("#") for link in page.values("href")} <= {*identifiers, "data:,"}
+    assert set(re.findall(r"url\(#?(.*?)\)", source)) <= set(identifiers)
+    assert not ("script" in page.tags or page.values("src") or page.values("style"))
+
+
+def test_names_and_values_stay_text():
+    names = ["<script>alert(1)</script>", r"$\frac{$ 价格 {{ 7 * 7 }}"]
+    values, labels = around([[0, 0], [9, 9]])
+    values[0, 0] = -60
+    kinds = np.array(['"><img src=x>', "</td>&amp;"])[labels].tolist()
+    rows = [{names[0]: x, names[1]: y, "<b>": kind} for (x, y), kind in zip(values.tolist(), kinds, strict=True)]
+    page = Document(render_report(*stored(rows, k=2)))
+    assert not page.tags & {"script", "img"}
+    assert all(text in page.text for text in [*names, *kinds, "<b>", "Most unusual in"])
+
+
+def test_every_cluster_has_its_own_look_in_a_small_page():
+    grid = 12 * np.indices((10, 5)).reshape(2, -1).T
+    source = render_report(*stored(around(grid, each=200)[0], k=50))
+    assert len({mark(cluster) for cluster in range(-1, 50)}) == 51
+    scatter = re.search(r'aria-label="Scatter.*?</svg>', source, re.DOTALL)[0]
+    assert all(mark(cluster).colour in scatter for cluster in range(50))
+    assert "A sample of" in source
+    assert len(source) < 300_000
+
+
+@pytest.mark.parametrize(
+    ("data", "fields", "said"),
+    [
+        ([[1.0, 2.0]], {}, "One group"),
+        (np.ones((30, 3)), {}, "no structure"),
+        (blobs()[0][:, :1], {}, "Spread at random"),
+        (blobs()[0][:, :2] * 1e200, {}, "e+201"),
+        (np.vstack([blobs()[0], np.full(4, np.nan)]), {}, "1 row with no usable value"),
+        (np.vstack([blobs()[0], np.full(4, 300)]), {"method": "hdbscan"}, "in no cluster (noise)"),
+        (blobs(rows=600)[0], {"k": 200}, "the 60 largest of 200 clusters"),
+        (blobs(columns=500)[0], {"k": 3}, "20 of 500 columns"),
+    ],
+)
+def test_odd_results_are_reported(data, fields, said):
+    text = Document(render_report(*stored(data, **fields))).text
+    assert said in text
+    assert not re.search(r"\b(nan|inf|None)\b", text)
+
+
+def test_threads_and_a_users_matplotlib_settings_change_nothing(three_blobs):
+    expected = render_report(*three_blobs)
+    with matplotlib.rc_context({"text.usetex": True, "lines.linewidth": 9}), ThreadPoolExecutor(3) as pool:
+        assert set(pool.map(lambda _: render_report(*three_blobs), range(3))) == {expected}
+        assert matplotlib.rcParams["lines.linewidth"] == 9
+
+
+def test_a_notebook_gets_a_frame_and_no_styles(three_blobs):
+    embedded = render_embedded(*three_blobs)
+    assert Document(embedded).tags == {"iframe"}
+    assert render_report(*three_blobs) in html.unescape(embedded)
+
+
+@pytest.mark.parametrize("fields", [{"runs": 3, "target_k": 3}, {"runs": 1}])
+def test_a_comparison_gets_its_table_charts_and_test(fields):
+    comparison = compare(blobs()[0], methods=["tlbo", "kmeans"], max_evaluations=200, **fields)
+    text = Document(render_comparison(comparison)).text
+    assert all(part in text for part in [comparison.explanation, "tlbo", "kmeans", "Clusters found"])
+    assert ("95% interval" in text) == ("Effort to reach the target" in text) == (fields["runs"] > 1)
