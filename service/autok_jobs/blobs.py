@@ -1,0 +1,69 @@
+"""Bytes of any size, kept in chunks so that no single command stalls Redis.
+
+The blob `name` of a record has its last chunk in the record's field `name`, and any earlier chunks in the
+list `<record>:<name>`. A small blob thus costs no extra key and no extra round trip. Earlier chunks are
+staged under a key that expires, until the script that writes the record adopts them.
+"""
+
+import io
+from typing import Any, NamedTuple
+
+from autok_jobs.connections import blocking_client
+from autok_jobs.errors import NotFoundError, raise_refusal
+from autok_jobs.record import new_id
+from autok_jobs.scripts import run_script
+from autok_jobs.settings import Settings
+
+CHUNK_BYTES = 2**20
+_STAGED_SECONDS = 600
+_CHUNKS_A_TRIP = 4
+
+
+class Staged(NamedTuple):
+    """A blob that waits to be adopted."""
+
+    last_chunk: bytes
+    key: str = ""
+    chunks: int = 0
+
+    def described(self, name: str) -> dict[str, Any]:
+        """What a script needs to know beside `last_chunk`."""
+        return {"name": name, "key": self.key, "chunks": self.chunks}
+
+
+def stage(settings: Settings, blob: bytes, *, needs_room: bool) -> Staged:
+    """Send all but the last chunk. With `needs_room`, give up as soon as the rest would not fit."""
+    whole = max(0, len(blob) - 1) // CHUNK_BYTES
+    if not whole:
+        return Staged(blob)
+    client, key, view = blocking_client(settings.redis_url), f"autok:staged:{new_id()}", memoryview(blob)
+    try:
+        for first in range(0, whole, _CHUNKS_A_TRIP):
+            if needs_room:
+                raise_refusal(run_script(settings, "room", bytes=len(blob) - first * CHUNK_BYTES)["verdict"])
+            starts = range(first * CHUNK_BYTES, min(whole, first + _CHUNKS_A_TRIP) * CHUNK_BYTES, CHUNK_BYTES)
+            trip = client.pipeline()
+            trip.rpush(key, *(view[start : start + CHUNK_BYTES] for start in starts))
+            trip.expire(key, _STAGED_SECONDS).execute()
+    except Exception:
+        client.unlink(key)
+        raise
+    return Staged(blob[whole * CHUNK_BYTES :], key, whole)
+
+
+def discard(settings: Settings, staged: Staged) -> None:
+    if staged.chunks:
+        blocking_client(settings.redis_url).unlink(staged.key)
+
+
+def load(settings: Settings, record: str, name: str) -> bytes:
+    """The blob `name` of the record at the key `record`."""
+    client: Any = blocking_client(settings.redis_url)
+    last_chunk, chunks = client.hmget(record, name, f"{name}_chunks")
+    blob, count = io.BytesIO(), int(chunks or 0)
+    for first in range(0, count, _CHUNKS_A_TRIP):
+        blob.writelines(client.lrange(f"{record}:{name}", first, first + _CHUNKS_A_TRIP - 1))
+    if last_chunk is None or blob.tell() != count * CHUNK_BYTES:
+        raise NotFoundError("the data has expired or been deleted")
+    blob.write(last_chunk)
+    return blob.getvalue()

@@ -1,0 +1,39 @@
+-- Store a task's result (ARGV[2]) and its blobs, if the claim still stands.
+
+local function refuse()
+  for _, blob in ipairs(args.blobs) do discard(blob) end
+  return 'null'
+end
+
+local function set_progress(id, stage, fraction)
+  local progress = cjson.decode(call('HGET', job_key(id), 'progress') or '{"fe_count":0,"k":null,"score":null}')
+  progress.stage, progress.fraction = stage, fraction
+  call('HSET', job_key(id), 'progress', cjson.encode(progress))
+end
+
+if not claim_stands() then return refuse() end
+for _, blob in ipairs(args.blobs) do
+  if not is_whole(blob) then
+    requeue(args.id, 'handed_back')
+    return refuse()
+  end
+end
+
+local task = fields(job_key(args.id), 'parent', 'index')
+local id = task.parent or args.id
+local key = job_key(id)
+local runs = call('HGET', key, 'runs')
+
+if task.index == runs then -- a job has neither; a comparison's summary has its number of runs as its index
+  call('HSET', key, 'result', ARGV[2])
+  for index, blob in ipairs(args.blobs) do adopt(key, blob, ARGV[2 + index]) end
+  set_progress(id, 'done', 1)
+  conclude(id, 'succeeded')
+else
+  call('HSET', key .. ':runs', task.index, ARGV[2])
+  set_progress(id, 'comparing', call('HLEN', key .. ':runs') / runs)
+  announce('changed', id)
+  drop_step(id, args.id)
+  issue_steps(id)
+end
+return cjson.encode(due)

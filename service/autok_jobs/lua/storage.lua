@@ -1,0 +1,63 @@
+-- Blobs, datasets, and the room that is left for them.
+
+-- The rest covers Redis's buffers, and results that outgrow what was reserved for them.
+local USABLE_SHARE = 0.8
+
+-- Bytes used or promised, and the most that may be. Without maxmemory, Redis gets half its machine,
+-- since rewriting its log can briefly double what it holds.
+local function storage()
+  local info = call('INFO', 'memory')
+  local function number(name) return tonumber(string.match(info, '\n' .. name .. ':(%d+)')) or 0 end
+  local ceiling = number('maxmemory')
+  if ceiling == 0 then ceiling = number('total_system_memory') / 2 end
+  if ceiling == 0 then ceiling = math.huge end
+  local used = number('used_memory') - number('mem_not_counted_for_evict')
+  return used + (call('HGET', TOTALS, 'reserved') or 0), math.min(ceiling * USABLE_SHARE, args.max_storage or 2 ^ 53)
+end
+
+local function refusal(bytes, queues)
+  if queues and call('ZCARD', QUEUED) >= args.max_queued then return 'queue_full' end
+  local used, most = storage()
+  if used + bytes > most then return 'storage_full' end
+end
+
+local function is_whole(blob) return blob.chunks == 0 or call('LLEN', blob.key) == blob.chunks end
+
+local function discard(blob)
+  if blob and blob.chunks > 0 then call('UNLINK', blob.key) end
+end
+
+local function adopt(record, blob, last_chunk)
+  call('HSET', record, blob.name, last_chunk)
+  if blob.chunks > 0 then
+    call('HSET', record, blob.name .. '_chunks', blob.chunks)
+    call('RENAME', blob.key, record .. ':' .. blob.name)
+    call('PERSIST', record .. ':' .. blob.name)
+  end
+end
+
+local function create_dataset(last_chunk)
+  local key = dataset_key(args.dataset)
+  call('HSET', key, 'version', args.version, 'owner', args.owner, 'created', now, 'users', 0,
+    'read_options', args.read_options)
+  adopt(key, args.table, last_chunk)
+end
+
+-- An uploaded dataset is kept for the retention period after it was last used.
+local function keep_dataset(id)
+  call('HSET', dataset_key(id), 'expires', now + args.retention)
+  call('ZADD', DATASET_EXPIRY, now + args.retention, id)
+end
+
+local function drop_if_unused(id)
+  local key = dataset_key(id)
+  local dataset = fields(key, 'users', 'expires')
+  if dataset.users == '0' and not dataset.expires then call('UNLINK', key, key .. ':table') end
+end
+
+-- From now on the dataset lives only as long as the jobs that use it.
+local function stop_keeping_dataset(id)
+  call('ZREM', DATASET_EXPIRY, id)
+  call('HDEL', dataset_key(id), 'expires')
+  drop_if_unused(id)
+end

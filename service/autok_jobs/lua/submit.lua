@@ -1,0 +1,51 @@
+-- Accept a job or a comparison, with its table if that is new.
+
+local key = job_key(args.id)
+local idempotency = args.key and 'autok:idempotency:' .. args.owner .. ':' .. args.key
+
+local function answer(verdict, id)
+  discard(args.table)
+  return cjson.encode({ verdict = verdict, id = id, due = due })
+end
+
+if call('EXISTS', key) == 1 then return answer('ok', args.id) end -- the first reply was lost
+
+local first = idempotency and call('GET', idempotency)
+if first then
+  local id, fingerprint = string.match(first, '(%S+) (%S+)')
+  return answer(fingerprint == args.fingerprint and 'ok' or 'key_reused', id)
+end
+
+local refused = refusal(args.reserve + #(ARGV[2] or ''), true)
+if refused then return answer(refused) end
+
+if args.table then
+  if not is_whole(args.table) then return answer('incomplete') end
+  create_dataset(ARGV[2])
+else
+  local dataset = fields(dataset_key(args.dataset), 'owner', 'expires')
+  if dataset.owner ~= args.owner then return answer('no_dataset') end
+  if dataset.expires then keep_dataset(args.dataset) end
+end
+call('HINCRBY', dataset_key(args.dataset), 'users', 1)
+
+call('HSET', key, 'version', args.version, 'kind', args.kind, 'owner', args.owner, 'spec', args.spec,
+  'dataset', args.dataset, 'attempts', 0, 'created', now, 'cost', args.cost, 'reserve', args.reserve,
+  'retention', args.retention, 'request_id', args.request_id)
+call('ZADD', list_key(args.owner, args.kind), now, args.id)
+count('reserved', args.reserve)
+count('submitted:' .. args.kind)
+if idempotency then
+  call('SET', idempotency, args.id .. ' ' .. args.fingerprint)
+  call('HSET', key, 'idempotency', idempotency)
+end
+
+if args.runs then
+  call('HSET', key, 'runs', args.runs, 'issued', 0)
+  call('SADD', COMPARING, args.id)
+  set_status(args.id, 'queued')
+  issue_steps(args.id)
+else
+  enqueue(args.id, TASKS)
+end
+return answer('ok', args.id)

@@ -1,0 +1,64 @@
+"""The Celery queue. A message carries only an id, so a lost or repeated one does no harm."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from urllib.parse import urlsplit
+
+from celery import Celery
+from kombu import Exchange, Queue
+from kombu.exceptions import KombuError
+
+from autok_jobs.errors import REDIS_AWAY
+from autok_jobs.logs import describe_fault, log
+from autok_jobs.settings import Settings
+
+TASK = "autok.run"
+LANES = ("autok:urgent", "autok:tasks")  # a task that was interrupted goes to the front
+
+Due = Iterable[Sequence[str]]
+"""Tasks that a script has queued, as (lane, id)."""
+
+
+def make_celery(settings: Settings) -> Celery:
+    app = Celery("autok", broker=_broker_url(settings.redis_url), set_as_current=False)
+    app.conf.update(
+        accept_content=["json"],
+        task_serializer="json",
+        task_ignore_result=True,
+        # Leases recover tasks. Celery's own redelivery would only add writes and repeats.
+        task_queues=[Queue(lane, Exchange(lane), lane, no_ack=True) for lane in LANES],
+        task_default_queue=LANES[-1],
+        task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        broker_transport_options={
+            "queue_order_strategy": "priority",
+            "priority_steps": [0],
+            "max_retries": 0,
+            "socket_timeout": 10,
+            "socket_connect_timeout": 2,
+        },
+        worker_disable_prefetch=True,
+        worker_enable_remote_control=False,
+    )
+    return app
+
+
+def publish(app: Celery, due: Due) -> None:
+    """Tell the workers. If this fails, the sweep finds the messages missing and sends them."""
+    try:
+        for lane, task_id in due:
+            app.send_task(TASK, (task_id,), exchange="", routing_key=lane, queue=lane, ignore_result=True)
+    except (KombuError, *REDIS_AWAY) as error:
+        log("could not publish a task", logging.WARNING, **describe_fault(error))
+
+
+def _broker_url(redis_url: str) -> str:
+    """Kombu spells a socket's URL its own way, and does not check TLS certificates unless told to."""
+    url = urlsplit(redis_url)
+    if url.scheme == "unix":
+        query = url.query.replace("db=", "virtual_host=")
+        return f"redis+socket://{url.netloc}{url.path}?{query}".removesuffix("?")
+    if url.scheme == "rediss" and "ssl_cert_reqs" not in url.query:
+        return url._replace(query=f"ssl_cert_reqs=required&{url.query}".removesuffix("&")).geturl()
+    return redis_url

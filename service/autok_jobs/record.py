@@ -1,0 +1,65 @@
+"""The job record: the truth about a job, whatever Celery remembers."""
+
+import secrets
+from typing import Literal, NamedTuple
+
+from pydantic import BaseModel, Field
+
+FORMAT_VERSION = 1
+MAX_TRIES = 3
+
+Kind = Literal["job", "comparison"]
+Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
+ENDED = frozenset({b"succeeded", b"failed", b"canceled"})
+
+
+def new_id() -> str:
+    return secrets.token_hex(16)
+
+
+def job_key(job_id: str) -> str:
+    return f"autok:job:{job_id}"
+
+
+def dataset_key(dataset_id: str) -> str:
+    return f"autok:dataset:{dataset_id}"
+
+
+class Failure(BaseModel):
+    """Why something could not be done."""
+
+    code: str = Field(description="A stable name for programs.", examples=["invalid_input"])
+    title: str
+    detail: str = Field(description="The cause, in plain words.")
+    field: str | None = Field(default=None, description="The field at fault.")
+    row: int | None = Field(default=None, description="The row at fault, from 1.")
+    column: str | None = Field(default=None, description="The column at fault.")
+
+
+def repeated_failure(code: str, what_happened: str) -> Failure:
+    """The failure that ends a job on its last try."""
+    detail = f"The job was tried {MAX_TRIES} times. The last time, {what_happened}."
+    return Failure(code=code, title="The job could not finish", detail=detail)
+
+
+class Record(NamedTuple):
+    """The fields of a job's hash that the API shows, as stored: JSON stays JSON, and is never parsed."""
+
+    kind: bytes
+    owner: bytes
+    status: bytes
+    spec: bytes
+    dataset: bytes
+    attempts: bytes
+    created: bytes
+    started: bytes | None
+    finished: bytes | None
+    expires: bytes | None
+    progress: bytes | None
+    error: bytes | None
+    result: bytes | None = None  # without its labels
+    labels: bytes | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ENDED

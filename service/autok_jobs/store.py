@@ -1,0 +1,152 @@
+"""The API's side of the store: accept jobs and datasets, read them, end them, and sweep."""
+
+from typing import Any, NamedTuple
+
+from autok_jobs.blobs import CHUNK_BYTES, Staged
+from autok_jobs.connections import Link
+from autok_jobs.errors import ConflictError, not_found, raise_refusal
+from autok_jobs.queue import Due
+from autok_jobs.record import Kind, Record, Status, dataset_key, job_key, new_id, repeated_failure
+from autok_jobs.scripts import await_script
+from autok_jobs.settings import Settings
+
+_BRIEF = Record._fields[: Record._fields.index("result")]
+_WORKER_LOST = repeated_failure("worker_lost", "its worker died or stopped answering").model_dump_json()
+
+
+class Submission(NamedTuple):
+    """A job that has passed every check. Its data is a new table, or the id of a stored one."""
+
+    spec: str
+    data: Staged | str
+    read_options: str
+    cost: float
+    reserve: int
+    runs: int | None = None
+
+
+class Idempotency(NamedTuple):
+    """Digests of an Idempotency-Key and of the request that bore it."""
+
+    key: str
+    fingerprint: str
+
+
+class Dataset(NamedTuple):
+    created: bytes
+    expires: bytes | None
+    preview: bytes | None
+
+
+class Store:
+    """Whatever belongs to another owner reads as missing."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.link = Link(settings.redis_url)
+
+    async def check_room(self, *, queues: bool) -> None:
+        """Refuse early what `submit` would refuse after the upload."""
+        raise_refusal((await self._run("room", bytes=0, queues=queues))["verdict"])
+
+    async def submit(
+        self, owner: str, kind: Kind, submission: Submission, request_id: str, idempotency: Idempotency | None
+    ) -> tuple[str, Due]:
+        """Write the job, after which it is accepted. A repeated request gets the first job's id."""
+        fields = submission._asdict()
+        data = fields.pop("data")
+        if isinstance(data, Staged):
+            chunks, fields = (
+                [data.last_chunk],
+                {**fields, "dataset": new_id(), "table": data.described("table")},
+            )
+        else:
+            chunks, fields = [], {**fields, "dataset": data}
+        fields.update(idempotency._asdict() if idempotency else {})
+        answer = await self._run(
+            "submit", *chunks, id=new_id(), owner=owner, kind=kind, request_id=request_id, **fields
+        )
+        raise_refusal(answer["verdict"])
+        return answer["id"], answer["due"]
+
+    async def submitted_with(self, owner: str, key: str) -> tuple[str, str] | None:
+        """The id and the fingerprint of the job that an Idempotency-Key made."""
+        stored = await self.link.call("GET", f"autok:idempotency:{owner}:{key}")
+        return stored and tuple(stored.decode().split())
+
+    async def read(self, owner: str, kind: Kind, job_id: str, *, labels: bool = False) -> Record:
+        wanted = (*_BRIEF, "result", "labels", "labels_chunks") if labels else (*_BRIEF, "result")
+        values = await self.link.call("HMGET", job_key(job_id), *wanted)
+        if values[0] != kind.encode() or values[1] != owner.encode():
+            raise not_found(kind)
+        if labels and values.pop():
+            values[-1] = await self.load(job_id, "labels")
+        return Record(*values)
+
+    async def require_success(self, owner: str, job_id: str) -> None:
+        kind, holder, status = await self.link.call("HMGET", job_key(job_id), "kind", "owner", "status")
+        if kind != b"job" or holder != owner.encode():
+            raise not_found("job")
+        if status != b"succeeded":
+            raise ConflictError(f"the job has no result: its status is {status.decode()}")
+
+    async def load(self, job_id: str, name: str) -> bytes:
+        """One of a job's blobs, a chunk at a time so that other requests run between."""
+        key = job_key(job_id)
+        last_chunk, count = await self.link.call("HMGET", key, name, f"{name}_chunks")
+        chunks = [await self.link.call("LINDEX", f"{key}:{name}", index) for index in range(int(count or 0))]
+        if last_chunk is None or any(len(chunk or b"") != CHUNK_BYTES for chunk in chunks):
+            raise not_found("job")
+        return b"".join([*chunks, last_chunk])
+
+    async def page(
+        self, owner: str, kind: Kind, status: Status | None, before: float | None, limit: int
+    ) -> tuple[dict[str, Record], float | None]:
+        """Jobs without their results, newest first, and the `before` of the next page."""
+        bound = "+inf" if before is None else f"({before!r}"
+        found = await self._run(
+            "page", owner=owner, kind=kind, status=status, before=bound, limit=limit + 1, fields=_BRIEF
+        )
+        rows = [(job_id, [value.encode() if value else None for value in values]) for job_id, values in found]
+        records = {job_id: Record._make([*values, None, None]) for job_id, values in rows[:limit]}
+        return records, float(records[rows[limit - 1][0]].created) if len(rows) > limit else None
+
+    async def cancel(self, owner: str, kind: Kind, job_id: str) -> None:
+        status = await self._run("cancel", owner=owner, kind=kind, id=job_id)
+        if status is None:
+            raise not_found(kind)
+        if status != "canceled":
+            raise ConflictError(f"the {kind} has already {status}")
+
+    async def delete(self, owner: str, kind: Kind, job_id: str) -> None:
+        if await self._run("cancel", owner=owner, kind=kind, id=job_id, delete=True) is None:
+            raise not_found(kind)
+
+    async def add_dataset(self, owner: str, table: Staged, read_options: str, preview: str) -> str:
+        dataset_id = new_id()
+        fields = {"table": table.described("table"), "read_options": read_options, "preview": preview}
+        answer = await self._run("add_dataset", table.last_chunk, dataset=dataset_id, owner=owner, **fields)
+        raise_refusal(answer["verdict"])
+        return dataset_id
+
+    async def read_dataset(self, owner: str, dataset_id: str) -> Dataset:
+        holder, *values = await self.link.call("HMGET", dataset_key(dataset_id), "owner", *Dataset._fields)
+        if holder != owner.encode():
+            raise not_found("dataset")
+        return Dataset(*values)
+
+    async def delete_dataset(self, owner: str, dataset_id: str) -> None:
+        if not await self._run("delete_dataset", owner=owner, dataset=dataset_id):
+            raise not_found("dataset")
+
+    async def sweep(self) -> tuple[Due, list[str]]:
+        """Returns the tasks whose messages are missing, and those whose leases had run out."""
+        answer = await self._run("sweep", error=_WORKER_LOST)
+        return answer["due"], answer["lost"]
+
+    async def census(self) -> dict[str, Any]:
+        """Counts for readiness and metrics."""
+        return dict(await self._run("census"))
+
+    async def _run(self, script: str, /, *chunks: bytes, **named: Any) -> Any:
+        return await await_script(self.link, self._settings, script, *chunks, **named)

@@ -1,0 +1,101 @@
+"""Describe what FastAPI cannot see: the handlers read their own bodies, so as to stream them."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from autok_service.api.gate import PRIVATE_PATHS
+from autok_service.api.problems import Problem, documented
+from autok_service.api.waiting import MOST_WAIT_SECONDS
+
+Document = dict[str, Any]
+
+_ROWS = [[1.0, 1.1], [1.2, 0.9], [0.9, 1.0], [1.1, 1.2], [8.0, 8.1], [8.2, 7.9], [7.9, 8.0], [8.1, 8.2]]
+_CSV = "income,spending\n" + "".join(f"{income},{spending}\n" for income, spending in _ROWS)
+_CELL = {"type": ["number", "string", "boolean", "null"]}
+_FILE = {
+    "type": "string",
+    "format": "binary",
+    "description": "CSV, TSV, xlsx, Parquet, Arrow, JSON, JSON Lines or .npy, gzipped or not.",
+}
+_SOURCES = {
+    "data": {
+        "type": "array",
+        "minItems": 1,
+        "items": {"anyOf": [{"type": "array", "items": _CELL}, {"type": "object"}]},
+        "description": "Rows, as arrays or as objects.",
+    },
+    "dataset_id": {"type": "string", "description": "A stored table, in place of `data`."},
+}
+
+
+def parameter(name: str, place: str, description: str, **schema: Any) -> Document:
+    return {"name": name, "in": place, "description": description, "schema": {"type": "string", **schema}}
+
+
+PREFER = parameter(
+    "Prefer",
+    "header",
+    f"`wait=N` answers as soon as the job ends, or after N seconds (at most {MOST_WAIT_SECONDS}).",
+    examples=["wait=30"],
+)
+IDEMPOTENCY_KEY = parameter(
+    "Idempotency-Key", "header", "A repeat returns the first job. The same key with another request is a 422."
+)
+LABELS = parameter("labels", "query", "False leaves the labels out.", type="boolean", default=True)
+
+
+def takes_a_table(model: type[BaseModel], example: Document, *parameters: Document) -> Document:
+    """The three ways to send a table with `model`'s fields."""
+    fields = model.model_json_schema()["properties"]
+    spec = {"type": "object", "properties": fields, "additionalProperties": False}
+    examples = {
+        "arrays": {"summary": "Rows as arrays", "value": {"data": _ROWS, **example}},
+        "objects": {
+            "summary": "Rows as objects",
+            "value": {"data": [{"income": income, "spending": spending} for income, spending in _ROWS]},
+        },
+    }
+    either = [{"required": [source]} for source in _SOURCES]
+    parts = {"file": _FILE, "spec": {"type": "string", "description": "The JSON form's fields, as JSON."}}
+    content = {
+        "application/json": {
+            "schema": {**spec, "properties": _SOURCES | fields, "oneOf": either},
+            "examples": examples,
+        },
+        "multipart/form-data": {"schema": {**spec, "properties": parts, "required": ["file"]}},
+        "text/csv": {"schema": {"type": "string"}, "example": _CSV},
+        "application/octet-stream": {"schema": _FILE},
+    }
+    description = (
+        "JSON; or a form with `file` and `spec`; or a file alone, with the fields in the query string."
+    )
+    return {
+        "requestBody": {"required": True, "description": description, "content": content},
+        "parameters": [*parameters, *(_query_parameter(name, schema) for name, schema in fields.items())],
+    }
+
+
+def _query_parameter(name: str, schema: Document) -> Document:
+    """A query string has no null."""
+    choices = [choice for choice in schema.get("anyOf", [schema]) if choice.get("type") != "null"]
+    value = {key: part for key, part in choices[0].items() if key not in ("default", "description", "title")}
+    return {"name": name, "in": "query", "description": schema.get("description", ""), "schema": value}
+
+
+def complete(document: Document, *, keys: bool) -> None:
+    """Add the errors that any route can give, and the API key if one is needed."""
+    document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+    if keys:
+        document["components"]["securitySchemes"] = {"apiKey": {"type": "http", "scheme": "bearer"}}
+    for path, operations in document["paths"].items():
+        private = path.startswith(PRIVATE_PATHS)
+        for operation in operations.values():
+            statuses = [503] * private + ([401] * private if keys else [403])
+            statuses += [404] * ("{" in path) + [422] * ("422" in operation["responses"])
+            responses = {str(status): response for status, response in documented(*statuses).items()}
+            operation["responses"] = dict(sorted((operation["responses"] | responses).items()))
+            if keys and private:
+                operation["security"] = [{"apiKey": []}]
+    for unused in ("HTTPValidationError", "ValidationError"):
+        document["components"]["schemas"].pop(unused, None)

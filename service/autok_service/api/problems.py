@@ -1,0 +1,106 @@
+"""Turn every error into an RFC 9457 problem."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi.exceptions import RequestValidationError
+from pydantic import Field
+from redis.exceptions import OutOfMemoryError, RedisError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.responses import Response
+
+from autok.errors import AutokError, InputError, LimitError
+from autok_jobs.errors import ConflictError, KeyReusedError, NotFoundError, QueueFullError, StorageFullError
+from autok_jobs.logs import describe_fault, log
+from autok_jobs.record import Failure
+from autok_service.api.access import ForbiddenError, UnauthorizedError
+
+MEDIA_TYPE = "application/problem+json"
+
+
+class Problem(Failure):
+    """An error, as RFC 9457 describes."""
+
+    type: str = "about:blank"
+    status: int
+    request_id: str = Field(description="Also in the X-Request-ID header and in the service's log.")
+
+
+class NotReadyError(AutokError):
+    """The service cannot run jobs yet."""
+
+
+_KINDS: Mapping[type[Exception], tuple[int, str]] = {  # the first that matches
+    UnauthorizedError: (401, "unauthorized"),
+    ForbiddenError: (403, "forbidden"),
+    NotFoundError: (404, "not_found"),
+    ConflictError: (409, "conflict"),
+    LimitError: (413, "too_large"),
+    InputError: (422, "invalid_input"),
+    KeyReusedError: (422, "idempotency_key_reused"),
+    QueueFullError: (429, "queue_full"),
+    NotReadyError: (503, "not_ready"),
+    StorageFullError: (507, "storage_full"),
+}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "5"},
+    503: {"Retry-After": "2"},
+    507: {"Retry-After": "60"},
+}
+_MEANINGS = {
+    401: "The API key is missing or wrong.",
+    403: "A cross-site browser request, or a Host that is not allowed.",
+    404: "There is no such id, or it belongs to another key.",
+    409: "The job's status does not allow this.",
+    413: "The input is over a limit.",
+    422: "The input cannot be used; the problem says where.",
+    429: "The queue is full.",
+    503: "Redis is away, or the service is not ready. Retry after `Retry-After` seconds.",
+    507: "Redis has no room for more data.",
+}
+
+
+def problem_response(error: Exception, request_id: str) -> Response:
+    error = _in_our_terms(error)
+    headers: Mapping[str, str] = {}
+    if kind := next((kind for kind in _KINDS if isinstance(error, kind)), None):
+        (status, code), detail = _KINDS[kind], str(error)
+    elif isinstance(error, HTTPException):
+        status, detail, headers = error.status_code, error.detail, error.headers or {}
+        code = HTTPStatus(status).name.lower()
+    elif isinstance(error, RedisError):
+        status, code, detail = 503, "store_unavailable", "Redis is not answering; try again shortly"
+    else:
+        log("request raised an exception", logging.ERROR, request_id=request_id, **describe_fault(error))
+        status, code, detail = 500, "internal_error", "autok met a fault; its log has this request_id"
+    problem = Problem(
+        status=status, code=code, title=HTTPStatus(status).phrase, detail=detail, request_id=request_id
+    )
+    if isinstance(error, InputError):
+        problem.field, problem.row, problem.column = error.field, error.row, error.column
+    body = problem.model_dump_json(exclude_none=True)
+    return Response(body, status, {**_HEADERS.get(status, {}), **headers}, MEDIA_TYPE)
+
+
+def _in_our_terms(error: Exception) -> Exception:
+    match error:
+        case RequestValidationError():
+            first = error.errors()[0]
+            return InputError(f"{first['loc'][1]}: {first['msg']}", field=str(first["loc"][1]))
+        case OutOfMemoryError():
+            return StorageFullError()
+        case MemoryError():
+            return LimitError("this needs more memory than the service has")
+        case ClientDisconnect():
+            return InputError("the upload was cut short")
+    return error
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """OpenAPI's description of these errors."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {status: {"description": _MEANINGS[status], "content": content} for status in statuses}

@@ -1,0 +1,1 @@
+"""The routes, which stay thin: one file for each kind of thing."""

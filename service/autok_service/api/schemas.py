@@ -1,0 +1,77 @@
+"""The shapes of the answers. They document the API; `views` writes the answers themselves."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from autok.comparison import Comparison, ComparisonSpec
+from autok.result import Result
+from autok.spec import Spec
+from autok.tables import Preview
+from autok.watch import Progress
+from autok_jobs.record import Failure, Status
+
+_ID = ["3f6c2a9e5b1d4c7f8a0e9d2b6c4f1a73"]
+
+
+class _Work(BaseModel):
+    id: str = Field(examples=_ID)
+    status: Status = Field(description="The last three never change.")
+    dataset_id: str = Field(description="Send this with another spec to use the same data again.")
+    progress: Progress | None
+    attempts: int = Field(description="How many times a worker has started it.")
+    created_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+    expires_at: datetime | None = Field(description="When it will be removed; null until it has ended.")
+    error: Failure | None = Field(description="Why it failed.")
+
+
+class Job(_Work):
+    """One clustering."""
+
+    spec: Spec
+    result: Result | None = Field(description="Set once it has succeeded, though never in a list.")
+
+
+class ComparisonJob(_Work):
+    """Several methods, each run with many seeds."""
+
+    spec: ComparisonSpec
+    result: Comparison | None = Field(description="Set once it has succeeded, though never in a list.")
+
+
+class _Page(BaseModel):
+    next_cursor: str | None = Field(description="Send this as `cursor` for the next page; null on the last.")
+
+
+class JobPage(_Page):
+    items: list[Job]
+
+
+class ComparisonPage(_Page):
+    items: list[ComparisonJob]
+
+
+class Dataset(Preview):
+    """A stored table, and how its columns were read."""
+
+    id: str = Field(examples=_ID)
+    created_at: datetime
+    expires_at: datetime | None = Field(description="Each use puts it off. Null if only its jobs keep it.")
+
+
+class Prediction(BaseModel):
+    labels: list[int] = Field(description="Each row's cluster, or -1.", examples=[[0, 2]])
+    distances: list[float | None] = Field(
+        description="To the cluster's mean, in the clustered space; null beside -1.", examples=[[0.41, 1.2]]
+    )
+
+
+class Health(BaseModel):
+    status: str = Field(examples=["ok"])
+
+
+class Readiness(Health):
+    workers: int
+    slots: int = Field(description="Jobs that the workers run at once.")

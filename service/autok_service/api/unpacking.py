@@ -1,0 +1,124 @@
+"""From an upload to its options and its table. This blocks, so it runs in a thread or a helper."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any, Generic, NamedTuple, TypeVar
+
+from autok.errors import InputError, LimitError
+from autok.limits import Limits
+from autok.read_options import DETECT, ReadOptions
+from autok.spec import Options
+from autok.tables import Table, as_table, parse_json, read_table
+from autok_jobs.datasets import describe_stored, load_table
+from autok_jobs.settings import Settings
+from autok_service.api.uploads import Wrapping
+
+Fields = TypeVar("Fields", bound=ReadOptions)
+
+_LISTS = ("columns", "exclude", "methods")
+_SOURCES = ("data", "dataset_id")
+_OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
+
+
+class Errand(NamedTuple):
+    """All that work on an upload needs, beside its content."""
+
+    settings: Settings
+    owner: str
+    wrapping: Wrapping
+    limits: Limits
+    brief: bool  # in the API's own process, so anything large must raise LimitError instead
+
+
+class Unpacked(NamedTuple, Generic[Fields]):
+    options: Fields
+    table: Table
+    dataset_id: str | None = None
+
+
+def unpack(
+    file: IO[bytes],
+    errand: Errand,
+    parse: Callable[[dict[str, Any]], Fields],
+    read: Callable[[bytes, ReadOptions, Limits], Table] = read_table,
+) -> Unpacked[Fields]:
+    file.seek(0)
+    content = file.read()
+    envelope = _envelope(content, errand)
+    if envelope is None:
+        options = parse(_with_query(_spec_part(errand), errand.wrapping))
+        if not content:
+            raise InputError(
+                "the upload is empty: send a file, or JSON with data or dataset_id", field="data"
+            )
+        return Unpacked(options, read(content, options, errand.limits))
+    data, dataset_id = (envelope.pop(source, None) for source in _SOURCES)
+    options = parse(_with_query(envelope, errand.wrapping))
+    if (data is None) == (dataset_id is None):
+        raise InputError("data: give either data, as a list of rows, or dataset_id", field="data")
+    if data is not None:
+        return Unpacked(options, as_table(data, errand.limits))
+    if not isinstance(dataset_id, str):
+        raise InputError("dataset_id: it must be a string", field="dataset_id")
+    return Unpacked(options, _stored_table(errand, dataset_id, options), dataset_id)
+
+
+def parse_read_options(fields: dict[str, Any]) -> ReadOptions:
+    """For a request that only reads a table, where a spec's other fields would be ignored."""
+    for name in fields:
+        if name not in ReadOptions.model_fields:
+            taken = ", ".join(ReadOptions.model_fields)
+            raise InputError(f"{name}: there is no such field; this request takes {taken}", field=name)
+    return Options.parse(fields) if fields else DETECT
+
+
+def _envelope(content: bytes, errand: Errand) -> dict[str, Any] | None:
+    """The JSON form's object. Other JSON, such as a list of rows, is a file."""
+    if errand.wrapping.form == "file" or not (opening := _OBJECT.match(content)):
+        return None
+    content = content[opening.end() - 1 :] if opening[1] else content
+    if errand.wrapping.form == "json":
+        envelope: dict[str, Any] = parse_json(content, errand.limits)
+        return envelope
+    with suppress(InputError):  # JSON Lines, for one
+        envelope = parse_json(content, errand.limits)
+        if not envelope.keys().isdisjoint(_SOURCES):
+            return envelope
+    return None
+
+
+def _spec_part(errand: Errand) -> dict[str, Any]:
+    try:
+        fields = parse_json(errand.wrapping.spec.strip() or b"{}", errand.limits)
+    except LimitError:
+        raise
+    except InputError as invalid:
+        raise InputError(f"spec: {invalid}", field="spec") from None
+    if not isinstance(fields, dict):
+        raise InputError("spec: it must be a JSON object", field="spec")
+    return fields
+
+
+def _with_query(fields: dict[str, Any], wrapping: Wrapping) -> dict[str, Any]:
+    queried: dict[str, Any] = {}
+    for name, value in wrapping.query:
+        if name in fields or (name in queried and name not in _LISTS):
+            raise InputError(f"{name}: it is given twice", field=name)
+        if name in _LISTS:
+            queried.setdefault(name, []).append(value)
+        elif name != "labels":  # which shapes the answer, and is no part of the spec
+            queried[name] = value
+    return fields | queried
+
+
+def _stored_table(errand: Errand, dataset_id: str, options: ReadOptions) -> Table:
+    read_with, large = describe_stored(errand.settings, errand.owner, dataset_id)
+    for name in ReadOptions.model_fields:
+        if getattr(options, name) not in (None, getattr(read_with, name)):
+            raise InputError(
+                f"{name}: the dataset is already read; upload it again to change this", field=name
+            )
+    if large and errand.brief:
+        raise LimitError("the dataset is too large to load in the API's process")
+    return load_table(errand.settings, dataset_id)

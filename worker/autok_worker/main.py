@@ -1,0 +1,107 @@
+"""Start a worker: compile, fork the pool, then take tasks."""
+
+import gc
+import time
+from contextlib import suppress
+from ctypes import c_bool
+from functools import cache
+from multiprocessing.sharedctypes import RawValue
+from typing import Any
+
+from celery import bootsteps, signals
+from celery.worker import state
+from celery.worker.consumer import Consumer
+
+from autok.errors import AutokError
+from autok.parallel import machine_cores
+from autok.warmup import warm_up
+from autok_jobs.errors import REDIS_AWAY
+from autok_jobs.leases import Leases
+from autok_jobs.logs import configure_logging, log
+from autok_jobs.queue import TASK, make_celery, publish
+from autok_jobs.record import new_id
+from autok_jobs.settings import Settings
+from autok_worker.slot import Slot
+
+_PRESENCE_SECONDS = 1
+_RECONNECT_SECONDS = 0.5
+
+
+def run_worker(concurrency: int | None = None) -> int:
+    """Run until SIGTERM or SIGINT, and return the exit status."""
+    settings = Settings.load()
+    slots = machine_cores() if concurrency is None else concurrency
+    if slots < 1:
+        raise AutokError("the concurrency must be at least 1")
+    configure_logging(settings.log_level)
+    log("worker is loading its kernels; the first start after installing compiles them")
+    warm_up()
+    gc.freeze()  # so that collections in the children do not copy the pages that they share
+
+    app = make_celery(settings)
+    stopping = RawValue(c_bool)
+
+    @cache
+    def slot_of_this_process() -> Slot:
+        return Slot(settings, lambda due: publish(app, due), lambda: bool(stopping.value))
+
+    def run(task_id: str) -> None:
+        slot_of_this_process().run(task_id)
+
+    def on_shutdown(**_: Any) -> None:
+        stopping.value = True
+
+    app.task(run, name=TASK, lazy=False)
+    app.conf.update(worker_consumer=_PatientConsumer, worker_proc_alive_timeout=30)
+    app.steps["consumer"].add(_presence(Leases(settings), slots))
+    signals.worker_shutting_down.connect(on_shutdown, weak=False)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # having a receiver keeps our format
+    quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}
+    worker = app.Worker(concurrency=slots, pool_cls="prefork", redirect_stdouts=False, **quiet)
+    worker.start()
+    return int(worker.exitcode or 0)
+
+
+class _PatientConsumer(Consumer):  # type: ignore[misc]
+    """Reconnects at a steady pace. Celery's back-off would idle for up to 30 s after Redis is back."""
+
+    def ensure_connected(self, conn: Any) -> Any:
+        pace = {"interval_start": _RECONNECT_SECONDS, "interval_step": 0, "interval_max": _RECONNECT_SECONDS}
+        told = time.monotonic()
+
+        def on_error(*_: Any) -> None:
+            nonlocal told
+            state.maybe_shutdown()
+            if time.monotonic() >= told:
+                log("worker is waiting for Redis")
+                told = time.monotonic() + 30
+
+        return conn.ensure_connection(on_error, None, **pace)
+
+
+def _presence(leases: Leases, slots: int) -> type:
+    """A start-up step that tells /readyz of this worker for as long as it is taking tasks."""
+    name = new_id()
+
+    def announce(alive: bool) -> None:
+        with suppress(*REDIS_AWAY):
+            leases.announce_worker(name, slots, alive=alive)
+
+    class Presence(bootsteps.StartStopStep):  # type: ignore[misc]
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+        timer: Any = None
+
+        def start(self, consumer: Any) -> None:
+            announce(True)
+            self.timer = consumer.timer.call_repeatedly(_PRESENCE_SECONDS, announce, (True,))
+            log("worker is ready", slots=slots)
+
+        def stop(self, consumer: Any) -> None:
+            if self.timer:
+                self.timer.cancel()
+                self.timer = None
+                announce(False)
+
+        shutdown = stop
+
+    return Presence

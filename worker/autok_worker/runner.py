@@ -1,0 +1,144 @@
+"""A child process that computes, so that it can be killed at any moment and its death harms nothing."""
+
+import logging
+import os
+import signal
+import time
+from contextlib import suppress
+from ctypes import c_int
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from multiprocessing.sharedctypes import RawValue
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+import psutil
+from celery.platforms import set_pdeathsig
+
+from autok.errors import InputError
+from autok.parallel import core_allowance, machine_cores
+from autok.watch import Progress
+from autok_jobs.leases import Claim, Outcome
+from autok_jobs.logs import describe_fault, log
+from autok_jobs.record import Failure, repeated_failure
+from autok_jobs.settings import Settings
+from autok_worker.work import Work
+
+_REPORT_SECONDS = 0.1
+
+
+class Mishap(NamedTuple):
+    """An ending that may not recur, so it costs one try."""
+
+    failure: Failure
+
+
+Ending = Outcome | Failure | Mishap
+Message = Ending | str | None  # text is progress, as JSON; None is a sign of life
+
+
+def mishap(code: str, what_happened: str) -> Mishap:
+    return Mishap(repeated_failure(code, what_happened))
+
+
+class Runner:
+    """Forked from a pool child, which has the kernels loaded and has never started a thread."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.pipe, far_end = Pipe()
+        self._neighbours = RawValue(c_int, 1)
+        self._exit_code: int | None = None
+        self._pid = os.fork()
+        if self._pid == 0:
+            self.pipe.close()
+            self._serve(settings, far_end)
+        far_end.close()
+        self._process = psutil.Process(self._pid)
+
+    def start(self, claim: Claim) -> None:
+        self.share_cores(claim.neighbours)
+        with suppress(OSError):  # if the process has just died, `receive` says so
+            self.pipe.send(claim)
+
+    def share_cores(self, neighbours: int) -> None:
+        self._neighbours.value = neighbours
+
+    def receive(self) -> Message:
+        try:
+            message: Message = self.pipe.recv()
+        except (EOFError, OSError):
+            code = self.kill()
+            if code == -signal.SIGKILL:
+                return mishap("killed", "its process was killed, as happens when memory runs out")
+            how = f"signal {-code}" if code < 0 else f"exit status {code}"
+            return mishap("crashed", f"its process crashed with {how}")
+        return message
+
+    def usage(self) -> tuple[float, int]:
+        """CPU seconds and resident bytes."""
+        try:
+            return sum(self._process.cpu_times()[:2]), self._process.memory_info().rss
+        except psutil.Error:
+            return 0, 0
+
+    @property
+    def usable(self) -> bool:
+        """An idle runner has nothing to say, unless it has died."""
+        return self._exit_code is None and not self.pipe.poll()
+
+    def kill(self) -> int:
+        if self._exit_code is None:
+            os.kill(self._pid, signal.SIGKILL)
+            self._exit_code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+            self.pipe.close()
+        return self._exit_code
+
+    def _serve(self, settings: Settings, pipe: Connection) -> NoReturn:
+        try:
+            _tie_to_parent()
+            work, cores = Work(settings, _Reporter(pipe)), machine_cores()
+            with core_allowance(lambda: max(1, cores // self._neighbours.value)):
+                while True:
+                    pipe.send(_attempt(work, pipe.recv()))
+        finally:
+            os._exit(1)
+
+
+def _tie_to_parent() -> None:
+    """Only the parent decides when this process stops, and it does not outlive the parent."""
+    set_pdeathsig("SIGKILL")
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, signal.SIG_IGN)
+    with suppress(OSError):  # when memory runs out, Linux should take a job rather than Redis or the API
+        Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def _attempt(work: Work, claim: Claim) -> Ending:
+    try:
+        return work.perform(claim)
+    except InputError as error:
+        place = {"field": error.field, "row": error.row, "column": error.column}
+        return Failure.model_validate(
+            {"code": "invalid_input", "title": "The input cannot be used", "detail": str(error), **place}
+        )
+    except MemoryError:
+        return mishap("out_of_memory", "it ran out of memory")
+    except Exception as error:
+        log("task raised an exception", logging.ERROR, job_id=claim.job_id, **describe_fault(error))
+        detail = f"The job met a fault in autok ({type(error).__name__}). The worker's log says where."
+        return Failure(code="internal_error", title="The job could not finish", detail=detail)
+
+
+class _Reporter:
+    """Passes progress on, though not at the pace of a fast search."""
+
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+        self._next = 0.0
+        self._stage = ""
+
+    def __call__(self, progress: Progress | None) -> None:
+        stage = progress.stage if progress else self._stage
+        if time.monotonic() >= self._next or stage != self._stage:
+            self._next, self._stage = time.monotonic() + _REPORT_SECONDS, stage
+            self._pipe.send(progress.model_dump_json() if progress else None)

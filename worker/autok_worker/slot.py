@@ -1,0 +1,129 @@
+"""What a pool child does with a task: hold its lease until it ends, and let short tasks past it.
+
+Nobody knows in advance how long a job takes, so no queue can be kept for short ones. Instead a slot whose
+task proves long takes in one guest: the waiting task that looks shortest. A guest that proves long in turn
+goes back to its place in the queue, at no cost to its tries.
+"""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import wait
+
+from autok_jobs.errors import REDIS_AWAY
+from autok_jobs.leases import Claim, Leases, Outcome
+from autok_jobs.queue import Due
+from autok_jobs.record import Failure
+from autok_jobs.settings import Settings
+from autok_worker.attempt import Attempt
+from autok_worker.runner import Mishap, Runner
+
+_TICK_SECONDS = 0.25
+_MUCH_SHORTER = 3  # a task must look this many times shorter than another to pass it
+_GUEST_PATIENCE = (
+    15  # a guest loses its work if it yields, so it must first overrun the newcomer by this much
+)
+_MOST_IDLE_BYTES = 2**30
+
+
+class Slot:
+    def __init__(
+        self, settings: Settings, publish: Callable[[Due], None], stopping: Callable[[], bool]
+    ) -> None:
+        self._settings = settings
+        self._publish = publish
+        self._stopping = stopping
+        self._leases = Leases(settings)
+        self._attempts: list[Attempt] = []  # the host, then any guest
+        self._idle: Runner | None = None
+
+    def run(self, task_id: str) -> None:
+        """Returns once the task and any guest are off this slot's hands."""
+        try:
+            with suppress(*REDIS_AWAY):  # the sweep will send the message again
+                self._begin(task_id)
+            next_tick = time.monotonic() + _TICK_SECONDS
+            while self._attempts and not self._stopping():
+                self._listen(next_tick - time.monotonic())
+                with suppress(*REDIS_AWAY):  # computing goes on, and an ending is kept until it is stored
+                    ticked = time.monotonic() >= next_tick
+                    next_tick = time.monotonic() + _TICK_SECONDS if ticked else next_tick
+                    self._store_endings()
+                    if ticked:
+                        self._tick()
+        finally:
+            self._leave()
+
+    def _begin(self, task_id: str) -> None:
+        claim: Claim | None = None if self._stopping() else self._leases.claim(task_id)
+        if claim:
+            runner, self._idle = self._idle, None
+            if runner and not runner.usable:
+                runner.kill()
+                runner = None
+            self._attempts.append(Attempt(claim, runner or Runner(self._settings), self._settings))
+
+    def _listen(self, seconds: float) -> None:
+        speakers = {attempt.runner.pipe: attempt for attempt in self._attempts if not attempt.ending}
+        ready = wait(list(speakers), max(0, seconds))
+        for pipe, attempt in speakers.items():
+            if pipe in ready:
+                attempt.listen()
+
+    def _store_endings(self) -> None:
+        for attempt in list(self._attempts):
+            match attempt.ending:
+                case Outcome() as outcome:
+                    due = self._leases.finish(attempt.claim, outcome)
+                    self._publish(due or ())
+                    self._drop(attempt, "refused" if due is None else "succeeded")
+                case Failure() as failure:
+                    self._leases.fail(attempt.claim, failure)
+                    self._drop(attempt, failure.code)
+                case Mishap(failure):
+                    self._leases.lose(attempt.claim, failure)
+                    self._drop(attempt, failure.code)
+
+    def _tick(self) -> None:
+        for attempt in list(self._attempts):
+            neighbours = self._leases.renew(attempt.claim, attempt.progress)
+            attempt.progress = None
+            if neighbours:
+                attempt.runner.share_cores(neighbours)
+                attempt.examine()
+            else:
+                self._drop(attempt, "withdrawn")  # canceled, deleted, or given to another worker
+        if self._attempts:
+            self._let_short_tasks_past(*self._attempts)
+
+    def _let_short_tasks_past(self, host: Attempt, guest: Attempt | None = None) -> None:
+        short = self._settings.short_job_seconds
+        under = min(short, max(host.claim.cost, host.seconds) / _MUCH_SHORTER)
+        if guest:
+            under = min(under, max(guest.claim.cost / _MUCH_SHORTER, guest.seconds / _GUEST_PATIENCE))
+        # Runs of comparisons are timed against each other, so they do not share a slot.
+        newcomer = self._leases.shortest_waiting(under, steps_too=host.claim.kind == "job")
+        if guest and (newcomer or guest.seconds > short):
+            self._leases.step_aside(guest.claim, guest.seconds)
+            self._drop(guest, "stepped_aside")
+        if newcomer:
+            self._begin(newcomer)
+
+    def _drop(self, attempt: Attempt, outcome: str) -> None:
+        """Keep the runner for the next task only if it ended this one well, and holds little memory."""
+        self._attempts.remove(attempt)
+        ended_well = isinstance(attempt.ending, Outcome)
+        if ended_well and not self._idle and attempt.runner.usage()[1] < _MOST_IDLE_BYTES:
+            self._idle = attempt.runner
+        else:
+            attempt.runner.kill()
+        attempt.log("task ended", outcome=outcome)
+
+    def _leave(self) -> None:
+        """The worker is stopping. If Redis is away too, the leases run out instead."""
+        with suppress(*REDIS_AWAY):
+            self._store_endings()
+        for attempt in list(self._attempts):
+            with suppress(*REDIS_AWAY):
+                self._leases.hand_back(attempt.claim)
+            self._drop(attempt, "handed_back")
