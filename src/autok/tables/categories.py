@@ -1,30 +1,75 @@
 """Read a column as the levels of a category."""
 
+import re
+import unicodedata
+from collections import Counter
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
-from autok.arrays import Ints
-from autok.tables.numerals import is_missing
+from autok.arrays import Floats
+from autok.tables.numerals import MISSING
+
+_MISSING = re.compile(MISSING)
+_TRAILING_ZEROS = re.compile(r"(-?[0-9]+)(?:\.0+|(\.[0-9]*[1-9])0+)")
+_FEW_ROWS = 1000  # up to here, Python is quicker than starting polars
+_MOST_COUNTED = 2000
+
+
+class LevelCounts(NamedTuple):
+    """How often a column's levels occur."""
+
+    counts: Counter[str]  # of the commonest, if there are thousands
+    distinct: int
+    missing: int
+
+    def commonest(self, most: int) -> list[str]:
+        """In alphabetical order."""
+        return sorted(sorted(self.counts, key=lambda level: (-self.counts[level], level))[:most])
+
+
+def level_of(cell: object) -> str | None:
+    """A cell's level, spelled the same whatever format it came in; none where the cell is missing."""
+    text = "" if cell is None else unicodedata.normalize("NFC", str(cell).strip())
+    if _MISSING.match(text):
+        return None
+    if number := _TRAILING_ZEROS.fullmatch(text):
+        return number[1] + (number[2] or "")
+    return text.lower() if text.lower() in ("true", "false") else text
 
 
 def as_levels(column: pl.Series) -> pl.Series:
-    """`column` as stripped text, null where it is missing, spelled the same whatever format it came in."""
-    text = pl.col("level").cast(pl.String).str.strip_chars()
-    if column.dtype.is_float():
-        text = text.str.strip_suffix(".0")
-    lower = text.str.to_lowercase()
-    level = pl.when(lower.is_in(["true", "false"])).then(lower).when(~is_missing(text)).then(text)
-    return column.to_frame("level").select(level).to_series()
+    if len(column) <= _FEW_ROWS:
+        return pl.Series("level", [level_of(cell) for cell in column.to_list()], pl.String)
+    cells = column.unique().drop_nulls()
+    levels = pl.Series([level_of(cell) for cell in cells.to_list()], dtype=pl.String)
+    text = column.cast(pl.String).rename("level")
+    return text.replace_strict(cells.cast(pl.String), levels, default=None, return_dtype=pl.String)
 
 
-def commonest_levels(column: pl.Series, most: int) -> tuple[list[str], int]:
-    """The `most` commonest levels in alphabetical order, and how many levels there are."""
-    counts = as_levels(column).drop_nulls().value_counts().sort(["count", "level"], descending=[True, False])
-    return sorted(counts["level"].head(most)), len(counts)
+def count_levels(column: pl.Series) -> LevelCounts:
+    if len(column) <= _FEW_ROWS:
+        cells, uncounted = list(Counter(column.to_list()).items()), 0
+    else:
+        tally = column.rename("cell").value_counts()
+        cells = tally.top_k(_MOST_COUNTED, by=["count", pl.col("cell").cast(pl.String)]).rows()
+        uncounted = len(tally) - len(cells)
+    counts: Counter[str] = Counter()
+    for cell, count in cells:
+        counts[level_of(cell) or ""] += count
+    missing = counts.pop("", 0)
+    return LevelCounts(counts, len(counts) + uncounted, missing)
 
 
-def level_codes(column: pl.Series, levels: list[str]) -> Ints:
-    """For each row its place in `levels`; `len(levels)` for any other level, and -1 where it is missing."""
-    text = as_levels(column)
-    codes = text.replace_strict(levels, range(len(levels)), default=len(levels), return_dtype=pl.Int32)
-    return np.where(text.is_null().to_numpy(), -1, codes.to_numpy())
+def indicators(column: pl.Series, levels: list[str]) -> list[Floats]:
+    """A 0/1 column for each of `levels`: all 0 for any other level, and all NaN where the cell is missing."""
+    if len(column) <= _FEW_ROWS:
+        places = {None: -1} | {level: place for place, level in enumerate(levels)}
+        codes = np.array([places.get(level_of(cell), len(levels)) for cell in column.to_list()])
+    else:
+        text = as_levels(column)
+        known = text.replace_strict(levels, range(len(levels)), default=len(levels), return_dtype=pl.Int32)
+        codes = np.where(text.is_null().to_numpy(), -1, known.to_numpy())
+    absent = np.where(codes < 0, np.float32("nan"), np.float32(0))
+    return [absent + (codes == place) for place in range(len(levels))]

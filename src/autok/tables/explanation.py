@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from autok.arrays import Mask
+from autok.arrays import Ints, Mask
 from autok.errors import InputError
 from autok.notes import Note
 from autok.tables.encoder import Encoder
@@ -16,38 +17,40 @@ _NOTES_OF_A_KIND = 10
 _ROWS_NAMED = 5
 
 
-def explain(
-    table: Table,
-    columns: list[Column],
-    encoder: Encoder,
-    allowed: list[int],
-    level_counts: Mapping[int, int],
-    usable: Mask,
-) -> list[Note]:
+class Decisions(NamedTuple):
+    """What `prepare` found, beyond what the encoder keeps."""
+
+    columns: list[Column]
+    allowed: list[int]  # the columns that the spec leaves in
+    level_counts: Mapping[int, int]  # of the clustered categories
+    gaps: Ints  # in each column of the matrix
+    usable: Mask
+
+
+def explain(table: Table, encoder: Encoder, decisions: Decisions) -> list[Note]:
     """A note for each decision. Past a few of one kind, the rest share a note."""
     by_code = defaultdict(list)
-    for note in _column_notes(table, columns, encoder, allowed, level_counts):
+    for note in _column_notes(table, encoder, decisions):
         by_code[note.code].append(note)
     notes = []
     for code, alike in by_code.items():
         notes += alike[:_NOTES_OF_A_KIND]
         if rest := [str(note.column) for note in alike[_NOTES_OF_A_KIND:]]:
             notes.append(Note(code=code, message=f"The same goes for {listed(rest)}."))
-    if not usable.all():
-        rows = np.flatnonzero(~usable)
+    if not decisions.usable.all():
+        rows = np.flatnonzero(~decisions.usable)
         places = _some([table.place(row) for row in rows[:_ROWS_NAMED]], len(rows))
         message = f"Rows with no value to cluster on have the label -1: {places}."
         notes.append(Note(code="rows_unusable", message=message))
     return notes
 
 
-def _column_notes(
-    table: Table, columns: list[Column], encoder: Encoder, allowed: list[int], level_counts: Mapping[int, int]
-) -> Iterator[Note]:
-    fills = dict(zip(encoder.positions, encoder.fills, strict=True))
+def _column_notes(table: Table, encoder: Encoder, decisions: Decisions) -> Iterator[Note]:
+    columns, allowed, level_counts, gaps, _ = decisions
+    features = {position: feature for feature, position in enumerate(encoder.feature_positions)}
     for position in allowed:
         column, name = columns[position], table.names[position]
-        if position not in fills:
+        if position not in features:
             fate = (
                 "describes the clusters but does not form them"
                 if column.role == "category"
@@ -62,7 +65,7 @@ def _column_notes(
                     f" All but the commonest {kept} of its {level_counts[position]:,} values count as one."
                 )
             yield Note(code="category_encoded", message=message, column=name)
-        elif column.missing and column.numbers:
+        elif (missing := gaps[features[position]]) and column.numbers:
             if len(rows := column.numbers.word_rows):
                 cells = table.column(position)
                 words = [f"{quoted(cells[int(row)])} in {table.place(row)}" for row in rows[:_ROWS_NAMED]]
@@ -70,8 +73,10 @@ def _column_notes(
                     f"Text among the numbers of {quoted(name)} counts as missing: {_some(words, len(rows))}."
                 )
                 yield Note(code="stray_text", message=message, column=name)
-            count = f"{column.missing:,} missing value{'s' * (column.missing > 1)}"
-            message = f"{quoted(name)} has {count}; its median, {fills[position]:g}, stands in."
+            count = f"{missing:,} missing value{'s' * int(missing > 1)}"
+            message = (
+                f"{quoted(name)} has {count}; its median, {encoder.fills[features[position]]:g}, stands in."
+            )
             yield Note(code="missing_imputed", message=message, column=name)
 
 

@@ -1,4 +1,4 @@
-"""Tell ids, row counters and codes from measurements."""
+"""Tell ids, row counters, codes and dates from measurements."""
 
 import re
 from collections.abc import Mapping
@@ -15,18 +15,29 @@ _OWNERS = (
 _ID = re.compile(rf"(^|.* )(id|uuid|guid|identifier|ssn|isbn|ean|sku)|id .*|({_OWNERS}) ?(id|key|no|nr|code)")
 _PHONE = re.compile(r"(.* )?(phone|telephone|tel|mobile|fax)( ?(no|nr|number))?")
 _CODE = re.compile(r"(.* )?(zip|zipcode|postcode|postalcode|plz|fips|code)")
-_NUMBERING = re.compile(r"(.* )?(no|nr|num|number|key|serial)|index|idx|row|rownames?|unnamed 0|#|")
+_NUMBERING = re.compile(
+    r"(.* )?(no|nr|num|number|key|serial)|index|idx|row|rownames?|unnamed 0|index level 0|#|"
+)
 _MEASURE = re.compile(r"\b(age|year|score|price|income|salary|amount|weight|height|count|temp\w*|x|y|z)\b")
 
+_MOMENT = re.compile(r"(.* )?(date|datetime|timestamp|time|ts|epoch|dob|created|updated|at)( m?s)?|date .*")
+
+_CALENDAR = (19000101, 21000101)
+# As 20240131, as a spreadsheet's day count, and as Unix time in seconds or in smaller units.
+_DATE_RANGES = [_CALENDAR, (20_000, 55_000), *((5e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9))]
 _SHORTEST_COUNTER = 10
 _SHORTEST_OFFSET_COUNTER = 30
-MOST_LEVELS = 50
+_MOST_CODES = 50
 
 
-class Identifier(NamedTuple):
-    """Why a column of numbers is no measurement. One that is not certain stays if nothing else is left."""
+Role = Literal["number", "category", "id", "date", "text", "constant", "empty", "sparse", "result"]
+Range = tuple[float, float]
 
-    role: Literal["id", "category"]
+
+class Verdict(NamedTuple):
+    """Why a column is no measurement. One that is not certain is clustered if nothing else is left."""
+
+    role: Role
     reason: str
     certain: bool = True
 
@@ -37,41 +48,76 @@ def words_of(name: str) -> str:
 
 
 def is_id_name(name: str) -> bool:
-    words = words_of(name)
-    return bool(_ID.fullmatch(words))
+    return bool(_ID.fullmatch(words_of(name)))
 
 
-def number_identifier(
-    table: Table, position: int, values: Floats, ranges: Mapping[int, tuple[float, float]]
-) -> Identifier | None:
-    """`ranges` holds the least and greatest value of every number column."""
+def number_verdict(
+    table: Table, position: int, values: Floats, ranges: Mapping[int, Range]
+) -> Verdict | None:
+    """Why a column of numbers is no measurement, if it is none. `ranges` covers every number column."""
     low, high = ranges[position]
-    if low < 0 or not (float(low).is_integer() and float(high).is_integer()):
+    if low < 0:
+        return None
+    name = table.names[position]
+    words = "" if name == made_up_name(position) else words_of(name)
+    if _MOMENT.fullmatch(words) and any(first <= low and high < last for first, last in _DATE_RANGES):
+        return Verdict("date", "its name and its range say that it holds dates")
+    if not (low.is_integer() and high.is_integer()):
         return None
     values = values[~np.isnan(values)]
     if (values != np.floor(values)).any():
         return None
-    name = table.names[position]
-    words = "" if name == made_up_name(position) else words_of(name)
+    return _by_name(words, values, high) or (
+        None if _MEASURE.search(words) else _by_values(table, position, words, values, ranges)
+    )
+
+
+def _by_name(words: str, values: Floats, high: float) -> Verdict | None:
     if _ID.fullmatch(words):
-        return Identifier("id", "its name says that it is an id")
+        return Verdict("id", "its name says that it is an id")
     if _PHONE.fullmatch(words) and high >= 1e6:
-        return Identifier("id", "it holds phone numbers")
+        return Verdict("id", "it holds phone numbers")
     if _CODE.fullmatch(words) and " of " not in words:
-        few = len(np.unique(values)) <= min(MOST_LEVELS, len(values) / 2)
-        return Identifier("category" if few else "id", "its name says that its numbers are codes")
-    if _MEASURE.search(words) or high - low + 1 < 0.9 * len(values):
-        return None
-    distinct = len(np.unique(values))
-    if distinct < 0.9 * len(values):
+        few = _count_distinct(values) <= min(_MOST_CODES, len(values) / 2)
+        return Verdict("category" if few else "id", "its name says that its numbers are codes")
+    return None
+
+
+def _by_values(
+    table: Table, position: int, words: str, values: Floats, ranges: Mapping[int, Range]
+) -> Verdict | None:
+    low, high = ranges[position]
+    if _CALENDAR[0] <= low and high < _CALENDAR[1] and _are_days(values):
+        return Verdict("date", "its numbers spell dates", certain=False)
+    if high - low + 1 < 0.9 * len(values) or (distinct := _count_distinct(values)) < 0.9 * len(values):
         return None
     if words and _NUMBERING.fullmatch(words):
-        return Identifier("id", "its name and its distinct whole numbers say that it is an id")
+        return Verdict("id", "its name and its distinct whole numbers say that it is an id")
     if distinct == table.n_rows and _counts_rows(distinct, low, high):
-        return Identifier("id", "it counts the rows", certain=False)
+        return Verdict("id", "it counts the rows", certain=False)
+    if _is_zero_padded(table, position):
+        return Verdict("id", "its distinct numbers start with zeros", certain=False)
     if position == 0 and not words and _look_like_serials(values, ranges):
-        return Identifier("id", "its long, distinct whole numbers look like ids", certain=False)
+        return Verdict("id", "its long, distinct whole numbers look like ids", certain=False)
     return None
+
+
+def _count_distinct(values: Floats) -> int:
+    ordered = np.sort(values)
+    return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+
+
+def _are_days(values: Floats) -> bool:
+    month, day = values // 100 % 100, values % 100
+    return len(values) >= _SHORTEST_COUNTER and bool(
+        ((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all()
+    )
+
+
+def _is_zero_padded(table: Table, position: int) -> bool:
+    if isinstance(table.cells, np.ndarray) or (cells := table.cells[position]).dtype.is_numeric():
+        return False
+    return 2 * cells.str.contains(r"^0[0-9]{3,}$").sum() > len(cells)
 
 
 def _counts_rows(count: int, low: float, high: float) -> bool:
@@ -82,7 +128,7 @@ def _counts_rows(count: int, low: float, high: float) -> bool:
     return count >= _SHORTEST_COUNTER and count == span and low % 100 <= 1
 
 
-def _look_like_serials(values: Floats, ranges: Mapping[int, tuple[float, float]]) -> bool:
+def _look_like_serials(values: Floats, ranges: Mapping[int, Range]) -> bool:
     """Unrounded numbers, mostly of one length, that dwarf every other column."""
     others = [max(-low, high) for position, (low, high) in ranges.items() if position]
     typical = np.median(values)

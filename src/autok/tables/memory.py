@@ -26,14 +26,15 @@ def as_table(data: Any, limits: Limits = DEFAULT_LIMITS) -> Table:
     if isinstance(data, list | tuple):
         return _from_rows(data, limits)
     if isinstance(data, Mapping):
-        return _from_columns(data, limits)
+        return _from_mapping(data, limits)
     # Whoever holds a frame has imported its library.
     if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame | pandas.Series):
         return _from_pandas(pandas.DataFrame(data), limits)
     if hasattr(data, "__arrow_c_stream__"):
         import polars as pl
 
-        return from_frame(pl.DataFrame(data), limits)
+        frame = pl.DataFrame(data)
+        return from_columns(frame.columns, frame.get_columns(), limits)
     if hasattr(data, "__array__"):
         return from_array(np.asarray(data), limits, _MATRIX)
     hint = "; read a file with autok.tables.read_table" if isinstance(data, str | bytes | PathLike) else ""
@@ -44,7 +45,7 @@ def as_table(data: Any, limits: Limits = DEFAULT_LIMITS) -> Table:
 
 def from_array(array: NDArray[Any], limits: Limits, origin: Origin) -> Table:
     if array.ndim == 1 and array.dtype.names:
-        return _from_columns({name: array[name].tolist() for name in array.dtype.names}, limits)
+        return _from_mapping({name: array[name].tolist() for name in array.dtype.names}, limits)
     if array.ndim not in (1, 2):
         raise InputError(f"an array must have rows and columns, not {array.ndim} dimensions", field="data")
     array = array[:, None] if array.ndim == 1 else array
@@ -58,14 +59,10 @@ def from_array(array: NDArray[Any], limits: Limits, origin: Origin) -> Table:
     return make_table(None, array, origin)
 
 
-def from_frame(frame: "pl.DataFrame", limits: Limits) -> Table:
-    limits.check_shape(*frame.shape)
-    return _flat_table(frame.columns, frame.get_columns(), limits)
-
-
-def _flat_table(headers: Sequence[str] | None, columns: "list[pl.Series]", limits: Limits) -> Table:
+def from_columns(headers: Sequence[str] | None, columns: "list[pl.Series]", limits: Limits) -> Table:
     from autok.tables.nesting import flatten
 
+    limits.check_shape(len(columns[0]) if columns else 0, len(columns))
     return make_table(*flatten(headers, columns, limits))
 
 
@@ -86,10 +83,10 @@ def _from_pandas(frame: Any, limits: Limits) -> Table:
                 pl.from_pandas(column if column.dtype.kind in "biufmM" else column.astype("string"))
             )
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
-    return _flat_table(None if unnamed else [str(name) for name in frame.columns], columns, limits)
+    return from_columns(None if unnamed else [str(name) for name in frame.columns], columns, limits)
 
 
-def _from_columns(columns: Mapping[Any, Any], limits: Limits) -> Table:
+def _from_mapping(columns: Mapping[Any, Any], limits: Limits) -> Table:
     if not all(isinstance(column, list | tuple | np.ndarray) for column in columns.values()):
         return _from_rows([columns], limits)
     lengths = {str(name): len(column) for name, column in columns.items()}
@@ -98,7 +95,7 @@ def _from_columns(columns: Mapping[Any, Any], limits: Limits) -> Table:
     for name, length in lengths.items():
         if length < longest:
             raise InputError(f"column {name!r} has {length} values, but another has {longest}", column=name)
-    return _flat_table(list(lengths), [_series(list(column)) for column in columns.values()], limits)
+    return from_columns(list(lengths), [_series(list(column)) for column in columns.values()], limits)
 
 
 def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
@@ -114,6 +111,8 @@ def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
     if shape == "an object":
         keys = list(dict.fromkeys(chain.from_iterable(rows)))
         limits.check_shape(len(rows), len(keys))
+        if len(rows) * len(keys) > 4 * sum(map(len, rows)):  # keys that most rows lack
+            limits.check_bytes(8 * len(rows) * len(keys), "the table, with every key in every row,")
         headers, rows = [str(key) for key in keys], [list(map(row.get, keys)) for row in rows]
     elif shape == "a single value":
         rows = [[value] for value in rows]
@@ -125,7 +124,7 @@ def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
         raise InputError(message, field="data", row=row)
     if set(map(type, chain.from_iterable(rows))) == {float}:
         return make_table(headers, np.array(rows))
-    return _flat_table(headers, [_series(column) for column in zip(*rows, strict=True)], limits)
+    return from_columns(headers, [_series(column) for column in zip(*rows, strict=True)], limits)
 
 
 def _shape(kind: type) -> str:

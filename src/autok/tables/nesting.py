@@ -1,14 +1,16 @@
 """Turn Python values and nested columns into flat, typed columns."""
 
 import datetime
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
-import orjson
 import polars as pl
 
 from autok.limits import Limits
+from autok.tables.table import made_up_name
 
 _DTYPES: dict[frozenset[type], Any] = {
     frozenset(): pl.Float64,
@@ -19,6 +21,7 @@ _DTYPES: dict[frozenset[type], Any] = {
     frozenset({str}): pl.String,
     frozenset({datetime.date}): pl.Date,
 }
+_NOT_FLAT = {pl.Struct, pl.List, pl.Array, pl.Object, pl.Binary, pl.Duration}
 
 
 def series_of(values: Sequence[Any]) -> pl.Series:
@@ -31,16 +34,83 @@ def series_of(values: Sequence[Any]) -> pl.Series:
             pass
     elif any(issubclass(kind, np.generic) for kind in kinds):
         return series_of([value.item() if isinstance(value, np.generic) else value for value in values])
+    elif kinds in ({list}, {tuple}, {np.ndarray}, {dict}):
+        return pl.Series("", values, pl.Object)  # for `flatten`
     return pl.Series("", [_text(value) for value in values], pl.String)
 
 
 def _text(value: Any) -> str | None:
     if isinstance(value, list | dict):
-        return orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS).decode()
+        return json.dumps(value, default=str, skipkeys=True, ensure_ascii=False)
     return None if value is None else str(value)
 
 
 def flatten(
     headers: Sequence[str] | None, columns: list[pl.Series], limits: Limits
 ) -> tuple[Sequence[str] | None, list[pl.Series]]:
-    return headers, columns
+    """Give each field of an object, and each place of a vector such as an embedding, its own column."""
+    if all(type(column.dtype) not in _NOT_FLAT for column in columns):
+        return headers, columns
+    names, flat = [], []
+    for position, column in enumerate(columns):
+        for name, part in _parts(headers[position] if headers else made_up_name(position), column, limits):
+            names.append(name)
+            flat.append(part)
+            limits.check_shape(0, len(flat))
+    return names, flat
+
+
+def _parts(name: str, column: pl.Series, limits: Limits) -> Iterator[tuple[str, pl.Series]]:
+    dtype = column.dtype
+    if type(dtype) not in _NOT_FLAT:
+        yield name, column
+    elif isinstance(dtype, pl.Struct):
+        for part in column.struct.unnest():
+            yield from _parts(f"{name}.{part.name}", part, limits)
+    elif (
+        isinstance(dtype, pl.List | pl.Array)
+        and dtype.inner.is_numeric()
+        and (width := _vector_width(column))
+    ):
+        limits.check_shape(0, width)
+        limits.check_bytes(len(column) * width * bool(column.null_count()), "the unpacked table")
+        for place, part in enumerate(
+            column.cast(pl.Array(dtype.inner, width)).arr.to_struct().struct.unnest()
+        ):
+            yield f"{name}[{place}]", part
+    else:
+        yield from _python_parts(name, column.to_list(), limits)
+
+
+def _vector_width(column: pl.Series) -> int:
+    """The length that all of a column's lists share, or 0."""
+    lengths = (column.arr if column.dtype == pl.Array else column.list).len().drop_nulls().unique()
+    return int(lengths[0]) if len(lengths) == 1 else 0
+
+
+def _python_parts(name: str, values: list[Any], limits: Limits) -> Iterator[tuple[str, pl.Series]]:
+    present = [value for value in values if value is not None]
+    kinds = set(map(type, present))
+    if kinds == {dict} and (keys := dict.fromkeys(chain.from_iterable(present))):
+        limits.check_shape(0, len(keys))
+        limits.check_bytes(8 * len(values) * len(keys), "the table, with every key in every row,")
+        for key in keys:
+            yield from _parts(
+                f"{name}.{key}", series_of([(value or {}).get(key) for value in values]), limits
+            )
+    elif kinds and kinds <= {list, tuple, np.ndarray} and _are_vectors(present):
+        limits.check_shape(0, width := len(present[0]))
+        limits.check_bytes(8 * (len(values) - len(present)) * width, "the unpacked table")
+        gap = [None] * width
+        for place, part in enumerate(
+            zip(*(gap if value is None else value for value in values), strict=True)
+        ):
+            yield f"{name}[{place}]", series_of(part)
+    else:
+        yield name, pl.Series("", [_text(value) for value in values], pl.String)
+
+
+def _are_vectors(values: list[Any]) -> bool:
+    kinds = set(map(type, chain.from_iterable(values))) - {type(None)}
+    numeric = all(issubclass(kind, int | float | np.number) for kind in kinds)
+    return bool(kinds) and numeric and len(set(map(len, values))) == 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from autok.arrays import Floats, Ints
 from autok.read_options import DecimalMark
-from autok.tables.table import Table
+from autok.tables.table import Table, quoted
 
 _NO_ROWS: Ints = np.empty(0, np.int64)
 
@@ -30,12 +30,18 @@ def read_numbers(
 ) -> dict[int, Numbers]:
     """The columns at `positions`. `decimal` overrules what the cells show; `usual` only settles doubt."""
     if isinstance(table.cells, np.ndarray):
-        return {
-            position: Numbers(table.cells[:, position].astype(np.float64, copy=False))
-            for position in positions
-        }
+        cells = table.cells if table.cells.dtype.kind == "f" else table.cells.astype(np.float64)
+        return {position: Numbers(cells[:, position]) for position in positions}
     from autok.tables.text_numbers import read_columns
 
-    columns = {position: table.cells[position] for position in positions}
     options = table.origin.options
-    return read_columns(columns, options.decimal or decimal, usual or {}, options.delimiter)
+    return read_columns(
+        table.cells, list(positions), options.decimal or decimal, usual or {}, options.delimiter
+    )
+
+
+def refuse_doubt(table: Table, position: int, numbers: Numbers) -> None:
+    if (row := numbers.doubtful_row) is not None:
+        cell = quoted(table.column(position)[row])
+        reason = f"{cell} could have a decimal mark or a thousands separator; set decimal to '.' or ','"
+        raise table.refusal(row, position, reason, "decimal")

@@ -7,17 +7,21 @@ import polars as pl
 
 from autok.arrays import Floats, Mask
 
-_MISSING = ["", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "nat", "<na>", "missing", "\\n"]
-_MISSING += ["?", "-", "--", ".", "..", "\N{EN DASH}", "\N{EM DASH}"]
-_SPREADSHEET_ERROR = r"^#(n/a|nv|div/0!|value!|ref!|name\?|num!|null!)$"
-_CURRENCY = r"(?:(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč)"
-_UNIT = rf"^([-+]?){_CURRENCY}\s*|\s*(?:{_CURRENCY}|%)$"
-_EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+# These patterns mean the same to polars and to Python.
+MISSING = (
+    r"(?i)^(?:|na|n/a|n\.a\.|-?nan|null|none|nil|nat|<na>|missing|\\n|\?|--?|\.\.?|[\u2013\u2014]"
+    r"|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!))$"
+)
+EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+UNITS = (
+    r"[mckµn]?m[²³23]?|[mkµ]?g|lbs?|oz|ft|mi|[mcd]?[lL]|ms|s|sec|min|h|hrs?|hours?|days?|months?|years?|yrs?"
+    r"|°[CF]?|km/h|m/s|mph|[kM]?Wh?|[kMG]?Hz|[kKMGT]B|kcal|[hk]?Pa|bar|ppm|bpm|pcs|sq ?ft"
+)
 
-
-def _grammar(decimal: str, thousands: str) -> str:
-    grouped = rf"[1-9][0-9]{{0,2}}(?:(?:{thousands}[0-9]{{2}})*(?:[{thousands}\s'\u2019][0-9]{{3}})+)"
-    return rf"^[-+]?(?:{grouped}|[0-9]*)(?:[{decimal}][0-9]*)?(?:[eE][-+]?[0-9]+)?$"
+_CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
+_DOLLARS_IN_THOUSANDS = r"^[-+(]?[$£] ?-?[1-9][0-9]{0,2},[0-9]{3}\)?$"
+_SPACE = r"\s'\u2019"
+_DRESSED_NUMBER = r"^[^0-9]{0,6}[0-9][^\p{L}:/]*(?:[eE][-+]?[0-9]+)?[^0-9]{0,6}$|[\uff10-\uff19]"
 
 
 class Numerals(NamedTuple):
@@ -30,45 +34,74 @@ class Numerals(NamedTuple):
     is_word: Mask  # neither a number nor a way of saying that there is none
 
 
-def is_missing(text: pl.Expr) -> pl.Expr:
-    """Whether stripped `text` says that there is no value."""
-    lower = text.str.to_lowercase()
-    return text.is_null() | lower.is_in(_MISSING) | lower.str.contains(_SPREADSHEET_ERROR)
-
-
 def read_numerals(cells: pl.Series) -> Numerals:
-    text, bare = pl.col("text"), pl.col("bare")
-    point, comma = pl.col("point"), pl.col("comma")
-    signed = (
-        text.str.replace(r"^'|^=\x22(.*)\x22$", "${1}")  # how spreadsheets mark a number as text
-        .str.replace(r"^\((.*)\)$|^(.*[0-9])-$", "-${1}${2}")
-        .str.replace("[\N{MINUS SIGN}\N{EN DASH}]", "-")
-        .str.replace(_UNIT, "${1}")
+    """Bare numbers take a few cheap passes; only what is left meets the full grammar."""
+    has_comma = _matches(cells, ",")
+    values = (cells.str.replace(",", ".", literal=True) if has_comma.any() else cells).cast(
+        pl.Float64, strict=False
     )
-    digits = bare.str.replace_all(r"[\s'\u2019]", "")
+    with_point = with_comma = values.to_numpy(writable=True)
+    is_number = np.isfinite(with_point)
+    shows_point, shows_comma = _matches(cells, r"\.") & is_number, has_comma & is_number
+    if shows_point.any() or shows_comma.any():
+        either_way = _matches(cells, EITHER_WAY)
+        thousands = np.rint(np.where(either_way, with_point, 0) * 1000)
+        with_comma = np.where(either_way & shows_point, thousands, with_point)
+        with_point = np.where(either_way & shows_comma, thousands, with_point)
+        shows_point, shows_comma = shows_point & ~either_way, shows_comma & ~either_way
+    is_word = np.array((values.is_null() & cells.is_not_null()).to_numpy())
+    numerals = Numerals(with_point, with_comma, shows_point, shows_comma, is_word)
+    if len(rows := np.flatnonzero(is_word)):
+        rest = cells.filter(is_word).str.strip_chars()
+        is_word[rows] = ~_matches(rest, MISSING)
+        if (dressed := _matches(rest, _DRESSED_NUMBER)).any():
+            numerals = numerals._replace(with_comma=with_comma.copy())
+            for whole, part in zip(numerals, _read_dressed(rest.filter(dressed)), strict=True):
+                whole[rows[dressed]] = part.to_numpy()
+    return numerals
+
+
+def _matches(cells: pl.Series, pattern: str) -> Mask:
+    return np.asarray(cells.str.contains(pattern).fill_null(False).to_numpy())
+
+
+def _read_dressed(cells: pl.Series) -> pl.DataFrame:
+    text, bare, point, comma = map(pl.col, ("text", "bare", "point", "comma"))
+    undressed = (
+        pl.when(text.str.contains(r"[\uff10-\uff19]"))
+        .then(text.str.normalize("NFKC"))
+        .otherwise(text)
+        .str.replace(r'^\x27|^="(.*)"$', "${1}")  # how spreadsheets mark a number as text
+        .str.replace(r"[\u2212\u2013]", "-")
+        .str.replace(rf"^([-+(]?)(?:{_CURRENCY})\s*|\s*(?:{_CURRENCY}|%)(\)?)$", "${1}${2}")
+        .str.replace(r"^\((.*)\)$|^(.*[0-9])-$", "-${1}${2}")
+    )
+    digits = bare.str.replace_all(f"[{_SPACE}]", "")
     as_point = digits.str.replace_all(",", "", literal=True)
     as_comma = digits.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-    frame = (
-        cells.str.strip_chars()
-        .to_frame("text")
-        .lazy()
-        .with_columns(bare=pl.when(text.str.contains(r"[0-9]")).then(signed))
+    return (
+        cells.to_frame("text")
+        .with_columns(bare=undressed)
         .with_columns(
             point=pl.when(bare.str.contains(_grammar(".", ",")))
             .then(as_point)
-            .otherwise(text)  # inf and nan
             .cast(pl.Float64, strict=False),
-            comma=pl.when(bare.str.contains(_grammar(",", r"\.")))
+            comma=pl.when(bare.str.contains(_grammar(",", ".")) & ~text.str.contains(_DOLLARS_IN_THOUSANDS))
             .then(as_comma)
             .cast(pl.Float64, strict=False),
         )
         .select(
             with_point=pl.coalesce(point, comma),
             with_comma=pl.coalesce(comma, point),
-            shows_point=point.is_finite().fill_null(False) & comma.is_null(),
+            shows_point=point.is_not_null() & comma.is_null(),
             shows_comma=comma.is_not_null() & point.is_null(),
-            is_word=point.is_null() & comma.is_null() & ~is_missing(text),
+            is_word=point.is_null() & comma.is_null(),
         )
-        .collect()
     )
-    return Numerals(*(np.asarray(column.to_numpy()) for column in frame))
+
+
+def _grammar(decimal: str, thousands: str) -> str:
+    """Groups of three digits, which in India follow groups of two."""
+    lakhs = "(?:,[0-9]{2})*" if thousands == "," else ""
+    grouped = rf"[1-9][0-9]{{0,2}}{lakhs}(?:[{thousands}{_SPACE}][0-9]{{3}})+"
+    return rf"^[-+]?(?:{grouped}|[0-9]*)(?:[{decimal}][0-9]*)?(?:[eE][-+]?[0-9]+)?$"

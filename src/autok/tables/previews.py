@@ -6,7 +6,8 @@ from pydantic import BaseModel, Field
 
 from autok.notes import Note
 from autok.tables.encoder import Encoder
-from autok.tables.roles import Role, survey
+from autok.tables.identifiers import Role
+from autok.tables.roles import survey
 from autok.tables.table import Table
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Preview(BaseModel):
 
 
 def preview(table: Table) -> Preview:
-    first_cells = zip(*table.frame(0, _EXAMPLE_ROWS).rows(), strict=True)
+    first_cells = zip(*table.as_typed(_EXAMPLE_ROWS).frame(0, _EXAMPLE_ROWS).rows(), strict=True)
     columns = []
     for name, column, cells in zip(table.names, survey(table), first_cells, strict=True):
         examples = list(

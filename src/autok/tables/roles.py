@@ -1,16 +1,14 @@
 """Decide what each column is, from its name and values but never from the order of the rows."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from autok.read_options import DecimalMark
-from autok.tables.identifiers import number_identifier
+from autok.tables.export import ADDED_COLUMNS
+from autok.tables.identifiers import Range, Role, Verdict, number_verdict
 from autok.tables.numbers import Numbers, read_numbers
 from autok.tables.table import Table
-
-Role = Literal["number", "category", "id", "date", "text", "constant", "empty", "sparse"]
 
 _STRAY_WORDS = 10  # a number column may hold more different words than this only in a tenth of its cells
 
@@ -22,64 +20,81 @@ class Column:
     role: Role
     reason: str
     missing: int
-    numbers: Numbers | None = None  # if it can be read as numbers
+    numbers: Numbers | None = None  # unless clustering it means taking it as a category
 
 
 def survey(table: Table, decimal: DecimalMark | None = None) -> list[Column]:
-    """The role of every column."""
-    numbers = read_numbers(table, range(len(table.names)), decimal)
-    columns = [_by_type(table, position, numbers.pop(position)) for position in range(len(table.names))]
-    if not table.origin.matrix:
-        _demote_numbers(table, columns)
+    """The role of every column. A plain array is taken as it is, unread."""
+    if table.origin.matrix:
+        numbers = read_numbers(table, range(len(table.names)))
+        return [Column("number", "it holds numbers", 0, column) for column in numbers.values()]
+    columns, ranges = _by_type(table, decimal)
+    fullest = table.n_rows - min((columns[position].missing for position in ranges), default=0)
+    guesses = {}
+    for position, (low, high) in ranges.items():
+        column = columns[position]
+        assert column.numbers is not None
+        verdict = number_verdict(table, position, column.numbers.values, ranges)
+        if low == high and np.isfinite(low):
+            verdict = Verdict("constant", "it has one value throughout")
+        elif verdict is None and 2 * (table.n_rows - column.missing) < fullest:
+            verdict = Verdict("sparse", "most of its values are missing", certain=False)
+        if verdict and verdict.certain:
+            _apply(verdict, column)
+        elif verdict:
+            guesses[position] = verdict
+    if table.names[-2:] == ADDED_COLUMNS and len(columns) > 2:
+        for position in (len(columns) - 2, len(columns) - 1):
+            guesses[position] = Verdict("result", "it is the result of an earlier clustering")
+    if any(column.role in ("number", "category") and p not in guesses for p, column in enumerate(columns)):
+        for position, verdict in guesses.items():
+            _apply(verdict, columns[position])
     return columns
 
 
-def _by_type(table: Table, position: int, numbers: Numbers) -> Column:
-    missing = int(np.count_nonzero(np.isnan(numbers.values)))
-    if isinstance(table.cells, list):
-        from autok.tables.text_roles import declared_role, text_role
-
-        cells = table.cells[position]
-        if declared := declared_role(cells):
-            return Column(*declared, cells.null_count())
-        if not _words_are_strays(table, position, numbers, table.n_rows - missing):
-            return Column(*text_role(table.names[position], cells))
-    if missing == table.n_rows:
-        return Column("empty", "it has no values", missing, numbers)
-    return Column("number", "it holds numbers", missing, numbers)
+def _apply(verdict: Verdict, column: Column) -> None:
+    column.role, column.reason = verdict.role, verdict.reason
+    if verdict.role == "category":
+        column.numbers = None
 
 
-def _words_are_strays(table: Table, position: int, numbers: Numbers, count: int) -> bool:
-    words = len(numbers.word_rows)
-    if words * 9 <= count:
-        return True
-    if count == 0 or table.column(position).gather(numbers.word_rows).n_unique() > _STRAY_WORDS:
-        return False
-    # Many different numbers beside a few words, however often repeated, are measurements with gaps.
-    return count >= words or len(np.unique(numbers.values)) > 2 * _STRAY_WORDS
+def _by_type(table: Table, decimal: DecimalMark | None) -> tuple[list[Column], dict[int, Range]]:
+    """Every column by what it holds, and the range of each that holds numbers."""
+    columns, ranges = [], {}
+    found = read_numbers(table, range(len(table.names)), decimal)
+    extremes = _extremes(table, found)
+    for position in range(len(table.names)):
+        numbers, (low, high), missing = found[position], extremes[position], 0
+        if np.isnan(low):
+            low, high = np.fmin.reduce(numbers.values), np.fmax.reduce(numbers.values)
+            missing = int(np.count_nonzero(np.isnan(numbers.values)))
+        if isinstance(table.cells, list) and (column := _as_text(table, position, numbers, missing)):
+            columns.append(column)
+        elif missing == table.n_rows:
+            columns.append(Column("empty", "it has no values", missing, numbers))
+        else:
+            columns.append(Column("number", "it holds numbers", missing, numbers))
+            ranges[position] = float(low), float(high)
+    return columns, ranges
 
 
-def _demote_numbers(table: Table, columns: list[Column]) -> None:
-    """Find the columns of numbers that measure nothing."""
-    values = {p: c.numbers.values for p, c in enumerate(columns) if c.role == "number" and c.numbers}
-    ranges = {
-        position: (np.fmin.reduce(column), np.fmax.reduce(column)) for position, column in values.items()
-    }
-    guesses: dict[int, tuple[Role, str]] = {}
-    fullest = max((table.n_rows - columns[position].missing for position in values), default=0)
-    for position, (low, high) in ranges.items():
-        column = columns[position]
-        if low == high and np.isfinite(low):
-            column.role, column.reason = "constant", "it has one value throughout"
-        elif found := number_identifier(table, position, values[position], ranges):
-            if found.certain:
-                column.role, column.reason = found.role, found.reason
-            else:
-                guesses[position] = found.role, found.reason
-        elif 2 * (table.n_rows - column.missing) < fullest:
-            guesses[position] = "sparse", "most of its values are missing"
-    if sum(column.role == "number" for column in columns) > len(guesses) or any(
-        column.role == "category" for column in columns
-    ):
-        for position, (role, reason) in guesses.items():
-            columns[position].role, columns[position].reason = role, reason
+def _extremes(table: Table, found: dict[int, Numbers]) -> list[Range]:
+    """NaN for a column with gaps."""
+    if isinstance(table.cells, np.ndarray):  # its columns are strided, and slow to take one by one
+        return list(zip(table.cells.min(axis=0).tolist(), table.cells.max(axis=0).tolist(), strict=True))
+    return [(found[position].values.min(), found[position].values.max()) for position in range(len(found))]
+
+
+def _as_text(table: Table, position: int, numbers: Numbers, missing: int) -> Column | None:
+    from autok.tables.text_roles import is_declared_text, text_verdict
+
+    cells, words, count = table.column(position), len(numbers.word_rows), table.n_rows - missing
+    if not (is_declared_text(cells) and count + words):
+        if words * 9 <= count:
+            return None
+        # Many different numbers beside a few words, however often repeated, are measurements with gaps.
+        measured = count >= words or (count and len(np.unique(numbers.values)) > 2 * _STRAY_WORDS)
+        if measured and cells.gather(numbers.word_rows).n_unique() <= _STRAY_WORDS:
+            return None
+    verdict, missing = text_verdict(table.names[position], cells)
+    return Column(verdict.role, verdict.reason, missing)

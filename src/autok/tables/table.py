@@ -1,9 +1,10 @@
 """The user's table, with its values as they were typed."""
 
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +17,25 @@ from autok.read_options import DETECT, ReadOptions
 if TYPE_CHECKING:
     import polars as pl
 
+    from autok.tables.grid import Grid
+
 
 class Origin(BaseModel, frozen=True):
     """Where a table came from, as far as that bears on reading its values."""
 
     named: bool = True  # false when the column names are made up
     matrix: bool = False  # a plain array: every column is a measurement
-    options: ReadOptions = DETECT  # as the user gave them, with the delimiter that was found
+    options: ReadOptions = (
+        DETECT  # as the user gave them, with the delimiter, encoding and sheet that were found
+    )
     first_line: int | None = None  # of the first row, when each row is the next line of a file
+
+
+class Precedent(NamedTuple):
+    """How the training file was laid out, for reading a file of new rows."""
+
+    names: list[str]
+    origin: Origin
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +46,7 @@ class Table:
     cells: "NDArray[Any] | list[pl.Series]" = field(repr=False)
     origin: Origin
     notes: list[Note] = field(default_factory=list)
+    source: "Grid | None" = None  # the text that `cells` were parsed from
 
     def __post_init__(self) -> None:
         if not self.names:
@@ -52,6 +65,13 @@ class Table:
 
         return pl.Series(self.cells[:, position], nan_to_null=True)
 
+    def as_typed(self, n_rows: int | None = None) -> "Table":
+        """The table, or its first `n_rows` at least, with a text file's numbers as they were typed."""
+        if self.source is None:
+            return self
+        cells = self.source.as_typed(n_rows=min(n_rows or self.n_rows, self.n_rows))
+        return replace(self, cells=cells[: len(self.names)], source=None)
+
     def frame(self, start: int = 0, length: int | None = None) -> "pl.DataFrame":
         """Some of the rows, or all, as a polars frame."""
         import polars as pl
@@ -66,10 +86,11 @@ class Table:
         first_line = self.origin.first_line
         return f"row {row + 1}" + ("" if first_line is None else f" (line {first_line + row})")
 
-    def refusal(self, row: int, position: int, reason: str) -> InputError:
+    def refusal(self, row: int, position: int, reason: str, field: str | None = None) -> InputError:
         """The error for one cell."""
         name = self.names[position]
-        return InputError(f"{self.place(row)}, column {quoted(name)}: {reason}", row=row + 1, column=name)
+        message = f"{self.place(row)}, column {quoted(name)}: {reason}"
+        return InputError(message, field=field, row=row + 1, column=name)
 
 
 def quoted(text: object) -> str:
@@ -90,11 +111,11 @@ def make_table(
 ) -> Table:
     """A table whose blank and repeated headers are replaced by distinct names."""
     origin = origin or Origin()
-    if headers is None:
+    if headers is None or all(header == made_up_name(at) for at, header in enumerate(headers)):
         width = cells.shape[1] if isinstance(cells, np.ndarray) else len(cells)
         names = [made_up_name(position) for position in range(width)]
         return Table(names, cells, origin.model_copy(update={"named": False}), list(notes))
-    names = [(header or "").strip() or made_up_name(position) for position, header in enumerate(headers)]
+    names = [clean_name(header or "") or made_up_name(position) for position, header in enumerate(headers)]
     taken, copies, renamed = set(names), dict.fromkeys(names, 0), []
     for position, name in enumerate(names):
         copies[name] += 1
@@ -108,6 +129,15 @@ def make_table(
         message = f"Columns that repeat a name were numbered: {listed(renamed)}."
         notes = [*notes, Note(code="columns_renamed", message=message)]
     return Table(names, cells, origin, list(notes))
+
+
+def clean_name(header: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(header.split()))
+
+
+def folded(name: str) -> str:
+    """What is left of a name when case, spaces and underscores are ignored."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:

@@ -1,6 +1,8 @@
 """Read polars columns as numbers, many at a time, so that wide tables cost no more than long ones."""
 
+import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -8,41 +10,65 @@ import polars as pl
 from autok.parallel import parallel_map
 from autok.read_options import DecimalMark
 from autok.tables.numbers import Numbers
-from autok.tables.numerals import Numerals, read_numerals
+from autok.tables.numerals import UNITS, Numerals, read_numerals
 
 _BATCH_CELLS = 2**18
-# Files with these delimiters are written in both conventions; all others have a decimal point by default.
-_OPEN_DELIMITERS = (";", "tab")
+_OPEN_DELIMITERS = (";", "tab")  # files with these are written in both conventions
+_WITH_UNIT = re.compile(rf"[-+]?[0-9.,]+ ?({UNITS})")
+_PLAIN_TYPES = {pl.Float64, pl.Float32, pl.Int64, pl.Int32, pl.Int16, pl.Int8, pl.Boolean}
 
 
 def read_columns(
-    columns: Mapping[int, pl.Series],
+    cells: list[pl.Series],
+    positions: list[int],
     decimal: DecimalMark | None,
     usual: Mapping[int, DecimalMark],
     delimiter: str | None,
 ) -> dict[int, Numbers]:
     numbers, texts = {}, {}
-    for position, column in columns.items():
-        dtype = column.dtype
-        if dtype.is_integer() or dtype.is_float() or dtype == pl.Boolean:
+    for position in positions:
+        column = cells[position]
+        if type(dtype := column.dtype) in _PLAIN_TYPES:
             numbers[position] = Numbers(column.to_numpy().astype(np.float64, copy=False))
         else:
-            texts[position] = column if dtype == pl.String else column.cast(pl.String)
+            texts[position] = _without_unit(column if dtype == pl.String else column.cast(pl.String))
     if not texts:
         return numbers
     numerals = dict(zip(texts, _read_all(list(texts.values())), strict=True))
     shown = {position: _mark_shown(column) for position, column in numerals.items()}
     marks = set(shown.values()) - {None}
+    if delimiter and any(column.dtype == pl.Float64 for column in cells):  # parsed from text such as 0.5
+        marks.add(".")
     of_table = marks.pop() if len(marks) == 1 else None
+    unsettled = {}
     for position, column in numerals.items():
-        mark = decimal or shown[position] or of_table or usual.get(position)
-        doubtful = None
-        if mark is None and delimiter in _OPEN_DELIMITERS:
-            rows = np.flatnonzero(np.abs(column.with_point - column.with_comma) > 0)
-            doubtful = int(rows[0]) if len(rows) else None
+        mark = decimal or shown[position] or usual.get(position) or of_table
         values = column.with_comma if mark == "," else column.with_point
-        numbers[position] = Numbers(values, np.flatnonzero(column.is_word), mark or ".", doubtful)
+        numbers[position] = Numbers(values, np.flatnonzero(column.is_word), mark or ".")
+        if mark is None and (either_way := np.abs(column.with_point) != np.abs(column.with_comma)).any():
+            unsettled[position] = either_way & ~np.isnan(values)
+    if delimiter in _OPEN_DELIMITERS or (len(numerals) == len(numbers) and _all_like_1_comma_234(numerals)):
+        for position, either_way in unsettled.items():
+            if either_way.any():
+                numbers[position] = replace(numbers[position], doubtful_row=int(either_way.argmax()))
     return numbers
+
+
+def _all_like_1_comma_234(numerals: Mapping[int, Numerals]) -> bool:
+    """Where the decimal point is the custom, 1,234 is over a thousand, unless the table holds nothing else."""
+    return not any(
+        (np.abs(column.with_point) <= np.abs(column.with_comma)).any() for column in numerals.values()
+    )
+
+
+def _without_unit(column: pl.Series) -> pl.Series:
+    """Take off a unit that most cells end in. A cell with any other unit stays a word."""
+    for row in range(0, len(column), 1 + len(column) // 5):
+        if found := _WITH_UNIT.fullmatch(column[row] or ""):
+            suffix = rf"([0-9]) ?{re.escape(found[1])}$".replace(r"\ ", " ")
+            if 2 * column.str.contains(suffix).sum() > column.str.contains("[0-9]").sum():
+                return column.str.replace(suffix, "${1}")
+    return column
 
 
 def _mark_shown(column: Numerals) -> DecimalMark | None:
@@ -52,8 +78,6 @@ def _mark_shown(column: Numerals) -> DecimalMark | None:
 
 def _read_all(texts: list[pl.Series]) -> Iterator[Numerals]:
     step = max(1, _BATCH_CELLS // len(texts[0]))
-    batches = [texts[start : start + step] for start in range(0, len(texts), step)]
-    for batch, cells in zip(
-        batches, parallel_map(lambda b: read_numerals(pl.concat(b)), batches), strict=True
-    ):
-        yield from map(Numerals, *(part.reshape(len(batch), -1) for part in cells))
+    batches = [pl.concat(texts[start : start + step], rechunk=True) for start in range(0, len(texts), step)]
+    for cells in parallel_map(read_numerals, batches):
+        yield from map(Numerals, *(part.reshape(-1, len(texts[0])) for part in cells))

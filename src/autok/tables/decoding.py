@@ -1,0 +1,50 @@
+"""Turn a text file's bytes into UTF-8."""
+
+import codecs
+import re
+
+from autok.errors import InputError
+from autok.tables.table import quoted
+
+# What Windows, macOS and Linux programs save. A longer list makes guesses from a few accents worse.
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_CODE_PAGES = ["cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030", "cp949"]
+_NOT_FOR_FILES = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "utf-7", "undefined")
+_ASCII_START = re.compile(rb"[\x00-\x7f]{0,40}")
+_FOREIGN_WORDS = re.compile(rb"[A-Za-z]{0,12}[\x80-\xff][\x80-\xff@-z ]*")
+_BLOCK = 2**16
+
+
+def to_utf8(data: bytes, encoding: str | None, usual: str | None) -> tuple[bytes, str]:
+    """`data` as valid UTF-8 with no byte-order mark, and its encoding. `usual` is the training file's."""
+    import chardet
+
+    code_pages = [usual] if usual in _CODE_PAGES else _CODE_PAGES
+    name = encoding or chardet.detect(_evidence(data), include_encodings=_UNICODE + code_pages)["encoding"]
+    if name is None:
+        raise InputError("the file is neither text nor xlsx, Parquet, Arrow or .npy", field="file")
+    try:
+        codec = codecs.lookup(name).name
+        if codec in _NOT_FOR_FILES:
+            raise LookupError
+        text = data if codec in ("ascii", "utf-8") and data.isascii() else data.decode(codec).encode()
+    except UnicodeDecodeError as failure:
+        line = data.count(b"\n", 0, failure.start) + 1
+        message = f"line {line} is not {name} text; set encoding to the file's, such as cp1252"
+        raise InputError(message, field="encoding") from None
+    except (LookupError, ValueError):
+        raise InputError(f"encoding: {quoted(name)} is not a text encoding", field="encoding") from None
+    return text.removeprefix(codecs.BOM_UTF8), codec
+
+
+def is_code_page(encoding: str) -> bool:
+    return not encoding.startswith(("utf", "ascii"))
+
+
+def _evidence(data: bytes) -> bytes:
+    """The file's start and its first words beyond ASCII: a table's digits would drown them."""
+    start = next(
+        (at for at in range(0, len(data), _BLOCK) if not data[at : at + _BLOCK].isascii()), len(data)
+    )
+    words = _FOREIGN_WORDS.findall(data, start, start + 2 * _BLOCK)[:500]
+    return b"".join(_ASCII_START.findall(data[:40])[:1]) + b" ".join(words)

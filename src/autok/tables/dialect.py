@@ -1,0 +1,88 @@
+"""Split delimited text into records."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from autok.errors import InputError
+from autok.limits import Limits
+from autok.tables.layout import HEAD_ROWS
+
+SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
+
+_HEAD_BYTES = 2**20
+_SNIFFED_LINES = 12
+_SNIFFED_CHARACTERS = 2**14
+_LONGEST_CELL = 2**24
+_WIDE_GAP = re.compile(rb"[ \t]{2,}|\t")
+_MARGINS = re.compile(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)")
+
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+
+
+def sniff(text: bytes, usual: str | None) -> str:
+    """The name of the delimiter. `usual` is the training file's, which holds if the last lines have it."""
+    lines = [" ".join(filter(None, line.split(" "))) for line in _first_lines(text)]
+    lines = [line for line in lines if line.strip() and not line.startswith(("```", "# "))]
+    # Titles mislead, so the sniffer sees later lines, and in very wide files only the start of one.
+    count = max(1, min(_SNIFFED_LINES, _SNIFFED_CHARACTERS // max(map(len, lines), default=1)))
+    lines = [line[:_SNIFFED_CHARACTERS] for line in lines[-count:]]
+    if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
+        return usual
+    from clevercsv import Detector
+
+    dialect = Detector().detect("\n".join(lines), delimiters=SEPARATORS.values(), method="consistency")
+    if dialect is None:
+        raise InputError("it is not clear what separates the columns; set delimiter", field="delimiter")
+    names = {separator: name for name, separator in SEPARATORS.items()}
+    return names.get(dialect.delimiter or "", ",")  # a single column has none
+
+
+def unalign(text: bytes) -> tuple[bytes, str]:
+    """Space-aligned text, and its separator: a tab if wide gaps part the columns, so that cells may hold spaces."""
+    lines = [line.encode() for line in _first_lines(text) if line.strip()]
+    if any(_MARGINS.search(line) for line in lines):
+        text = _MARGINS.sub(b"", text)
+    lines = [line.strip() for line in lines[len(lines) // 4 :]]
+    gaps = {len(_WIDE_GAP.findall(line)) for line in lines}
+    if len(gaps) == 1 and gaps != {0} and not any(re.search(rb"\d [-\d]", line) for line in lines):
+        return _WIDE_GAP.sub(b"\t", text), "\t"
+    return text.replace(b"\t", b" "), " "
+
+
+def records(text: bytes, separator: str, limits: Limits) -> Iterator[tuple[int, list[str]]]:
+    """Each record's last line, from 1, and its cells."""
+    reader = csv.reader(_lines(text, separator, limits), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, cells
+    except csv.Error:
+        raise InputError(
+            f"a cell that runs to line {reader.line_num} is too long; is a quote left open?"
+        ) from None
+
+
+def head_records(text: bytes, separator: str, limits: Limits) -> list[tuple[int, list[str]]]:
+    """The first records: fewer of them, the wider they are."""
+    head, cells_read = [], 0
+    for line, cells in records(text, separator, limits):
+        head.append((line, cells))
+        cells_read += len(cells)
+        if len(head) == HEAD_ROWS or (cells_read > 20_000 and len(head) > 7):
+            break
+    return head
+
+
+def _lines(text: bytes, separator: str, limits: Limits) -> Iterator[str]:
+    for line in io.TextIOWrapper(io.BytesIO(text), "utf-8", newline=""):
+        if len(line) > _HEAD_BYTES and line.count(separator) > _HEAD_BYTES:  # too many to make a list of
+            limits.check_shape(0, line.count(separator))
+        yield line
+
+
+def _first_lines(text: bytes) -> list[str]:
+    stream = io.TextIOWrapper(io.BytesIO(text[:_HEAD_BYTES]), "utf-8", "ignore")
+    lines = [line.rstrip("\n") for line in islice(stream, HEAD_ROWS)]
+    return lines[:-1] if len(lines) > 1 and len(text) > _HEAD_BYTES else lines
