@@ -76,7 +76,11 @@ def _batches(examples: Sequence[Example], spread: Floats, rng: np.random.Generat
 
 def _lesson(example: Example, spread: Floats, rng: np.random.Generator) -> Lesson:
     shown = np.resize(rng.permutation(len(example.counts)), _SLATE)
-    worth = 0.75 * example.rand + 0.25 * example.matching + 0.04 * (example.counts == example.true_k)
+    worth = (
+        0.75 * example.rand
+        + 0.25 * example.matching
+        + 0.04 * (example.counts == min(example.true_k, example.counts.max()))
+    )
     # One shift for the whole slate imitates data of another kind, and leaves the candidates' order alone.
     shift = rng.standard_normal(len(spread), np.float32) * spread * _INPUT_NOISE
     return Lesson(

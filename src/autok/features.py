@@ -16,4 +16,5 @@ class Features:
     groups: Ints
     usable: Mask  # one for each input row
     weights: Floats | None = None  # one for each usable row
+    imputed: Mask | None = None  # for each usable row, whether any of its cells was filled in
     notes: list[Note] = field(default_factory=list)

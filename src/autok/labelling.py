@@ -72,7 +72,7 @@ class Labelling:
         copies = np.flatnonzero(keys <= chosen[-1])
         copies = copies[np.argsort(keys[copies])]
         rows = copies[np.arange(size) * len(copies) // size]
-        return stratified_rows(self.labels, rows, _SAMPLED_FROM_EACH_CLUSTER)
+        return stratified_rows(self.labels, keys, rows, _SAMPLED_FROM_EACH_CLUSTER)
 
     @cached_property
     def silhouettes(self) -> Floats | None:

@@ -65,11 +65,13 @@ def proportional_rows(keys: Keys, weights: Floats | None, size: int) -> Ints:
     return np.random.default_rng(0).permutation(picked)
 
 
-def stratified_rows(labels: Ints, rows: Ints, each: int) -> Ints:
+def stratified_rows(labels: Ints, keys: Keys, rows: Ints, each: int) -> Ints:
     """`rows` less its noise, topped up so that every cluster has `each` rows, or all that it has."""
     rows = rows[labels[rows] >= 0]
     short = np.bincount(labels[rows], minlength=labels.max() + 1) < each
-    extra = np.flatnonzero(np.append(short, False)[labels]) if short.any() else rows[:0]
-    by_cluster = [extra[labels[extra] == cluster] for cluster in np.flatnonzero(short)]
-    spaced = [members[:: max(1, len(members) // each)] for members in by_cluster]
-    return np.concatenate([rows[~short[labels[rows]]], *spaced])
+    if not short.any():
+        return rows
+    extra = np.flatnonzero(np.append(short, False)[labels])
+    extra = extra[np.lexsort((keys[extra], labels[extra]))]
+    place_in_cluster = np.arange(len(extra)) - np.searchsorted(labels[extra], labels[extra])
+    return np.concatenate([rows[~short[labels[rows]]], extra[place_in_cluster < each]])

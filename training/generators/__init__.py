@@ -6,13 +6,15 @@ from training.generators import blobs, scenes, structureless, tables
 from training.generators.common import Labelled
 
 _KINDS = {
-    "scene": (scenes.scene, 0.17),
-    "motif": (scenes.motif, 0.09),
+    "scene": (scenes.scene, 0.15),
+    "crowded_scene": (scenes.crowded_scene, 0.025),
+    "motif": (scenes.motif, 0.11),
     "planar_blobs": (blobs.planar_blobs, 0.15),
-    "mixture": (blobs.mixture, 0.16),
+    "mixture": (blobs.mixture, 0.135),
     "few_rows": (blobs.few_rows, 0.04),
-    "measurements": (tables.measurements, 0.18),
-    "patterns": (tables.patterns, 0.06),
+    "measurements": (tables.measurements, 0.15),
+    "species": (tables.species, 0.04),
+    "patterns": (tables.patterns, 0.05),
     "structureless": (structureless.structureless, 0.15),
 }
 

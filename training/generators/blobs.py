@@ -70,9 +70,10 @@ def _blobs(rng: Generator, n_rows: int, k: int, width: int, gap: float, elongati
         side = int(np.ceil(k ** (1 / width) - 1e-9))
         grid = np.indices((side,) * width).reshape(width, -1).T[:k]
         centres = grid * gap * np.linalg.norm(shapes, axis=1).max(axis=1).mean()
-    if k > 2 and rng.random() < 0.15:  # a few clusters far from the rest
+    if k > 2 and rng.random() < 0.3:  # a few clusters far from the rest, alone or together
         far = rng.random(k) < 0.3
-        centres[far] += rng.normal(size=(far.sum(), width)) * centres.std() * rng.uniform(1, 4)
+        moves = rng.normal(size=(rng.choice([1, far.sum()]), width))
+        centres[far] += moves * centres.std(axis=0).mean() * rng.uniform(1, 4)
     sizes = common.class_sizes(rng, n_rows, k, fewest=min(12, n_rows // k))
     clouds = [_cloud(rng, size, width, profile) for size in sizes]
     return common.stack([c + cloud @ shape for c, cloud, shape in zip(centres, clouds, shapes, strict=True)])
@@ -99,11 +100,11 @@ def planar_blobs(rng: Generator) -> Labelled:
 
 def mixture(rng: Generator) -> Labelled:
     """Clusters in many columns, with a few of the faults that tables have."""
-    k = log_integer(rng, 2, 45 if rng.random() < 0.2 else 22)
+    k = log_integer(rng, 15, 75) if rng.random() < 0.1 else log_integer(rng, 2, 22)
     width = log_integer(rng, 3, 120 if rng.random() < 0.3 else 30)
     n_rows = max(k * 25, log_integer(rng, 150, 3000))
     elongation = rng.choice([0, 0.3, 0.8, 1.4], p=[0.4, 0.25, 0.2, 0.15])
-    data = _blobs(rng, n_rows, k, width, log_uniform(rng, 3.6, 13), elongation)
+    data = _blobs(rng, n_rows, k, width, log_uniform(rng, 3.2, 12), elongation)
     if rng.random() < 0.2:
         data = common.with_noise_rows(rng, data, log_uniform(rng, 0.005, 0.12), rng.uniform(0, 1))
     values = data.values
@@ -121,5 +122,12 @@ def mixture(rng: Generator) -> Labelled:
 def few_rows(rng: Generator) -> Labelled:
     """What people type by hand: a few rows in plain groups."""
     k = log_integer(rng, 2, 6)
-    data = _blobs(rng, k * log_integer(rng, 2, 20), k, log_integer(rng, 1, 6), log_uniform(rng, 7, 50), 0)
+    data = _blobs(
+        rng,
+        k * log_integer(rng, 2, 20),
+        k,
+        log_integer(rng, 1, 6),
+        log_uniform(rng, 7, 50),
+        rng.choice([0, 1.2]),
+    )
     return Labelled(np.round(data.values) if rng.random() < 0.3 else data.values, data.classes)

@@ -70,11 +70,11 @@ def line_figure(rng: Generator, half_width: float) -> Figure:
     return stroke(rng, _path(rng), half_width, soft=rng.random() < 0.45)
 
 
-def solid_figure(rng: Generator) -> Figure:
-    """A Gaussian spot, a disc, a box or a triangle, round or stretched."""
+def solid_figure(rng: Generator, soft: bool = True) -> Figure:
+    """A disc, a box, a triangle or, if `soft` edges may be, a Gaussian spot; round or stretched."""
     stretch = rng.choice([1, log_uniform(rng, 0.2, 1)])
     square = rng.uniform(-1, 1, (2 * _POOL, 2))
-    match rng.choice(4, p=[0.35, 0.35, 0.22, 0.08]):
+    match rng.choice(4, p=[0.35, 0.35, 0.22, 0.08] if soft else [0, 0.5, 0.4, 0.1]):
         case 0:
             pool, area = rng.normal(size=(_POOL, 2)) * 0.42, 2.2
         case 1:

@@ -44,20 +44,28 @@ def _arrange(rng: Generator, parts: list[Floats], gap: float) -> list[Floats]:
     return placed
 
 
+def _with_bridges(rng: Generator, data: Labelled) -> Labelled:
+    """Thin trails of noise from one place to another."""
+    ends = data.values[rng.choice(len(data.values), (rng.integers(1, 4), 2))]
+    steps = rng.random((len(data.values) // rng.integers(50, 150), 1))
+    bridges = np.vstack([start + steps * (end - start) for start, end in ends])
+    bridges += rng.normal(size=bridges.shape) * data.values.std() * 0.01
+    return Labelled(np.vstack([data.values, bridges]), np.append(data.classes, np.full(len(bridges), -1)))
+
+
 def _finish(rng: Generator, data: Labelled) -> Labelled:
-    """Add what scenes come with: bridges, background noise, a third column, other units."""
+    """Add what scenes come with: bridges, background noise, more columns, other units."""
     if len(data.values) > 500 and rng.random() < 0.15:
-        ends = data.values[rng.choice(len(data.values), (rng.integers(1, 4), 2))]
-        steps = rng.random((len(data.values) // 80, 1))
-        bridges = np.vstack([start + steps * (end - start) for start, end in ends])
-        bridges += rng.normal(size=bridges.shape) * data.values.std() * 0.01
-        data = Labelled(np.vstack([data.values, bridges]), np.append(data.classes, np.full(len(bridges), -1)))
+        data = _with_bridges(rng, data)
     if rng.random() < 0.27:
         data = common.with_noise_rows(rng, data, log_uniform(rng, 0.01, 0.25), rng.uniform(0, 0.12))
     values = data.values
     if values.shape[1] == 2 and rng.random() < 0.1:
         depth = rng.normal(size=len(values)) * _spacing(values) * rng.uniform(0.3, 1.5)
         values = np.column_stack([values, depth + rng.uniform(0, 0.3) * values[:, 0] ** 2])
+    if rng.random() < 0.04:
+        thin = rng.normal(size=(len(values), log_integer(rng, 2, 20))) * _spacing(values) * 0.4
+        values = np.hstack([values, thin]) @ common.rotation(rng, values.shape[1] + thin.shape[1])
     if rng.random() < 0.4:
         values = values @ common.rotation(rng, values.shape[1])
     if rng.random() < 0.05:
@@ -69,7 +77,7 @@ def _finish(rng: Generator, data: Labelled) -> Labelled:
 
 def scene(rng: Generator) -> Labelled:
     k = log_integer(rng, 2, 11)
-    n_rows = min(7000, k * log_integer(rng, 50, 1100))
+    n_rows = min(9000, k * log_integer(rng, 45, 1100 if rng.random() < 0.6 else 250))
     line_share, half_width = rng.choice([0, 0.35, 0.7, 1]), log_uniform(rng, 0.015, 0.2)
     figures = [
         line_figure(rng, half_width * rng.uniform(0.7, 1.3)).scaled(rng.uniform(0.5, 1.3))
@@ -83,7 +91,25 @@ def scene(rng: Generator) -> Labelled:
         fill(figure, size, evenly) @ (np.eye(2)[rng.permutation(2)] if upright else common.rotation(rng, 2))
         for figure, size in zip(figures, _sizes(rng, figures, n_rows), strict=True)
     ]
-    return _finish(rng, common.stack(_arrange(rng, parts, log_uniform(rng, 1.3, 6))))
+    # Solid figures may touch, as their outlines still tell them apart.
+    gap = log_uniform(rng, 1.3, 6) if line_share else log_uniform(rng, 0.7, 3)
+    return _finish(rng, common.stack(_arrange(rng, parts, gap)))
+
+
+def crowded_scene(rng: Generator) -> Labelled:
+    """Thick figures of one density, close together in background noise."""
+    k, half_width = log_integer(rng, 3, 10), rng.uniform(0.1, 0.25)
+    figures = [
+        line_figure(rng, half_width * rng.uniform(0.6, 1.3))
+        if rng.random() < 0.5
+        else solid_figure(rng, soft=False).scaled(rng.uniform(0.25, 0.9))
+        for _ in range(k)
+    ]
+    figures.sort(key=lambda figure: -figure.area)
+    density = log_integer(rng, 1200, 8000) / sum(figure.area for figure in figures)
+    parts = [fill(f, 20 + int(density * f.area), evenly=False) @ common.rotation(rng, 2) for f in figures]
+    data = common.stack(_arrange(rng, parts, rng.uniform(1.5, 4.5)))
+    return common.with_noise_rows(rng, _with_bridges(rng, data), rng.uniform(0.05, 0.25), 0.03)
 
 
 def _motif_paths(rng: Generator) -> tuple[list[Floats], float]:
@@ -129,18 +155,52 @@ def _shells(rng: Generator) -> Labelled:
 def _crossing_lines(rng: Generator) -> Labelled:
     k, size = rng.integers(2, 6), log_integer(rng, 80, 500)
     thickness, apart = log_uniform(rng, 0.02, 0.15), rng.uniform(0.3, 1.6)
-    clouds = [rng.normal(size=(size, 2)) * [1, thickness] @ common.rotation(rng, 2) for _ in range(k)]
+    along = rng.normal(size=(k, size)) if rng.random() < 0.6 else rng.uniform(-1.7, 1.7, (k, size))
+    clouds = [
+        np.column_stack([a, rng.normal(size=size) * thickness]) @ common.rotation(rng, 2) for a in along
+    ]
     return common.stack([cloud + rng.normal(size=2) * apart for cloud in clouds])
 
 
+def _islands(rng: Generator) -> Labelled:
+    """Dense figures in a sparse field, which is a cluster too."""
+    sea = fill(solid_figure(rng, soft=False), log_integer(rng, 80, 900), evenly=rng.random() < 0.4)
+    islands: list[Floats] = []
+    for _ in range(log_integer(rng, 1, 4)):
+        figure = solid_figure(rng).scaled(rng.uniform(0.25, 0.5) * sea.std(axis=0).min())
+        island = fill(figure, int(len(sea) * rng.uniform(0.4, 1.5)), evenly=False) + 0.7 * rng.choice(sea)
+        if all(KDTree(other).query(island)[0].min() > _spacing(sea) / 2 for other in islands):
+            islands.append(island)
+    ashore = KDTree(np.vstack(islands)).query(sea)[0] < _spacing(sea) * rng.uniform(0.2, 0.8)
+    return common.stack([sea[~ashore], *islands])
+
+
+def _necklace(rng: Generator) -> Labelled:
+    """Discs or diamonds in a row, of which neighbours touch or hang together by a neck."""
+    power, evenly, density = rng.choice([1, 2, 2]), rng.random() < 0.5, log_uniform(rng, 40, 300)
+    parts, edge = [], 0.0
+    for _ in range(log_integer(rng, 2, 6)):
+        radius, square = rng.choice([1, rng.uniform(0.5, 1.3)]), rng.uniform(-1, 1, (4000, 2))
+        pool = square[np.linalg.norm(square, power, axis=1) < 1]
+        gap = rng.choice([0, rng.uniform(0, 0.4), rng.uniform(0.5, 2)])
+        neck = np.column_stack([rng.uniform(-gap, 0, 4 * (gap < 0.4)), np.zeros(4 * (gap < 0.4))])
+        body = fill(Figure(pool, 0), int(3 * density * radius**2), evenly) * radius + [radius, 0]
+        parts.append(np.vstack([body, neck]) + np.array([edge + gap, 0]))
+        edge += gap + 2 * radius
+    return common.stack(parts)
+
+
 def motif(rng: Generator) -> Labelled:
-    if (draw := rng.random()) < 0.2:
-        return _finish(rng, _shells(rng) if draw < 0.1 else _crossing_lines(rng))
+    if rng.random() < 0.32:
+        return _finish(rng, (_shells, _crossing_lines, _islands, _necklace)[rng.integers(4)](rng))
     paths, distance = _motif_paths(rng)
-    half_width, soft, evenly = distance * log_uniform(rng, 0.02, 0.34), *(rng.random(2) < [0.6, 0.35])
+    soft, evenly = rng.random(2) < [0.6, 0.35]
+    half_width = distance * rng.choice(
+        [log_uniform(rng, 0.02, 0.3), rng.uniform(0.15, 0.48 if soft else 0.4)]
+    )
     figures = [stroke(rng, path, half_width, soft) for path in paths]
     # Enough rows that no gap along a path is as wide as the one between paths.
-    density = log_uniform(rng, 1, 7) * (4 if evenly else 9) / (distance - 2 * half_width)
+    density = log_uniform(rng, 0.7, 5) * (4 if evenly else 9) / max(distance - 2 * half_width, distance / 4)
     lengths = np.array([figure.length for figure in figures])
     if rng.random() < 0.5:
         lengths[:] = lengths.max()

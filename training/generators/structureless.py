@@ -22,6 +22,8 @@ def _margin(rng: Generator, column: Floats, style: int) -> Floats:
             return np.clip(np.round(column * rng.uniform(0.7, 2) + rng.uniform(1, 3)), 0, rng.integers(4, 10))
         case 5:
             return np.sinh(column * rng.uniform(0.5, 1.2))
+        case 6:
+            return np.maximum(column + rng.uniform(0, 1.2), 0) ** rng.uniform(1, 2)
         case _:
             return column
 
@@ -35,8 +37,8 @@ def structureless(rng: Generator) -> Labelled:
         shared = rng.normal(size=(n_rows, factors)) @ rng.normal(size=(factors, width)) / np.sqrt(factors)
         values = common.standardised(shared + values * rng.choice([0.02, 0.3, 1]))
     styles = np.full(width, rng.choice(6, p=[0.42, 0.22, 0.2, 0.06, 0.06, 0.04]))
-    if rng.random() < 0.2:
-        styles = rng.integers(6, size=width)
+    if rng.random() < 0.25:
+        styles = np.where(rng.random(width) < rng.random(), 0, rng.integers(7, size=width))
     values = np.column_stack([_margin(rng, c, style) for c, style in zip(values.T, styles, strict=True)])
     if not styles.any() and rng.random() < 0.4:
         freedom = rng.uniform(2, 6)

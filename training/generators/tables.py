@@ -84,6 +84,25 @@ def measurements(rng: Generator) -> Labelled:
     return Labelled(common.in_mixed_units(rng, values) if rng.random() < 0.7 else values, classes)
 
 
+def species(rng: Generator) -> Labelled:
+    """Clean measurements of related kinds: overall size varies within each, and some kinds are close kin."""
+    k, width = log_integer(rng, 2, 7), log_integer(rng, 3, 14)
+    means = np.zeros((k, width))
+    for new in range(1, k):
+        step = rng.normal(size=width) * rng.lognormal(0, 0.8, width)
+        means[new] = means[rng.integers(new)] + step / np.linalg.norm(step) * log_uniform(rng, 3.2, 11)
+    growth, parts = rng.uniform(0.3, 1.5, width), []
+    for mean, size in zip(means, common.class_sizes(rng, k * log_integer(rng, 35, 400), k, 20), strict=True):
+        bulk = rng.normal(size=(size, 1)) * 0.75 + rng.choice([-1, 1], (size, 1)) * rng.uniform(0, 0.8)
+        parts.append(mean + (rng.normal(size=(size, width)) + bulk * growth) * rng.lognormal(0, 0.15))
+    values, classes = common.stack(parts)
+    if rng.random() < 0.5:
+        values = common.rounded(values, log_uniform(rng, 6, 40))
+    if rng.random() < 0.2:
+        values = common.with_coded_columns(rng, values)
+    return Labelled(common.in_mixed_units(rng, values) if rng.random() < 0.7 else values, classes)
+
+
 def patterns(rng: Generator) -> Labelled:
     """Wide tables such as pixels, spectra and embeddings: each class is a curved sheet in many columns."""
     k = log_integer(rng, 3, 40 if rng.random() < 0.3 else 12)

@@ -15,28 +15,15 @@ _RIDGE = 1e-3
 
 
 class Moments(NamedTuple):
-    """Each component's weight, mean, and summed outer products about that mean."""
+    """Each component's weight, mean and covariance. `covariances` starts with one more: the pooled one."""
 
     masses: Floats
     means: Floats
-    scatters: Floats
-
-    @property
-    def pooled(self) -> Floats:
-        covariance = self.scatters.sum(axis=0) / self.masses.sum()
-        floor = _RIDGE * covariance.diagonal() + 1e-6 * covariance.trace() / len(covariance) + 1e-9
-        return np.asarray(covariance + np.diag(floor))
-
-    def covariances(self, pooled: Floats) -> Floats:
-        """As if each component had a few more rows of the pooled shape, at its own scale."""
-        prior = len(pooled) + 1.0
-        own_scale = (np.einsum("kii->k", self.scatters) / pooled.trace() + 1) / (self.masses + 1)
-        padded = self.scatters + (prior * own_scale)[:, None, None] * pooled
-        return np.asarray(padded / (self.masses + prior)[:, None, None])
+    covariances: Floats
 
 
 def cluster_moments(points: Floats, labels: Ints, k: int) -> Moments:
-    return Moments(*_moments(points, labels[None], np.ones((1, len(labels)), np.float32), k))
+    return _moments(points, labels[None], np.ones((1, len(labels)), np.float32), k)
 
 
 def fit_mixture(points: Floats, labels: Ints, tied: bool, max_steps: int) -> tuple[Gaussians, Ints]:
@@ -44,16 +31,20 @@ def fit_mixture(points: Floats, labels: Ints, tied: bool, max_steps: int) -> tup
     k, columns = int(labels.max()) + 1, np.ascontiguousarray(points.T)
     moments, likelihood = cluster_moments(points, labels, k), -np.inf
     for _ in range(max_steps):
-        pooled = moments.pooled
-        whiteners, log_determinants = whiten(pooled[None] if tied else moments.covariances(pooled))
+        whiteners, log_determinants = whiten(moments.covariances[:1] if tied else moments.covariances[1:])
         means, offsets = moments.means, np.log(moments.masses + 1e-9) - log_determinants / 2
         gaps = whitened_gaps(columns, means, whiteners)
         members, shares, reached = _two_likeliest(gaps, offsets.astype(np.float32))
         if reached - likelihood < 3e-4 * len(points):
             break
-        moments, likelihood = Moments(*_moments(points, members, shares, k)), reached
-    whiteners = np.broadcast_to(whiteners, (k, *pooled.shape))
+        moments, likelihood = _moments(points, members, shares, k), reached
+    whiteners = np.broadcast_to(whiteners, (k, *whiteners.shape[1:]))
     return Gaussians(means=means, whiteners=whiteners, offsets=offsets, clusters=np.arange(k)), members[0]
+
+
+def log_likelihood(gaps: Floats, offsets: Floats) -> float:
+    """The mean over rows, given squared Mahalanobis distances and each component's log prior density."""
+    return _two_likeliest(gaps, offsets.astype(np.float32))[2] / gaps.shape[1]
 
 
 def whitened_gaps(columns: Floats, means: Floats, whiteners: Floats) -> Floats:
@@ -99,8 +90,41 @@ def whiten(covariances: Floats) -> tuple[Floats, Floats]:
     return whiteners, log_determinants
 
 
+def _moments(points: Floats, members: Ints, shares: Floats, k: int) -> Moments:
+    masses, means, scatters = _scatters(points, members, shares, k)
+    return Moments(masses, means, _shrink(masses, scatters))
+
+
 @kernel
-def _moments(points: Floats, members: Ints, shares: Floats, k: int) -> tuple[Floats, Floats, Floats]:
+def _shrink(masses: Floats, scatters: Floats) -> Floats:
+    """The pooled covariance, then each component's as if it had a few more rows of that shape."""
+    k, width = scatters.shape[:2]
+    covariances, total, trace = np.zeros((k + 1, width, width)), 0.0, 0.0
+    pooled = covariances[0]
+    for mass in masses:
+        total += mass
+    for component in range(k):
+        for i in range(width):
+            trace += scatters[component, i, i] / total
+            for j in range(width):
+                pooled[i, j] += scatters[component, i, j] / total
+    for i in range(width):
+        pooled[i, i] += _RIDGE * pooled[i, i] + 1e-6 * trace / width + 1e-9
+    for component in range(k):
+        own_trace = 0.0
+        for i in range(width):
+            own_trace += scatters[component, i, i]
+        # The added rows take the component's own scale, so that a tight cluster stays tight.
+        prior = (width + 1) * (own_trace / (trace + 1e-9) + 1) / (masses[component] + 1)
+        for i in range(width):
+            for j in range(width):
+                padded = scatters[component, i, j] + prior * pooled[i, j]
+                covariances[component + 1, i, j] = padded / (masses[component] + width + 1)
+    return covariances
+
+
+@kernel
+def _scatters(points: Floats, members: Ints, shares: Floats, k: int) -> tuple[Floats, Floats, Floats]:
     n_rows, width = points.shape
     masses, means = np.zeros(k), np.zeros((k, width))
     starts = np.zeros(k + 1, np.int64)

@@ -19,38 +19,27 @@ class DensityTree(NamedTuple):
         return _components(self.ends, k - 1)
 
 
-def sparseness(graph: Graph, rank: int) -> Floats:
-    """The log distance to a row's `rank`-th neighbour, averaged over the rows near it."""
-    indices, distances = graph.neighbours
-    radii = np.log(distances[:, min(rank, 1 + len(distances) // 10, distances.shape[1]) - 1])
-    return np.asarray((radii + radii[indices[:, :rank]].sum(axis=1)) / (1 + indices[:, :rank].shape[1]))
-
-
 def density_trees(graph: Graph) -> list[DensityTree]:
-    """By gaps alone, favouring any cut and then even ones; by valleys in a fine and in a smooth density."""
-    log_lengths = np.log(graph.lengths)
-    trees = _ranked_trees(graph, log_lengths, sparseness(graph, 2) - 0.3, (0.15, 0.5))
-    for rank, powers in ((5, (0.35,)), (16, (0.25,))):
-        levels = sparseness(graph, rank)
+    """One by gaps alone, then one for each of a fine, a middling and a smooth estimate of density."""
+    log_lengths, distances = np.log(graph.lengths), graph.neighbours.distances
+    trees = [_ranked_tree(graph, log_lengths, np.log(distances[:, 0]), 0.35)]
+    for rank in (3, 8, 16):
+        levels = np.log(distances[:, min(rank, 1 + len(distances) * rank // 160, distances.shape[1]) - 1])
+        # Mutual reachability, with its many ties settled by length.
         passes = np.maximum(levels[graph.ends].max(axis=0), log_lengths) + 0.01 * log_lengths
-        trees += _ranked_trees(graph, passes, levels + 0.01 * levels, powers)
+        trees.append(_ranked_tree(graph, passes, 1.01 * levels, 0.2))
     return trees
 
 
-def _ranked_trees(
-    graph: Graph, passes: Floats, levels: Floats, powers: tuple[float, ...]
-) -> list[DensityTree]:
+def _ranked_tree(graph: Graph, passes: Floats, levels: Floats, power: float) -> DensityTree:
     """An edge is as strong as its weaker side: that side's depth under the pass, times a power of its size."""
     order = np.argsort(passes)
     edges, sizes, depths = _merges(graph.ends, order, passes.astype(np.float64), levels.astype(np.float64))
-    fewest = np.clip(len(levels) // 40, 2, 5)
-    trees = []
-    for power in powers:
-        strengths = (np.maximum(depths, 0) * (sizes**power - 1) * (sizes >= fewest)).min(axis=0)
-        ranked = np.argsort(-strengths)
-        ends = np.ascontiguousarray(graph.ends[:, edges[ranked]])
-        trees.append(DensityTree(ends, strengths[ranked] * graph.dimension))
-    return trees
+    large = sizes >= np.clip(len(levels) // 40, 2, 5)
+    strengths = (np.maximum(depths, 0) * (sizes**power - 1) * large).min(axis=0)
+    ranked = np.argsort(-strengths)
+    ends = np.ascontiguousarray(graph.ends[:, edges[ranked]])
+    return DensityTree(ends, strengths[ranked] * graph.dimension)
 
 
 @kernel

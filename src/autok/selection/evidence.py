@@ -3,12 +3,11 @@
 import numpy as np
 
 from autok.arrays import Floats, Ints, Mask
-from autok.methods.mixture import cluster_moments, squared_gaps, whiten, whitened_gaps
 from autok.selection.borders import border_traits, strongest_splits
 from autok.selection.candidates import Candidate
-from autok.selection.density import sparseness
 from autok.selection.proposals import FAMILIES
 from autok.selection.separation import separation_traits
+from autok.selection.shapes import Shapes
 from autok.selection.views import View
 
 
@@ -17,11 +16,11 @@ class Witness:
 
     def __init__(self, view: View, coded: Mask) -> None:
         self._view = view
-        self._levels = sparseness(view.graph, 8).astype(np.float64)
+        self._levels = view.graph.neighbours.sparseness(8)
         self._log_lengths = np.log(view.graph.lengths).astype(np.float64) - np.median(self._levels)
         self._levels -= np.median(self._levels)
-        self._total = cluster_moments(view.points, np.zeros(len(view.points), np.int32), 1).pooled
-        self._log_volume = whiten(self._total[None])[1][0]
+        self._whole = Shapes(view, np.zeros(len(view.points), np.int32), 1)
+        self._total = self._whole.pooled
         used = view.scaling.space.factor != 0
         self._coded = coded[used] if used.sum() == len(self._total) else np.zeros(len(self._total), bool)
         self._setting = self._describe_view(used, coded)
@@ -62,68 +61,45 @@ class Witness:
             np.arcsinh(self._levels.std() * view.graph.dimension),
         ]
 
-    def _measure(self, labels: Ints, sizes: Ints) -> tuple[list[float], Floats]:
-        view, graph, k = self._view, self._view.graph, len(sizes)
-        n_rows, width = view.points.shape
-        moments = cluster_moments(view.points, labels, k)
-        pooled = moments.pooled
-        covariances = moments.covariances(pooled)
-        whiteners, log_volumes = whiten(np.concatenate([pooled[None], covariances]))
+    def _measure(self, labels: Ints, sizes: Ints) -> tuple[Floats, Floats]:
+        """Traits of the partition as a whole, and of each cluster."""
+        graph, k = self._view.graph, len(sizes)
+        shapes = Shapes(self._view, labels, k)
         order, starts = np.argsort(labels.astype(np.int16), kind="stable"), np.append(0, sizes.cumsum())
-        plain = squared_gaps(view.columns, moments.means.astype(np.float32))
-        whitened = whitened_gaps(view.columns, moments.means, whiteners[:1])
-        shares, variances = sizes / n_rows, np.einsum("kii->k", covariances)
-        clusters = np.column_stack(
-            [
-                np.log(sizes),
-                np.log(shares * k),
-                np.log(variances / pooled.trace()),
-                np.log(variances / width) - log_volumes[1:] / width,  # elongation
-                separation_traits(plain, labels, order, starts),
-                separation_traits(whitened, labels, order, starts),
-                border_traits(
-                    labels,
-                    k,
-                    graph.neighbours.indices,
-                    graph.ends,
-                    self._log_lengths,
-                    graph.affinities,
-                    self._levels,
-                    graph.dimension,
-                ),
-                *(np.arcsinh(strongest_splits(labels, k, *tree)) for tree in view.trees),
-            ]
-        )
-        entropy, unexplained = -shares @ np.log(shares), pooled.trace() / self._total.trace()
-        # Log likelihood a row over one Gaussian's, and what the added parameters cost, for three models.
-        gains = (
-            np.array(
-                [
-                    -width * np.log(unexplained),
-                    self._log_volume - log_volumes[0],
-                    self._log_volume - shares @ log_volumes[1:],
-                ]
-            )
-            / 2
-            - entropy
-        )
-        costs = (k - 1) * np.array([width + 1, width + 1, (width + 1) * (width + 2) / 2]) / n_rows
-        explained = (1 - pooled.diagonal() / self._total.diagonal()).clip(0) + 1e-6
-        whole = [
+        edges = graph.ends, self._log_lengths, graph.affinities
+        clusters = [
+            np.log(sizes),
+            *shapes.cluster_traits(),
+            separation_traits(shapes.plain_gaps, labels, order, starts),
+            separation_traits(shapes.whitened_gaps, labels, order, starts),
+            border_traits(labels, k, graph.neighbours.indices, *edges, self._levels, graph.dimension),
+            np.arcsinh(np.hstack([strongest_splits(labels, k, *tree) for tree in self._view.trees])),
+        ]
+        return self._describe_whole(shapes, k), np.column_stack(clusters)
+
+    def _describe_whole(self, shapes: Shapes, k: int) -> Floats:
+        n_rows, within, total = len(self._view.points), shapes.pooled.diagonal(), self._total.diagonal()
+        unexplained = within.sum() / total.sum()
+        calinski_harabasz = max(1 / unexplained - 1, 1e-4) / (k - 1)
+        compactness = [
             np.log(k),
             k == 2,
-            entropy,
+            shapes.entropy,
             unexplained,
             np.log(unexplained),
-            np.log((1 / unexplained - 1).clip(1e-4) / (k - 1)),  # Calinski-Harabasz, a row
-            *np.arcsinh(3 * gains),
-            *np.arcsinh(3 * (gains - costs)),
-            *np.arcsinh(3 * (gains - costs * np.log(n_rows) / 2)),
-            *np.arcsinh(6 * (gains - costs) / entropy),
-            explained.max(),
-            explained.min(),
-            explained.mean(),
-            explained.max() / explained.sum(),
-            (explained * self._coded).max() / explained.sum(),
+            np.log(calinski_harabasz),
         ]
-        return whole, clusters
+        gains, costs = shapes.gains(self._whole), shapes.added_parameters() / n_rows
+        akaike, schwarz = gains - costs, gains - costs * np.log(n_rows) / 2
+        criteria = np.arcsinh(3 * np.concatenate([gains, akaike, schwarz, 2 * akaike / shapes.entropy]))
+        # How the clusters' differences are spread over the columns; one code may hold them all.
+        explained = np.maximum(1 - within / total, 0) + 1e-6
+        most, summed = explained.max(), explained.sum()
+        spread = [
+            most,
+            explained.min(),
+            summed / len(total),
+            most / summed,
+            (explained * self._coded).max() / summed,
+        ]
+        return np.concatenate([compactness, criteria, spread])

@@ -32,15 +32,13 @@ def build_graph(points: Floats, neighbours: Neighbours) -> Graph:
     patches = _patches(ends[:, np.argsort(-affinities / (1 + lengths / lengths.max()))].copy(), n_rows)
     bridges = _bridges(points, patches, ends)
     spans = np.linalg.norm(points[bridges[0]] - points[bridges[1]], axis=1) + lengths.min()
-    growth = np.log(neighbours.distances[:, count - 1] / neighbours.distances[:, (count - 1) // 3]).mean()
-    dimension = np.log(count / (1 + (count - 1) // 3)) / max(growth, 1e-3)
     return Graph(
         Neighbours(neighbours.indices[:, :count].copy(), neighbours.distances),
         np.hstack([ends, bridges]),
         np.append(lengths, spans),
         np.append(affinities, 1e-3 * np.minimum(1, np.median(lengths) / spans) ** 2),
         patches,
-        float(np.clip(dimension, 1, 16)),
+        neighbours.dimension,
     )
 
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
+from scipy.special import digamma
 
 from autok.arrays import Floats, Ints, Mask
 from autok.jit import kernel
@@ -17,6 +18,20 @@ class Neighbours(NamedTuple):
 
     indices: Ints  # int32
     distances: Floats  # float32
+
+    @property
+    def dimension(self) -> float:
+        """How many dimensions the rows fill locally, from how fast the distance to neighbours grows."""
+        far = min(int(np.clip(len(self.indices) // 8, 3, 12)), self.indices.shape[1])
+        near = 1 + (far - 1) // 3
+        growth = np.log(self.distances[:, far - 1] / self.distances[:, near - 1]).mean()
+        return float(np.clip((digamma(far) - digamma(near)) / max(growth, 1e-3), 1, 16))
+
+    def sparseness(self, rank: int) -> Floats:
+        """The log distance to a row's `rank`-th neighbour, averaged over the rows near it."""
+        radii = np.log(self.distances[:, min(rank, 1 + len(self.indices) // 10) - 1].astype(np.float64))
+        around = radii[self.indices[:, :rank]]
+        return np.asarray((radii + around.sum(axis=1)) / (1 + around.shape[1]))
 
     def among(self, kept: Mask) -> "Neighbours":
         """The lists of the kept rows alone, renumbered. A list that runs short repeats its last entry."""

@@ -21,11 +21,11 @@ FAMILIES = {
     "linkage": "merging along the neighbour graph",
     "spectral": "spectral clustering of the neighbour graph",
     "gaps": "cutting at the widest gaps",
-    "even_gaps": "cutting at wide gaps between large groups",
     "fine_density": "cutting at narrow valleys in density",
+    "density": "cutting at valleys in density",
     "smooth_density": "cutting at broad valleys in density",
 }
-_TREE_FAMILIES = ("gaps", "even_gaps", "fine_density", "smooth_density")
+_TREE_FAMILIES = ("gaps", "fine_density", "density", "smooth_density")
 _LADDER = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 27, 36)
 _EM_WORK = 5e7
 
@@ -86,11 +86,17 @@ class Proposer:
             "mixture": {*range(2, 7), *shared},
             "tied_mixture": {*range(2, 6), *shared},
         }
+        narrow = self.view.graph.dimension < 3.5  # density says less in more dimensions
         for family, tree in zip(_TREE_FAMILIES, self.view.trees, strict=True):
             floor = 0.02 * tree.strengths[0] + 1e-9
-            wanted[family] = {2, 3, 4, *self._cliffs(tree.strengths + floor, 4), *required}
+            wanted[family] = {
+                *range(2, 9 if narrow else 4),
+                *self._cliffs(tree.strengths + floor, 4),
+                *required,
+            }
         recipes = [Recipe(family, k) for family, counts in wanted.items() for k in sorted(counts)]
         recipes += [Recipe("mixture", k, "linkage") for k in sorted({*by_bond, *shared})]
+        recipes += [Recipe("mixture", k, "spectral") for k in range(2, 6 if narrow else 4)]
         return [recipe for recipe in recipes if 2 <= recipe.k <= self.k_max]
 
     def _cliffs(self, strengths: Floats, count: int) -> list[int]:

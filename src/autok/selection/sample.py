@@ -10,7 +10,7 @@ from autok.sampling import distinct_rows
 from autok.selection.neighbours import nearest_neighbours
 from autok.selection.rare_groups import rare_group_rows
 
-_ROWS_OF_NARROW_DATA = 5000  # thin shapes need more rows, and in few columns rows are cheap
+_ROWS_OF_NARROW_DATA = 10_000  # thin shapes need more rows, and in few columns rows are cheap
 _ROWS = 2500
 _FEW_DISTINCT_ROWS = 20
 
@@ -68,7 +68,7 @@ def _rounding(values: Floats) -> tuple[Floats, Mask]:
     """The step that each column is rounded to (0 if it is not), and which columns are codes."""
     gaps = np.diff(np.sort(values.T.copy(), axis=1), axis=1)
     levels = 1 + np.count_nonzero(gaps, axis=1)
-    rounded = (levels > 1) & (3 * levels <= len(values))
+    rounded = (levels > 1) & (3 * levels + 9 <= len(values))
     # Sorted by falling size, a column's gaps between different values come first.
     gaps = np.sort(gaps[rounded], axis=1)[:, ::-1]
     steps, coded = np.zeros(len(levels)), np.zeros(len(levels), bool)

@@ -48,12 +48,14 @@ def propose_scalings(problem: Problem, sample: Sample) -> list[Scaling]:
         allowed, informative = varying & useful.allowed, varying & useful.informative
     if not allowed.any():
         return []
+    # Drawn shapes can look uninformative one column at a time, so narrow data keeps its measurements.
+    if np.count_nonzero(allowed & ~sample.coded) <= 2:
+        informative = informative | (allowed & ~sample.coded)
     informative = informative if informative.any() else allowed
     selective = bool((informative != allowed).any())
     scalings = [Scaling("standard", _only(spaces["standard"], allowed), selective=False)]
     if selective:
         scalings.append(Scaling("standard", _only(spaces["standard"], informative), selective))
-    # Drawn shapes can look uninformative one column at a time, so narrow data keeps all its columns.
     kept = allowed if allowed.sum() <= 3 else informative
     deviations = 1 / spaces["standard"].factor[kept]
     name = "none" if deviations.max() < _LIKE_UNITS * np.quantile(deviations, 0.25) else "minmax"

@@ -58,7 +58,7 @@ def build_views(sample: Sample, scalings: list[Scaling], seed: int) -> tuple[lis
 
 def _isolation(view: View) -> Floats:
     """Over 1 for a row that is much farther from its neighbours than they are from theirs."""
-    n_rows, width = view.points.shape
+    n_rows, width = len(view.points), view.neighbours.dimension
     radii = view.neighbours.distances[:, min(n_rows // 25, 4)]
     around = np.sort(radii[view.neighbours.indices[:, :10]], axis=1)
     # Distances vary less in more columns, and more among few rows.
