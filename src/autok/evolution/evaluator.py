@@ -60,8 +60,9 @@ def evaluate(evaluator: Evaluator, genes: Floats, bar: float) -> float:
     k = settle(evaluator, genes, evaluator.refining_steps)
     missing = 0
     for cluster in range(k):
-        short = evaluator.encoding.min_cluster_size - groups.sizes[groups.slots[cluster]]
-        missing += short if short > 0 else 0
+        size, least = groups.sizes[groups.slots[cluster]], evaluator.encoding.min_cluster_size
+        if size < least:
+            missing += least - size if size else 2 * least  # an empty cluster also costs K
     loss = (
         UNFIT if missing else loss_of(evaluator.objective, evaluator.rows, groups, evaluator.memory, k, bar)
     )

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 
 from autok.arrays import Floats, Ints
 from autok.evolution.lanes import LANES, padded
+from autok.evolution.sizes import min_cluster_size
 from autok.indices.distances import for_distance_blocks
 from autok.notes import Note
 from autok.problem import Problem
@@ -58,7 +59,7 @@ def draw_sample(problem: Problem) -> Sample:
     fewest, most = problem.k_range
     size = _SILHOUETTE_ROWS if problem.spec.objective == "silhouette" else _ROWS
     chosen = problem.sample_rows(max(size, _ROWS_FOR_EACH_CLUSTER * most))
-    if len(np.unique(problem.keys[chosen])) < most:  # copies of a few rows crowded out the rest
+    if len(np.unique(problem.keys[chosen])) < max(2, fewest):  # copies of a few rows crowded out the rest
         chosen = np.concatenate([chosen, np.setdiff1d(distinct_rows(problem.keys, most), chosen)])
     points = problem.space.transform(problem.features.values[chosen])
     origin = points.mean(axis=0)
@@ -67,7 +68,7 @@ def draw_sample(problem: Problem) -> Sample:
     points /= unit
     axes = _principal_axes(points) if points.shape[1] > _WIDEST else None
     rows = _lay_out(points, points if axes is None else points @ axes.T, problem.keys[chosen])
-    asked = problem.min_cluster_size
+    asked = min_cluster_size(problem)
     scaled = max(math.ceil(asked * len(chosen) / problem.n_rows), min(asked, _FEWEST_SAMPLED))
     notes = []
     if len(chosen) < problem.n_rows:

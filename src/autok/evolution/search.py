@@ -52,7 +52,7 @@ class Search:
         self._fraction = 0.0
 
     def populate(self, default_size: int, on_rows: bool = False) -> Population:
-        """A random population. Refined centres start on rows: k-means cannot move one with none."""
+        """Random genes. Refined centres start on rows, since k-means cannot move one that wins none."""
         size = self.problem.spec.stated_or("population", default_size)
         if size > (most := _MOST_GENES // len(self.evaluator.best)):
             message = f"population: with this many columns and clusters, the most allowed is {most}"
@@ -60,7 +60,7 @@ class Search:
         return new_population(self.evaluator, size, on_rows or self.refine, self.generator)
 
     def run(self, advance: Callable[..., None], population: Population, *own: Any) -> Partition:
-        """Call `advance(evaluator, population, *own)` to the end. Where it pauses never changes its course."""
+        """Call `advance(evaluator, population, *own)` to the end. Pauses never change its course."""
         spec, tally, watch = self.problem.spec, self.evaluator.tally, self.problem.watch
         patience = spec.max_evaluations or max(
             _REFINED_PATIENCE if self.refine else _PATIENCE, _PATIENT_GENERATIONS * len(population.genes)

@@ -5,9 +5,11 @@ CS is the sum of the spreads over the sum of the distances from each cluster's m
 """
 
 import math
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from autok.arrays import Floats, Ints
 from autok.errors import InputError
@@ -36,24 +38,26 @@ def cs_score(X: ArrayLike, labels: ArrayLike) -> float:
         raise InputError(
             f"X: row {bad[0] + 1} has a missing or infinite value", field="X", row=int(bad[0]) + 1
         )
-    try:
-        clusters, numbers = np.unique(names[clustered], return_inverse=True)
-    except TypeError as mixed:
-        raise InputError(
-            "labels must be all numbers or all text, with none missing", field="labels"
-        ) from mixed
+    clusters, numbers = _number(names[clustered])
     if len(clusters) < 2:
         raise InputError("CS needs at least two clusters besides noise (-1)", field="labels")
     # CS ignores the origin and the unit, so take the ones that keep the most precision.
     points = points[clustered]
     points -= points[0].copy()
-    points /= max(points.max(), -points.min()) or 1.0
+    np.ldexp(points, -np.frexp(max(points.max(), -points.min()))[1], out=points)
     return _cs(points, numbers, math.inf)[0]
 
 
 def estimate_cs(points: Floats, labels: Ints) -> tuple[float, bool]:
     """CS without noise (-1), and whether it is an estimate: exact while that is cheap, else O(n d)."""
     return _cs(points, labels, math.inf if len(points) <= _ALWAYS_EXACT_ROWS else _WORK)
+
+
+def _number(names: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    with suppress(TypeError):  # mixed types cannot be sorted
+        if (names == names).all():  # NaN differs from itself
+            return np.unique(names, return_inverse=True)
+    raise InputError("labels must be all numbers or all text, with none missing", field="labels")
 
 
 def _as_matrix(X: ArrayLike) -> Floats:
