@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.datasets import load_iris, load_wine
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from autok import AutoCluster, InputError, compare, cs_score
 from autok.comparison import Comparison, ComparisonSpec, Run, run_once, summarize
@@ -108,6 +109,13 @@ def test_every_method_is_measured_in_the_same_space():
     assert len(seen) == 2
     for cs, labels in seen:
         assert cs == pytest.approx(cs_score(X / X.std(axis=0), labels))
+
+
+def test_native_thread_pools_are_left_as_they_were():
+    with threadpool_limits(limits=2, user_api="blas"):
+        before = threadpool_info()
+        compare(IRIS, ["tlbo"], 8, max_evaluations=3000)
+        assert threadpool_info() == before
 
 
 def test_one_run_can_be_stopped():

@@ -30,6 +30,8 @@ def compare(
     `fields` are the others of `ComparisonSpec`. `on_run` is given each finished run and its labelled
     rows, one call at a time.
     """
+    from threadpoolctl import threadpool_limits
+
     from autok.tables import as_table
 
     fields |= {name: value for name, value in {"methods": methods, "runs": runs}.items() if value is not None}
@@ -46,7 +48,9 @@ def compare(
         return record
 
     try:
-        return summarize(spec, parallel_map(run, range(spec.total_runs)))
+        # Each run limits the native pools and restores what it found, which overlapping runs would get wrong.
+        with threadpool_limits(limits=1):
+            return summarize(spec, parallel_map(run, range(spec.total_runs)))
     finally:
         over.set()  # after Ctrl-C or an error, the runs on other threads stop too
 
