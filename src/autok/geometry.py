@@ -3,7 +3,7 @@
 import numpy as np
 
 from autok.arrays import Floats, Ints
-from autok.jit import kernel
+from autok.jit import kernel, read_only
 from autok.parallel import map_blocks
 
 
@@ -18,9 +18,7 @@ def cluster_means(values: Floats, labels: Ints, k: int, weights: Floats | None =
     row_weights = weights
 
     def add(rows: slice) -> Floats:
-        block = values[rows]
-        block.flags.writeable = False  # one compiled version serves writable and read-only input
-        return _weighted_sums(block, labels[rows], row_weights[rows], k)
+        return _weighted_sums(read_only(values[rows]), labels[rows], row_weights[rows], k)
 
     totals = sum(map_blocks(add, *values.shape), np.zeros((k, values.shape[1] + 1)))
     return totals[:, :-1] / np.maximum(totals[:, -1:], np.finfo(float).tiny)

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+from numpy.typing import NDArray
 
+Array = TypeVar("Array", bound=NDArray[Any])
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering sums is what lets loops vectorise; infinities and NaNs keep their meaning.
@@ -15,3 +17,10 @@ def kernel(function: Function) -> Function:
     """Compile on first call and cache on disk. The GIL is released, so heartbeats and threads run."""
     compiler = numba.njit(cache=True, nogil=True, fastmath=_VECTOR_MATH, error_model="numpy")
     return cast(Function, compiler(function))
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written to. numba would compile a kernel again for each kind that it is given."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

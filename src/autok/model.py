@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from autok.arrays import FloatField, Floats, Ints
 from autok.assigners import Assigner
@@ -29,6 +29,13 @@ class Model(BaseModel, frozen=True):
     space: Space
     assigner: Assigner
     means: FloatField  # in the clustered space
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        fits = len(self.encoder.feature_names) == len(self.space.shift)
+        if not fits or self.means.shape != (self.assigner.clusters.max() + 1, self.space.width):
+            raise ValueError("the parts of the model do not match in shape")
+        return self
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

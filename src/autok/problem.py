@@ -16,7 +16,7 @@ from autok.space import Space, fit_space
 from autok.spec import Spec
 from autok.watch import StoppedBy, Watch
 
-_SCALING_CELLS = 2**21
+_SCALING_CELLS = 2**19
 
 
 @dataclass(frozen=True)

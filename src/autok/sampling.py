@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autok.arrays import Floats, Ints
-from autok.jit import kernel
+from autok.jit import kernel, read_only
 from autok.parallel import map_blocks
 
 Keys = NDArray[np.uint64]
@@ -16,13 +16,7 @@ def row_keys(values: Floats, seed: int) -> Keys:
     salts = (
         np.random.default_rng(seed).integers(2**63, size=bits.shape[1], dtype=np.uint64) * np.uint64(2) + 1
     )
-    return np.concatenate(map_blocks(lambda rows: _hash_rows(_read_only(bits[rows]), salts), *bits.shape))
-
-
-def _read_only(block: Keys) -> Keys:
-    # numba compiles once for writable arrays and again for read-only ones, and callers pass both.
-    block.flags.writeable = False
-    return block
+    return np.concatenate(map_blocks(lambda rows: _hash_rows(read_only(bits[rows]), salts), *bits.shape))
 
 
 @kernel

@@ -3,12 +3,14 @@
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from autok.arrays import FloatField, Floats, IntField, Ints
+from autok.jit import kernel, read_only
 from autok.parallel import map_blocks
 
 _IQR_OF_NORMAL = 1.349
+_FARTHEST = 1e15  # a wild value stays far from all others without overflowing their sums
 _SAFE_MAGNITUDES = (1e-12, 1e12)  # squares of these still fit float32
 
 
@@ -22,15 +24,29 @@ class Space(BaseModel, frozen=True):
     log_knees: FloatField = np.empty(0)  # each log column is linear below this magnitude
     projection: FloatField | None = None
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        """Kernels check no bounds, so a model from a file must be sound before it reaches them."""
+        columns = self.shift.shape
+        projects = self.projection is None or self.projection.shape[:-1] == columns
+        logs = self.log_columns.shape == self.log_knees.shape and (self.log_columns < self.shift.size).all()
+        if len(columns) != 1 or self.factor.shape != columns or not projects or not logs:
+            raise ValueError("the parts of the space do not match in shape")
+        return self
+
+    @property
+    def width(self) -> int:
+        """The number of coordinates."""
+        return len(self.factor) if self.projection is None else int(self.projection.shape[1])
+
     def transform(self, values: Floats) -> Floats:
         """Coordinates for `values`, as a new C-contiguous float64 matrix."""
-        width = len(self.factor) if self.projection is None else self.projection.shape[1]
-        points = np.empty((len(values), width))
+        points = np.empty((len(values), self.width))
 
         def fill(rows: slice) -> None:
-            block = points[rows] if self.projection is None else np.empty(values[rows].shape)
-            np.subtract(self.straighten(values[rows]), self.shift, out=block)
-            block *= self.factor
+            straight = read_only(np.ascontiguousarray(self.straighten(values[rows])))
+            block = points[rows] if self.projection is None else np.empty(straight.shape)
+            _rescale(straight, self.shift, self.factor, block)
             if self.projection is not None:
                 np.matmul(block, self.projection, out=points[rows])
 
@@ -47,11 +63,20 @@ class Space(BaseModel, frozen=True):
         """The steps that are not linear."""
         if self.unit_length:
             lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
-            values = values / np.where(lengths > 0, lengths, 1)[:, None]
+            # Rounded, so that rows of one direction coincide.
+            values = np.round(values / np.where(lengths > 0, lengths, 1)[:, None], 11)
         if len(self.log_columns):
             values = values.copy()
             values[:, self.log_columns] = np.arcsinh(values[:, self.log_columns] / self.log_knees)
         return values
+
+
+@kernel
+def _rescale(values: Floats, shift: Floats, factor: Floats, points: Floats) -> None:
+    for row in range(len(values)):
+        for column in range(len(shift)):
+            gap = values[row, column] - shift[column]
+            points[row, column] = max(-_FARTHEST, min(gap * factor[column], _FARTHEST))
 
 
 def fit_space(values: Floats, groups: Ints, scale: str, base: Space) -> Space:
