@@ -3,7 +3,8 @@
 import numpy as np
 
 from autok.indices.distances import distance_matrix
-from autok.methods.choosing import Candidate, choose, conclude
+from autok.methods.choosing import Candidate, choose
+from autok.methods.conclusion import conclude
 from autok.methods.linkage import agglomerate
 from autok.methods.sample import draw_sample
 from autok.methods.sizes import default_floor

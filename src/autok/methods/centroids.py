@@ -10,7 +10,6 @@ from autok.assigners import Prototypes
 from autok.methods.choosing import Candidate, Choice, choose, conform, k_score
 from autok.methods.lloyd import KMeansFit
 from autok.methods.sample import Sample
-from autok.methods.scoring import make_scorer
 from autok.methods.sweep import grow, sweep
 from autok.problem import Problem
 from autok.watch import Progress
@@ -50,24 +49,24 @@ def stop_check(
 def adopt(
     problem: Problem, sample: Sample, choice: Choice, centres: Floats, total: float | None = None
 ) -> Choice:
-    """`choice` with better centres, unless they break a size. `total` is their inertia on all rows, if known."""
+    """`choice` with better centres, unless they break a size. `total` is their inertia on all rows."""
     assigner = _assigner(centres)
     better = Candidate(len(centres), assigner.assign(sample.points), assigner)
     if conform(problem, sample, better) is not better:
         return choice
     scores = [score.model_copy() for score in choice.scores]
     own = next(score for score in scores if score.k == better.k)
+    # Among several K the scores stay as they were compared, so that the chosen one is still the best.
+    rescored = k_score(problem, sample, better, choice.scorer(better.labels) if choice.scorer else np.nan)
+    if len(scores) == 1 and choice.scorer:
+        own.score = rescored.score
     if not sample.is_partial:
-        own.inertia = k_score(problem, sample, better, np.nan).inertia
+        own.inertia = rescored.inertia
     elif total is not None and own.inertia:
         # A sample flatters the centres that were fitted to it, at every K much alike.
         correction = total / own.inertia
         for score in scores:
             score.inertia = correction * (score.inertia or 0)
-    if len(scores) == 1 and problem.spec.chosen_objective != "elbow":
-        own.score = k_score(
-            problem, sample, better, make_scorer(sample, str(problem.spec.chosen_objective))(better.labels)
-        ).score
     return replace(choice, best=better, scores=scores)
 
 

@@ -1,7 +1,8 @@
-"""Choose K among a method's candidates, and turn the choice into a partition."""
+"""Choose K among a method's candidates."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +12,8 @@ from autok.indices import INDICES
 from autok.methods.sample import Sample
 from autok.methods.scoring import Scorer, inertia, make_scorer
 from autok.methods.sizes import cluster_sizes, default_floor, repair
-from autok.methods.tracing import trace
-from autok.notes import Note
-from autok.problem import Partition, Problem
+from autok.methods.tracing import attach
+from autok.problem import Problem
 from autok.result import KScore
 from autok.watch import Progress
 
@@ -26,7 +26,8 @@ _CRITERIA = {
     "bic": "the lowest BIC",
     "eigengap": "the widest gap in the graph's spectrum",
 }
-_SIZE_MARGINS = (1.03, 1.1, 1.25, 1.6)
+_LOPSIDED = 0.97
+_CLEAR_SILHOUETTE = 0.6  # a single group, however it is cut, stays below this
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,14 @@ class Choice:
     best: Candidate
     scores: list[KScore]
     reason: str
+    scorer: Scorer | None = None
+
+
+class _Entry(NamedTuple):
+    flawed: bool
+    loss: float
+    candidate: Candidate
+    score: KScore
 
 
 def choose(
@@ -56,32 +65,48 @@ def choose(
     One with a cluster of mere outliers wins only if all have one. If the search was interrupted before this
     call, the candidates are taken to be what it had finished, and all are scored.
     """
-    (low, high), floor, watch = problem.k_range, default_floor(problem), problem.watch
-    index = INDICES.get(criterion)
-    scorer: Scorer | None = make_scorer(sample, criterion) if index else None
+    (low, high), watch, index = problem.k_range, problem.watch, INDICES.get(criterion)
+    floor = 0 if problem.spec.min_cluster_size else default_floor(problem)
+    scorer = make_scorer(sample, criterion) if index else None
     sign = 1 if criterion == "bic" or (index and index.lower_is_better) else -1
     may_stop, scores = watch.interrupted_by is None, []
-    ranked: list[tuple[tuple[bool, float], Candidate, KScore]] = []
+    leaders: dict[bool, _Entry] = {}  # by whether one cluster holds nearly every row
     for proposed in candidates:
-        candidate = conform(problem, sample, proposed)
+        # A score that the method worked out still describes its clusters if small ones are only absorbed.
+        offered = proposed if scorer else _absorb_small(problem, sample, proposed)
+        candidate = conform(problem, sample, offered)
         score = scorer(candidate.labels) if scorer else candidate.score
-        scores.append(k_score(problem, sample, candidate, score))
+        scores.append(k_score(problem, sample, candidate if offered is proposed else proposed, score))
         has_speck = cluster_sizes(candidate.labels, candidate.k, sample.support).min() < floor
-        # A method's own score describes its own labels, not repaired ones.
-        flawed = bool(has_speck and not problem.spec.min_cluster_size) or (
-            not index and candidate is not proposed
-        )
-        rank = flawed, sign * score if np.isfinite(score) else np.inf
-        ranked = [min([*ranked, (rank, candidate, scores[-1])], key=lambda entry: entry[0])]
-        leader = ranked[0][2]
+        flawed = bool(has_speck) or (not index and candidate is not offered)
+        entry = _Entry(flawed, sign * score if np.isfinite(score) else np.inf, candidate, scores[-1])
+        masses = cluster_sizes(candidate.labels, candidate.k, sample.masses)
+        lopsided = bool(masses.max() > _LOPSIDED * masses.sum())
+        leaders[lopsided] = _better(leaders.get(lopsided, entry), entry)
+        best = _better(*leaders.values())
         done = start + (0.9 - start) * min(1, len(scores) / (high - low + 1))
+        so_far = best.score
         progress = Progress(
-            stage="scoring", fraction=done, fe_count=len(scores), k=leader.k, score=leader.score
+            stage="scoring", fraction=done, fe_count=len(scores), k=so_far.k, score=so_far.score
         )
         if watch.should_stop(progress) and may_stop:
             break
-    _, best, leader = ranked[0]
-    return Choice(best, scores, _reason(problem, criterion, leader, scores))
+    # Every index favours cutting off a far handful, even when the rest falls into clear clusters.
+    rival = leaders.get(False, best)
+    if rival is not best and not rival.flawed and _is_clear(sample, rival.candidate):
+        passed_over = f", leaving aside K = {best.score.k}, which only cuts off a few far rows"
+        return Choice(
+            rival.candidate, scores, _reason(problem, criterion, rival, scores) + passed_over, scorer
+        )
+    return Choice(best.candidate, scores, _reason(problem, criterion, best, scores), scorer)
+
+
+def _better(*entries: _Entry) -> _Entry:
+    return min(entries, key=lambda entry: (entry.flawed, entry.loss, entry.score.k))
+
+
+def _is_clear(sample: Sample, candidate: Candidate) -> bool:
+    return make_scorer(sample, "silhouette")(candidate.labels) > _CLEAR_SILHOUETTE
 
 
 def conform(problem: Problem, sample: Sample, candidate: Candidate) -> Candidate:
@@ -92,53 +117,31 @@ def conform(problem: Problem, sample: Sample, candidate: Candidate) -> Candidate
     return replace(candidate, labels=repair(sample, candidate.labels, candidate.k, least), assigner=None)
 
 
+def _absorb_small(problem: Problem, sample: Sample, candidate: Candidate) -> Candidate:
+    """`candidate` less its clusters under the stated `min_cluster_size`, if that leaves enough of them."""
+    large = cluster_sizes(candidate.labels, candidate.k, sample.counts) >= (
+        problem.spec.min_cluster_size or 0
+    )
+    if not problem.k_range[0] <= large.sum() < candidate.k:
+        return candidate
+    labels = attach(sample.points, np.where(large, np.cumsum(large) - 1, -1)[candidate.labels])
+    return Candidate(int(large.sum()), labels, score=candidate.score)
+
+
 def k_score(problem: Problem, sample: Sample, candidate: Candidate, score: float) -> KScore:
     weights = problem.features.weights
     total = inertia(sample, candidate.labels) * (1 if weights is None else weights.mean())
     return KScore(k=candidate.k, score=score if np.isfinite(score) else None, inertia=total)
 
 
-def conclude(problem: Problem, sample: Sample, choice: Choice, name: str) -> Partition:
-    """The partition of the best candidate, with a stated `min_cluster_size` checked on every row."""
-    assigner = choice.best.assigner or trace(sample.points, choice.best.labels)
-    k, notes = choice.best.k, list(sample.notes)
-    if problem.spec.min_cluster_size:
-        assigner, k = _hold_sizes(problem, sample, choice.best, assigner)
-    reason = choice.reason
-    if k < choice.best.k:
-        reason = f"the {choice.best.k} that it first chose could not all keep min_cluster_size"
-        message = "Clusters under min_cluster_size were given to their neighbours."
-        notes.append(Note(code="small_clusters_merged", message=message))
-    explanation = f"{name} found {k} cluster{'s' * (k > 1)}: {reason}."
-    return Partition(
-        problem.space, assigner, explanation, len(choice.scores), scores=choice.scores, notes=notes
-    )
-
-
-def _reason(problem: Problem, criterion: str, leader: KScore, scores: list[KScore]) -> str:
+def _reason(problem: Problem, criterion: str, entry: _Entry, scores: list[KScore]) -> str:
+    leader = entry.score
     if problem.k_range[0] == problem.k_range[1]:
         return "the number asked for" if problem.spec.k == leader.k else "the only number possible"
     if len(scores) == 1 or leader.score is None:
         return "no other number could be scored"
-    span = f"K from {scores[0].k} to {scores[-1].k}"
-    return f"{_CRITERIA[criterion]} ({leader.score:.4g}) among the usable partitions with {span}"
-
-
-def _hold_sizes(
-    problem: Problem, sample: Sample, best: Candidate, assigner: Assigner
-) -> tuple[Assigner, int]:
-    """A sample only estimates sizes: aim higher until they hold, and failing that give up a cluster."""
-    least, points = problem.min_cluster_size, problem.space.transform(problem.features.values)
-    margins = list(_SIZE_MARGINS) if sample.is_partial else []
-    labels, k = best.labels, best.k
-    while (sizes := cluster_sizes(assigner.assign(points), k)).min() < least:
-        if k == 1:
-            return trace(sample.points, np.zeros(len(sample), np.int32)), 1
-        if margins and k == problem.k_range[0]:
-            labels = repair(sample, labels, k, min(least * margins.pop(0), sample.counts.sum() / k))
-            assigner = trace(sample.points, labels)
-        else:
-            kept = labels != sizes.argmin()
-            assigner = trace(sample.points[kept], labels[kept] - (labels[kept] > sizes.argmin()))
-            labels, k = assigner.assign(sample.points), k - 1
-    return assigner, k
+    span = f"a usable K from {scores[0].k} to {scores[-1].k}"
+    absorbed = f", at K = {leader.k} less its clusters under min_cluster_size" * (
+        entry.candidate.k < leader.k
+    )
+    return f"{_CRITERIA[criterion]} ({round(leader.score, 3):g}) for {span}{absorbed}"

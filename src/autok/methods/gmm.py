@@ -9,7 +9,8 @@ import numpy as np
 from autok.arrays import Floats
 from autok.assigners import Gaussians
 from autok.methods.centroids import stop_check
-from autok.methods.choosing import Candidate, choose, conclude
+from autok.methods.choosing import Candidate, choose
+from autok.methods.conclusion import conclude
 from autok.methods.likelihood import SHAPES, Mixture, MixtureFitter, Shape
 from autok.methods.sample import Sample, draw_sample
 from autok.methods.strays import without_strays
@@ -20,7 +21,7 @@ from autok.problem import Partition, Problem
 
 _MOST_ROWS = 5000
 _MOST_AXES = 32
-_PATIENCE = 3
+_SHAPE_PATIENCE, _SEARCH_PATIENCE = 3, 30  # values of K without a better BIC
 
 
 def fit(problem: Problem) -> Partition:
@@ -79,10 +80,11 @@ def _mixtures(problem: Problem, sample: Sample, points: Floats) -> Iterator[Mixt
     records = dict.fromkeys(SHAPES, (np.inf, low))  # each shape's least BIC, and the K that gave it
     for k, start in enumerate(starts, start=low):
         leader = min(records, key=records.__getitem__)
-        active = [shape for shape in SHAPES if shape == leader or k - records[shape][1] <= _PATIENCE]
+        active = [shape for shape in SHAPES if shape == leader or k - records[shape][1] <= _SHAPE_PATIENCE]
         mixtures = parallel_map(partial(fitter.fit, start.labels, k), active)
         for mixture in mixtures:
             records[mixture.shape] = min(records[mixture.shape], (mixture.bic, k))
         yield min(mixtures, key=lambda mixture: mixture.bic)
-        if problem.watch.interrupted_by:
+        hopeless = problem.spec.chosen_objective == "bic" and k - min(records.values())[1] >= _SEARCH_PATIENCE
+        if hopeless or problem.watch.interrupted_by:
             return

@@ -4,7 +4,8 @@ import numpy as np
 
 from autok.arrays import Floats, Mask
 from autok.indices.distances import distance_matrix
-from autok.methods.choosing import Candidate, Choice, conclude, conform, k_score
+from autok.methods.choosing import Candidate, Choice, conform, k_score
+from autok.methods.conclusion import conclude
 from autok.methods.linkage import spanning_tree
 from autok.methods.neighbours import nearest_neighbours
 from autok.methods.sample import Sample, draw_sample
@@ -15,7 +16,9 @@ from autok.watch import Progress
 
 _MOST_ROWS = 5000
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 5, 10
-_STANDARD_ERRORS = 3.0
+# The contrast in log density that chance can give: from the noise in each estimate, and in a small group.
+_NOISE, _LUCK = 1.0, 1.8
+_NOISE_ON_A_LINE = 3.0  # there any one gap divides the rows, with no way round it
 
 
 def fit(problem: Problem) -> Partition:
@@ -30,14 +33,15 @@ def fit(problem: Problem) -> Partition:
 
     sizes = sample.counts if spec.min_cluster_size else sample.support
     sides = tree.smaller_sides(sizes)
-    threshold = _STANDARD_ERRORS / np.sqrt(count) / dimension
-    real = _real_splits(tree, cores, sides >= (spec.min_cluster_size or count), threshold)
+    noise = _NOISE if dimension > 1.2 else _NOISE_ON_A_LINE
+    chance = (noise / np.sqrt(count) + _LUCK / np.sqrt(tree.totals(np.ones(len(sample))))) / dimension
+    real = _real_splits(tree, cores, sides >= (spec.min_cluster_size or count), chance)
     labels = tree.label(_most_lasting(tree, real, cores, sample.masses))
     found = int(labels.max()) + 1
     k = min(max(found, low), high)
     reason = "the most lasting regions of high density" if k > 1 else "no dip in density divides the rows"
     if k != found:
-        # Real splits from the top, then those that part the most rows: any first few give one more cluster each.
+        # Real splits from the top, then those that part the most rows: in this order each adds one cluster.
         order = np.lexsort(
             (-np.arange(len(sides)), np.where(real, -np.inf, -tree.smaller_sides(sample.masses)))
         )
@@ -69,10 +73,10 @@ def _core_distances(sample: Sample, distances: Floats, count: int, keep_copies: 
     return cores, dimension
 
 
-def _real_splits(tree: Tree, cores: Floats, large: Mask, threshold: float) -> Mask:
+def _real_splits(tree: Tree, cores: Floats, large: Mask, chance: Floats) -> Mask:
     """The merges whose sides are both `large` and denser than the pass between them by more than chance."""
-    typical = (tree.totals(np.log(cores)) / tree.totals(np.ones(len(cores)))).tolist()
-    levels = (np.log(tree.heights) - threshold).tolist()
+    typical = (tree.totals(np.log(cores)) / tree.totals(np.ones(len(cores))) + chance).tolist()
+    levels = np.log(tree.heights).tolist()
     divided, real = [False] * tree.n_points, []
     for sides, level, is_large in zip(tree.children, levels, large, strict=True):
         real.append(is_large and all(divided[side] or typical[side] < level for side in sides))

@@ -63,7 +63,7 @@ def _settle(points: Floats, weights: Floats, fit: KMeansFit) -> KMeansFit:
 
 @kernel
 def _transfer_rows(points: Floats, weights: Floats, centres: Floats, masses: Floats, labels: Ints) -> None:
-    """Hartigan's rule: move single rows, counting the shift of both means. It escapes many of Lloyd's optima."""
+    """Hartigan's rule: move single rows, counting the shift of both means, which Lloyd's steps ignore."""
     k, width = centres.shape
     doubtful = np.ones(len(points), np.bool_)
     for _ in range(_TRANSFER_PASSES):

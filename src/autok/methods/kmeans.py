@@ -5,7 +5,8 @@ import numpy as np
 from autok.arrays import Floats
 from autok.assigners import Prototypes
 from autok.methods.centroids import adopt, choose_centres, stop_check
-from autok.methods.choosing import Choice, conclude
+from autok.methods.choosing import Choice
+from autok.methods.conclusion import conclude
 from autok.methods.improve import improve
 from autok.methods.lloyd import KMeansFit, lloyd, row_weights
 from autok.methods.sample import Sample, draw_sample, single_points
@@ -48,7 +49,7 @@ def _search(
     """A fixed K gets the time that a sweep would have taken."""
     points, masses = sample.single
     affordable = _RESTART_WORK / (len(points) * (points.shape[1] + 8) * (len(centres) + 8))
-    restarts = int(np.clip(3 * affordable, 9, 60) if is_fixed else min(affordable / 4, 12))
+    restarts = int(np.clip(3 * affordable, 9, 40) if is_fixed else min(affordable / 4, 12))
     stop = stop_check(problem, "refining", 0.9, 0.95, len(choice.scores))
     return improve(points, masses, lloyd(points, centres, masses, max_steps=0), rng, restarts, stop)
 

@@ -41,7 +41,7 @@ class MixtureFitter:
         # No component may be thinner than the rounding of a column, or it would win by fitting that.
         steps = np.diff(np.sort(points, axis=0), axis=0)
         finest = np.where(steps > 1e-9 * steps.max(axis=0), steps, np.inf).min(axis=0)
-        self._ridge = np.maximum(finest**2 / 12, 1e-9 * points.var(axis=0))
+        self._ridge = np.maximum(finest**2 / 12, 1e-8 * points.var(axis=0))
 
     def fit(self, labels: Ints, k: int, shape: Shape) -> Mixture:
         """EM from the partition `labels`."""
@@ -75,8 +75,9 @@ class MixtureFitter:
             sums[:, 1 + width :] - masses[:, None] * means[:, a] * means[:, b]
         )
         pooled = scatters.sum(axis=0) / masses.sum()
-        # One row's worth of the pooled spread stops a component from collapsing onto a few rows.
-        covariances = (scatters + np.diag(pooled.diagonal())) / (masses + 1)[:, None, None]
+        # Up to a row's worth of the pooled spread stops a small component from collapsing onto its rows.
+        priors = (1 / (1 + (masses / (2 * width + 2)) ** 2))[:, None, None]
+        covariances = (scatters + priors * np.diag(pooled.diagonal())) / (masses[:, None, None] + priors)
         covariances = (pooled[None] if shape == "tied" else covariances) + np.diag(self._ridge)
         if shape in ("tied", "full"):
             whiteners = np.triu(np.linalg.inv(np.linalg.cholesky(covariances, upper=True)))

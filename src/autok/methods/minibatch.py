@@ -6,7 +6,7 @@ from autok.arrays import Floats
 from autok.assigners import Prototypes
 from autok.geometry import cluster_means
 from autok.methods.centroids import adopt, choose_centres, stop_check
-from autok.methods.choosing import conclude
+from autok.methods.conclusion import conclude
 from autok.methods.sample import draw_sample
 from autok.methods.strays import without_strays
 from autok.problem import Partition, Problem

@@ -12,7 +12,7 @@ _BISECTION_STEPS = 3
 def split(
     points: Floats, weights: Floats, fit: KMeansFit, count: int, rng: np.random.Generator, tries: int = 1
 ) -> Floats:
-    """Halve up to `count` clusters: those that gain most by it, and none that gains far less than the best."""
+    """Halve up to `count` clusters: those that gain most by it, and none that gains far less."""
     gains, halves = _bisect(points, weights, fit.centres, fit.labels, rng.random((tries, len(fit.centres))))
     chosen = np.argsort(-gains, kind="stable")[: min(count, np.count_nonzero(gains > gains.max() / 2))]
     centres = np.concatenate([fit.centres, halves[chosen, 1]])

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from autok.arrays import Floats, Ints
+from autok.assigners import Prototypes
 from autok.methods.lloyd import as_float32
 from autok.methods.sweep import grow
 from autok.nearest.scan import INDEX, NEAREST, nearest_two
@@ -76,7 +77,13 @@ def draw_sample(problem: Problem, size: int, all_points: Floats | None = None) -
             " for each K are estimates. Every row was then labelled."
         )
         sample = replace(sample, notes=(Note(code="fitted_on_sample", message=message),))
-    return replace(sample, points=problem.space.transform(values[sample.rows]))
+    sample = replace(sample, points=problem.space.transform(values[sample.rows]))
+    if problem.spec.min_cluster_size and sample.is_partial:
+        # A stated size must hold exactly, so each point stands for the very rows that are nearest to it.
+        cells = Prototypes(points=sample.points, clusters=np.arange(len(sample)))
+        counts = np.bincount(cells.assign(problem.space.transform(values)), minlength=len(sample))
+        sample = replace(sample, counts=np.maximum(counts, _LEAST_WEIGHT))
+    return sample
 
 
 def single_points(problem: Problem) -> Floats:

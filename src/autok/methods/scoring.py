@@ -13,7 +13,8 @@ from autok.methods.sample import Sample, pick
 
 Scorer = Callable[[Ints], float]
 
-_EXACT_SILHOUETTE_ROWS, _SAMPLED_SILHOUETTE_ROWS = 3000, 2000
+_EXACT_SILHOUETTE_ROWS = 3000
+_SAMPLED_SHARE = 0.3
 _MOST_REPEATED_ROWS = 10_000
 
 
@@ -37,7 +38,9 @@ def inertia(sample: Sample, labels: Ints) -> float:
 
 
 def _silhouette_scorer(sample: Sample) -> Scorer:
-    size = len(sample) if len(sample) <= _EXACT_SILHOUETTE_ROWS else _SAMPLED_SILHOUETTE_ROWS
+    size = _EXACT_SILHOUETTE_ROWS
+    if len(sample) > size:
+        size = int(np.clip(_SAMPLED_SHARE * len(sample), size // 2, size))
     chosen, chances = pick(sample.masses + sample.masses.mean(), size)
     judges = sample.take(chosen, chances)
     masses, positions = judges.masses, np.arange(len(judges))

@@ -8,7 +8,8 @@ from scipy.sparse.linalg import eigsh
 
 from autok.arrays import Floats
 from autok.indices.distances import distance_matrix
-from autok.methods.choosing import Candidate, choose, conclude
+from autok.methods.choosing import Candidate, choose
+from autok.methods.conclusion import conclude
 from autok.methods.linkage import spanning_tree
 from autok.methods.lloyd import as_float32, lloyd
 from autok.methods.neighbours import nearest_neighbours
@@ -20,6 +21,7 @@ from autok.watch import Progress
 
 _MOST_ROWS = 3000
 _NEIGHBOURS = 10
+_MOST_CANDIDATES = 30
 _BRIDGE = 1e-4  # the weight of an edge that is there only to keep the graph in one piece
 _REFERENCE = 30  # an eigenvalue far below this one's counts as zero
 _NEGLIGIBLE = 5e-4
@@ -71,8 +73,10 @@ def _candidates(problem: Problem, sample: Sample, values: Floats, vectors: Float
     values = np.append(values, max(1, values[-1]))
     values += _NEGLIGIBLE * values[min(_REFERENCE, len(values) - 1)] + 1e-12
     masses = sample.single[1]
-    for k in range(low, min(high, len(sample)) + 1):
+    ratios = values[1:] / values[:-1]
+    widest = np.argsort(-ratios[low - 1 : high], kind="stable")[:_MOST_CANDIDATES]
+    for k in sorted((low + widest).tolist()):
         lengths = np.linalg.norm(vectors[:, :k], axis=1, keepdims=True)
         directions = as_float32(vectors[:, :k] / np.maximum(lengths, np.finfo(float).tiny))
         fit = lloyd(directions, grow(directions, masses, k, rng).centres, masses, tolerance=1e-4)
-        yield Candidate(k, fit.labels, score=values[k] / values[k - 1])
+        yield Candidate(k, fit.labels, score=ratios[k - 1])
