@@ -29,7 +29,7 @@ def fit(problem: Problem) -> Partition:
     problem.watch.should_stop(
         Progress(stage="judging", fraction=0.8, fe_count=count, k=slate.candidates[decision.favourite].k)
     )
-    if not decision.has_structure:
+    if not decision.verdict.has_structure:
         reason = f"none of {count} candidate partitions stands out from what one group of rows would give"
         return _without_structure(problem, reason, count)
     for winner in decision.ranking(*problem.k_range)[:_ATTEMPTS]:

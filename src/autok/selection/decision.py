@@ -22,10 +22,6 @@ class Decision:
     verdict: Verdict
 
     @property
-    def has_structure(self) -> bool:
-        return self.verdict.structureless < 0.5
-
-    @property
     def favourite(self) -> int:
         """The candidate that would win with no bounds on K."""
         return int(self.verdict.preference.argmax())

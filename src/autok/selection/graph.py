@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from autok.arrays import Floats, Ints
 from autok.geometry import cluster_means
 from autok.jit import kernel
-from autok.selection.neighbours import Neighbours
+from autok.nearest.neighbours import Neighbours
 
 _PATCHES = 130
 

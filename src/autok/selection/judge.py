@@ -23,6 +23,10 @@ class Verdict(NamedTuple):
     accuracy: Floats  # for each candidate, its expected adjusted Rand index against the true groups
     structureless: float  # the probability that there is only one group
 
+    @property
+    def has_structure(self) -> bool:
+        return self.structureless < 0.5
+
 
 def judge(evidence: Floats, agreement: Agreement) -> Verdict:
     present = np.ones(len(evidence), np.float32)

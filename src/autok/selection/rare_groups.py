@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from autok.arrays import Ints
-from autok.geometry import distances_to_means
 from autok.assigners import Prototypes
+from autok.geometry import distances_to_means
 from autok.methods.lloyd import as_float32, row_weights
 from autok.methods.sweep import grow
 from autok.parallel import map_blocks

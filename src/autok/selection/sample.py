@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from autok.arrays import Floats, Ints, Mask
+from autok.nearest.neighbours import nearest_neighbours
 from autok.problem import Problem
 from autok.sampling import distinct_rows
-from autok.selection.neighbours import nearest_neighbours
 from autok.selection.rare_groups import rare_group_rows
 
 _ROWS_OF_NARROW_DATA = 10_000  # thin shapes need more rows, and in few columns rows are cheap

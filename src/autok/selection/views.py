@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from autok.arrays import Floats, Mask
+from autok.nearest.neighbours import Neighbours, nearest_neighbours
 from autok.parallel import parallel_map
 from autok.selection.density import DensityTree, density_trees
 from autok.selection.graph import Graph, build_graph
-from autok.selection.neighbours import Neighbours, nearest_neighbours
 from autok.selection.sample import Sample
 from autok.selection.spaces import Scaling, narrowed
 
