@@ -26,8 +26,10 @@ lint: install-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# mealpy pins an old NumPy but runs on a current one, so it is not in the lock.
 bench: $(UV)
 	$(SYNC) --group bench
+	$(UV) pip install --quiet --python .venv --no-deps mealpy opfunu
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 install: $(UV)

@@ -22,12 +22,13 @@ from autok.watch import Progress
 
 if TYPE_CHECKING:
     from autok.model import Model, Prediction
-    from autok.tables import ExportFormat
+    from autok.tables import ExportFormat, Table
 
 __all__ = ["Client", "Job", "ServiceError"]
 
 Outcome = TypeVar("Outcome", Result, Comparison)
 OnProgress = Callable[[Progress], object] | None
+_FILE_TYPES = (bytes, str, os.PathLike)
 _LONG_POLL_SECONDS = 25
 
 
@@ -55,12 +56,12 @@ class Client:
 
     def job(self, job_id: str) -> "Job":
         """A job that was submitted earlier, by this client or any other."""
-        return Job(self._connection, "jobs", job_id, Result)
+        return Job(self._connection, "jobs", job_id, _State[Result])
 
     def compare(self, data: Any, *, on_progress: OnProgress = None, **fields: Any) -> Comparison:
         """What `autok.compare` does, on the service's workers."""
         comparison_id = self._post("comparisons", data, ComparisonSpec.parse(fields))
-        comparison = _Work(self._connection, "comparisons", comparison_id, Comparison)
+        comparison = _Work(self._connection, "comparisons", comparison_id, _State[Comparison])
         with comparison.canceled_if_interrupted():
             return comparison.wait(on_progress)
 
@@ -74,6 +75,8 @@ class Client:
         self.close()
 
     def _post(self, collection: str, data: Any, spec: Options) -> str:
+        if not isinstance(data, _FILE_TYPES):
+            data, spec = _as_the_library_reads_it(data, spec)
         answer = self._connection.request(
             "POST",
             collection,
@@ -99,7 +102,7 @@ class _Work(Generic[Outcome]):
     _connection: Connection
     _collection: str
     id: str
-    _outcome: type[Outcome]
+    _state_type: type[_State[Outcome]]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.id!r})"
@@ -114,7 +117,7 @@ class _Work(Generic[Outcome]):
         while True:
             seconds = max(0, min(1 if on_progress else _LONG_POLL_SECONDS, deadline - time.monotonic()))
             answer = self._connection.request("GET", self._path, headers={"Prefer": f"wait={seconds:.0f}"})
-            state = _State[self._outcome].model_validate_json(answer.content)  # type: ignore[name-defined]
+            state = self._state_type.model_validate_json(answer.content)
             if state.result is not None:
                 return state.result
             if state.status in ("failed", "canceled"):
@@ -170,12 +173,22 @@ class Job(_Work[Result]):
         return self._connection.request("GET", f"{self._path}/report").text
 
 
+def _as_the_library_reads_it(data: Any, spec: Options) -> tuple["Table", Options]:
+    """Every column of an array is a measurement. In a file some would pass for ids, unless they are named."""
+    from autok.tables import as_table
+    from autok.tables.choice import find_columns
+
+    table = as_table(data)
+    if table.origin.matrix and spec.columns is None:
+        weight = find_columns(table.names, None if spec.weight is None else [spec.weight], "weight")
+        spec = spec.model_copy(update={"columns": [p for p in range(len(table.names)) if p not in weight]})
+    return table, spec
+
+
 def _as_file(data: Any) -> bytes:
     """A file as it is; an array as NPY and any other table as Arrow, which keep every value exactly."""
-    if isinstance(data, bytes):
-        return data
-    if isinstance(data, str | os.PathLike):
-        return Path(data).read_bytes()
+    if isinstance(data, _FILE_TYPES):
+        return data if isinstance(data, bytes) else Path(data).read_bytes()
 
     import numpy as np
 

@@ -39,9 +39,7 @@ def check_files(inputs: Sequence[Path], outputs: Mapping[str, Path | None]) -> N
             raise InputError(f"{path}: {'this is a folder, not a file' if path.is_dir() else 'no such file'}")
         status = os.fstat(sys.stdin.fileno()) if path == STANDARD_INPUT else path.stat()
         taken[status.st_dev, status.st_ino] = "an input"
-    for flag, path in outputs.items():
-        if path is None:
-            continue
+    for flag, path in ((flag, path) for flag, path in outputs.items() if path):
         if path == STANDARD_INPUT:
             raise InputError(f"{flag} takes the name of a file; --json prints the result")
         if _identity(path) in taken:

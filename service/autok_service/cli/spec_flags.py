@@ -33,7 +33,7 @@ def add_spec_flags(parser: ArgumentParser, model: type[BaseModel]) -> None:
             group.add_argument(
                 f"--no-{flag}", dest=name, action="store_false", default=SUPPRESS, help=opposite
             )
-        elif list in map(get_origin, types):
+        elif any(get_origin(kind) is list for kind in types):
             group.add_argument(f"--{flag}", action="append", metavar="A,B", **shared)
         else:
             metavar = "NAME" if choices or str in types else "N" if int in types else "X"

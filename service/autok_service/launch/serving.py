@@ -11,9 +11,8 @@ from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
-from autok_jobs.settings import Settings
-
 from autok.errors import AutokError
+from autok_jobs.settings import Settings
 from autok_service.api.access import check_bind
 from autok_service.launch.commands import api_command, worker_command
 from autok_service.launch.part import Part
@@ -26,7 +25,7 @@ _USUAL_START_SECONDS = 8
 
 def check_address(host: str, port: int, allow_open_access: bool) -> None:
     """Refuse an address that is unsafe or taken."""
-    check_bind(host, Settings(), allow_open_access)
+    check_bind(host, Settings.load(), allow_open_access)
     try:
         socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
