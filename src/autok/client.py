@@ -14,7 +14,7 @@ from urllib.parse import quote
 from pydantic import BaseModel
 
 from autok.comparison import Comparison, ComparisonSpec
-from autok.connection import Connection, ServiceError
+from autok.connection import Connection, ServiceError, error_from
 from autok.errors import AutokError
 from autok.result import Result
 from autok.spec import Options, Spec
@@ -122,7 +122,7 @@ class _Work(Generic[Outcome]):
                 return state.result
             if state.status in ("failed", "canceled"):
                 error = state.error or {"code": state.status, "detail": "the job was canceled"}
-                raise ServiceError(error["detail"], code=error["code"])
+                raise error_from(error)
             if on_progress:
                 on_progress(state.progress or Progress(stage=state.status, fraction=0))
             if deadline - time.monotonic() <= 0.5:

@@ -78,9 +78,13 @@ class Connection:
         status = answer.status_code
         if not answer.headers.get("Content-Type", "").startswith("application/problem+json"):
             return ServiceError(f"{self._name} answered {status} {answer.reason_phrase}", status=status)
-        problem = answer.json()
-        detail = problem.get("detail", answer.reason_phrase)
-        if status in (413, 415, 422):
-            place = {name: problem.get(name) for name in ("field", "row", "column")}
-            return (LimitError if status == 413 else InputError)(detail, **place)
-        return ServiceError(detail, code=problem.get("code"), status=status)
+        return error_from(answer.json(), status)
+
+
+def error_from(problem: dict[str, Any], status: int | None = None) -> AutokError:
+    """The library's own error for a refused request or a failed job."""
+    detail, code = problem.get("detail", "the service gave no reason"), problem.get("code")
+    if status in (413, 415, 422) or code == "invalid_input":
+        place = {name: problem.get(name) for name in ("field", "row", "column")}
+        return (LimitError if status == 413 else InputError)(detail, **place)
+    return ServiceError(detail, code=code, status=status)
