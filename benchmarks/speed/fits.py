@@ -1,0 +1,68 @@
+"""Large fits in the library, beside faiss and scikit-learn."""
+
+import numpy as np
+
+from benchmarks.speed.library import fit_blobs, judged
+from benchmarks.speed.measuring import isolated, measured
+from benchmarks.speed.setting import TRUE_K, blobs
+from benchmarks.speed.table import Row
+
+SWEEP = range(2, 31)
+SILHOUETTE_ROWS = 2000
+
+
+def large(setting):
+    for rows, columns in ((setting.scaled(1_000_000), 16), (setting.scaled(50_000), 384)):
+        ours, theirs = isolated(fit_blobs, rows, columns, {}, 3), isolated(_faiss_sweep, rows, columns)
+        yield Row(
+            f"`auto`, {rows:,} x {columns}",
+            ours.figure,
+            "faiss k-means for K = 2..30, sampled silhouette",
+            theirs.figure,
+            at_least=2,
+            checks=f"K {ours.k} of {TRUE_K}, ARI {ours.ari:.3f}; faiss K {theirs.k}, ARI {theirs.ari:.3f}",
+            checks_hold=ours.k == TRUE_K and ours.ari >= 0.98,
+        )
+
+
+def kmeans(setting):
+    rows = setting.scaled(100_000)
+    ours = isolated(fit_blobs, rows, 16, {"method": "kmeans", "scale": "none"}, 3)
+    theirs, inertias = isolated(_scikit_learn_sweep, rows, 16)
+    excess = ours.inertia / inertias[ours.k] - 1
+    yield Row(
+        f"`kmeans` with the K sweep, {rows:,} x 16",
+        ours.figure,
+        "scikit-learn's KMeans for each K",
+        theirs,
+        at_least=10,
+        checks=f"inertia {excess:+.2%} at K = {ours.k}",
+        checks_hold=excess <= 0.005,
+    )
+
+
+def _faiss_sweep(rows, columns):
+    import faiss
+    from sklearn.metrics import silhouette_score
+
+    points, truth = blobs(rows, columns)
+    points = points.astype(np.float32)
+
+    def sweep():
+        sample = points[np.random.default_rng(0).choice(rows, min(rows, SILHOUETTE_ROWS), replace=False)]
+        models = [faiss.Kmeans(columns, k, seed=0, min_points_per_centroid=1) for k in SWEEP]
+        for model in models:
+            model.train(points)
+        best = max(models, key=lambda model: silhouette_score(sample, model.assign(sample)[1]))
+        return best.assign(points)[1]
+
+    figure, labels = measured(sweep, 3)
+    return judged(figure, points, truth, labels)
+
+
+def _scikit_learn_sweep(rows, columns):
+    from sklearn.cluster import KMeans
+
+    points = blobs(rows, columns)[0]
+    KMeans(2).fit(points[:100])
+    return measured(lambda: {k: KMeans(k, random_state=0).fit(points).inertia_ for k in SWEEP})

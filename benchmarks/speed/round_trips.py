@@ -1,0 +1,78 @@
+"""Whole jobs over HTTP."""
+
+import statistics
+from functools import partial
+
+import httpx
+
+from benchmarks.speed.library import fit_file
+from benchmarks.speed.measuring import Figure, isolated, timed, tree_megabytes
+from benchmarks.speed.servers import bare_service, finished
+from benchmarks.speed.table import Row
+from tests.support import Stack
+
+
+def small_job(setting):
+    repeats = setting.scaled(100)
+    content = setting.table_file(150, 4, ".csv").read_bytes()
+    with Stack(setting.scratch / "autok") as stack:
+        trips = [timed(partial(finished, stack.http, content, seed=seed)) for seed in range(repeats + 3)][3:]
+        overhead = statistics.median(seconds - job["result"]["seconds"] for seconds, job in trips)
+        ours = Figure(overhead, tree_megabytes(stack.parts.values()))
+    with (
+        bare_service(setting.scratch / "bare") as (url, parts),
+        httpx.Client(base_url=url, timeout=60) as http,
+    ):
+        timed(lambda: http.post("/jobs").raise_for_status(), 3)
+        seconds = timed(lambda: http.post("/jobs").raise_for_status(), repeats)[0]
+        theirs = Figure(seconds, tree_megabytes(parts.values()))
+    work = "a small job by HTTP, less its library time"
+    yield Row(work, ours, "a bare FastAPI and Celery round trip", theirs, at_most=1.5)
+
+
+def parquet(setting):
+    rows = setting.scaled(1_000_000)
+    path = setting.table_file(rows, 16, ".parquet")
+    ours, labels = isolated(by_http, path, 3)
+    theirs, expected = isolated(fit_file, path, 3)
+    same = labels == expected.tolist()
+    work, checks = f"Parquet of {rows:,} x 16, POST to labels", "same labels" if same else "labels differ"
+    yield Row(work, ours, "the same fit in the library", theirs, at_most=3, checks=checks, checks_hold=same)
+
+
+def by_http(path, repeats):
+    return on_a_service(
+        path, repeats, lambda stack: finished(stack.http, path.read_bytes())["result"]["labels"]
+    )
+
+
+def on_a_service(path, repeats, work):
+    """Time `work(stack)`. Jobs are deleted between the repeats, so that none gains from an earlier upload."""
+    with Stack(path.with_suffix(".service")) as stack:
+        trips = []
+        for _ in range(repeats):
+            trips.append(timed(lambda: work(stack)))
+            for job in stack.http.get("/jobs").json()["items"]:
+                stack.http.delete(f"/jobs/{job['id']}").raise_for_status()
+        seconds = statistics.median(seconds for seconds, _ in trips)
+        return Figure(seconds, tree_megabytes(stack.parts.values())), trips[-1][1]
+
+
+def comparison(setting):
+    content = setting.table_file(200, 4, ".csv").read_bytes()
+    paper = {
+        "scale": "none",
+        "refine": False,
+        "min_cluster_size": 2,
+        "max_evaluations": setting.scaled(100_000),
+    }
+    figures = []
+    for processes in (1, 2):
+        with Stack(setting.scratch / str(processes), concurrency=processes) as stack:
+            work = partial(
+                finished, stack.http, content, "/comparisons", methods="tlbo,acde", runs=8, **paper
+            )
+            figures.append(Figure(timed(work)[0], tree_megabytes(stack.parts.values())))
+    yield Row(
+        "a comparison of 16 runs on two worker processes", figures[1], "on one", figures[0], at_least=1.8
+    )
