@@ -7,10 +7,10 @@ from autok.indices.distances import distance_matrix
 from autok.methods.choosing import Candidate, Choice, conform, k_score
 from autok.methods.conclusion import conclude
 from autok.methods.linkage import spanning_tree
-from autok.methods.neighbours import nearest_neighbours
 from autok.methods.sample import Sample, draw_sample
 from autok.methods.tracing import attach, trace
 from autok.methods.tree import Tree
+from autok.nearest.neighbours import Neighbours
 from autok.problem import Partition, Problem
 from autok.watch import Progress
 
@@ -24,17 +24,18 @@ _NOISE_ON_A_LINE = 3.0  # there any one gap divides the rows, with no way round 
 def fit(problem: Problem) -> Partition:
     problem.watch.should_stop(Progress(stage="linking", fraction=0))
     sample, spec, (low, high) = draw_sample(problem, _MOST_ROWS), problem.spec, problem.k_range
-    usual = int(np.clip(np.sqrt(sample.copies.sum()) / 2, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS))
-    count = spec.n_neighbors or max(2, min(usual, problem.n_rows // 3, spec.min_cluster_size or usual))
-    distances = distance_matrix(sample.points)
-    cores, dimension = _core_distances(sample, distances, count, keep_copies=len(sample) <= high)
-    tree = Tree(*spanning_tree(distances, cores))
+    usual = int(np.clip(np.sqrt(sample.copies.sum()) / 3, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS))
+    count = spec.n_neighbors or max(
+        2, min(usual, problem.n_rows // 3, max(3, spec.min_cluster_size or usual))
+    )
+    near = sample.neighbours(max(count, _MOST_NEIGHBOURS + 2))
+    cores = _core_distances(sample, near, count, keep_copies=len(sample) <= high)
+    tree = Tree(*spanning_tree(distance_matrix(sample.points), cores))
     problem.watch.should_stop(Progress(stage="selecting", fraction=0.8))
 
     sizes = sample.counts if spec.min_cluster_size else sample.support
     sides = tree.smaller_sides(sizes)
-    noise = _NOISE if dimension > 1.2 else _NOISE_ON_A_LINE
-    chance = (noise / np.sqrt(count) + _LUCK / np.sqrt(tree.totals(np.ones(len(sample))))) / dimension
+    chance = _chance_contrast(tree, count, near.dimension)
     real = _real_splits(tree, cores, sides >= (spec.min_cluster_size or count), chance)
     labels = tree.label(_most_lasting(tree, real, cores, sample.masses))
     found = int(labels.max()) + 1
@@ -57,20 +58,27 @@ def fit(problem: Problem) -> Partition:
     )
 
 
-def _core_distances(sample: Sample, distances: Floats, count: int, keep_copies: bool) -> tuple[Floats, float]:
-    """The radius that holds `count` average points around each one, and the data's intrinsic dimension."""
-    neighbours, gaps = nearest_neighbours(distances, min(max(count, _MOST_NEIGHBOURS), len(sample)) - 1)
-    # Levina and Bickel's estimate: the neighbours within a radius grow as its power.
-    growth = np.log(gaps[:, -1:] / gaps[:, :-1]).mean() if gaps.shape[1] > 1 else 1
-    dimension = float(np.clip(1 / max(growth, 1e-9), 1, sample.points.shape[1]))
-    neighbours, gaps = neighbours[:, : count - 1], gaps[:, : count - 1]
+def _core_distances(sample: Sample, near: Neighbours, count: int, keep_copies: bool) -> Floats:
+    """The radius that holds `count` points of the usual mass around each one."""
+    neighbours, gaps = near.indices[:, : count - 1], near.distances[:, : count - 1].astype(np.float64)
     held = (sample.masses + sample.masses[neighbours].sum(axis=1)) / (neighbours.shape[1] + 1)
-    cores = gaps[:, -1] * (np.median(held) / held) ** (1 / dimension)
+    cores = gaps[:, -1] * (np.median(held) / held) ** (1 / near.dimension)
     # Copies of a row usually come from rounding, and are no denser than the grid that they lie on.
     cores = np.maximum(cores, gaps[:, 0])
     if keep_copies:
         cores = np.where(sample.support >= count, 1e-3 * gaps.min(), cores)
-    return cores, dimension
+    return np.asarray(cores)
+
+
+def _chance_contrast(tree: Tree, count: int, dimension: float) -> Floats:
+    """For each node, how much smaller its log core distances may be than its surroundings' by chance."""
+    sizes = tree.totals(np.ones(tree.n_points))
+    noise = (_NOISE if dimension > 1.2 else _NOISE_ON_A_LINE) / np.sqrt(count)
+    # Among many rows, some handful always happens to lie close together.
+    tightest = _LUCK * np.log(tree.n_points) / sizes
+    return np.asarray(
+        (noise + np.maximum(_LUCK / np.sqrt(sizes), tightest * (sizes < _FEWEST_NEIGHBOURS))) / dimension
+    )
 
 
 def _real_splits(tree: Tree, cores: Floats, large: Mask, chance: Floats) -> Mask:

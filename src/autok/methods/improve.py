@@ -6,7 +6,7 @@ import numpy as np
 
 from autok.arrays import Floats, Ints
 from autok.jit import kernel
-from autok.methods.lloyd import KMeansFit, lloyd
+from autok.methods.lloyd import KMeansFit, cluster_masses, lloyd
 from autok.methods.resize import merge, split
 
 _DEEPEST_BREATH = 5
@@ -23,11 +23,11 @@ def improve(
     should_stop: Callable[[float], bool],
 ) -> list[KMeansFit]:
     """The local optima reached from `fit` and from `restarts` random starts, best first."""
-    k, optima = len(fit.centres), []
-    chances = weights / weights.sum(dtype=np.float64)
+    optima: list[KMeansFit] = []
+    k, chances = len(fit.centres), weights.astype(np.float64) / weights.sum(dtype=np.float64)
     for attempt in range(restarts + 1):
         if attempt:
-            starts = rng.choice(len(points), k, replace=False, p=chances / chances.sum(dtype=np.float64))
+            starts = rng.choice(len(points), k, replace=False, p=chances)
             fit = lloyd(points, points[starts], weights, tolerance=_TOLERANCE)
         done = attempt / (restarts + 1)
         for depth in _breaths(k, attempt):
@@ -56,7 +56,7 @@ def _breathe(
 
 def _settle(points: Floats, weights: Floats, fit: KMeansFit) -> KMeansFit:
     fit = lloyd(points, fit.centres, weights, tolerance=_TOLERANCE / 100)
-    centres, masses = fit.centres.copy(), np.bincount(fit.labels, weights, len(fit.centres))
+    centres, masses = fit.centres.copy(), cluster_masses(fit, weights)
     _transfer_rows(points, weights, centres, masses, fit.labels.copy())
     return min(fit, lloyd(points, centres, weights, max_steps=5), key=lambda each: each.inertia)
 

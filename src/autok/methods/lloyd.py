@@ -31,6 +31,10 @@ def row_weights(points: Floats, weights: Floats | None) -> Floats:
     return np.ones(len(points), np.float32) if weights is None else as_float32(weights)
 
 
+def cluster_masses(fit: KMeansFit, weights: Floats) -> Floats:
+    return np.asarray(np.bincount(fit.labels, weights, len(fit.centres)), np.float64)
+
+
 def lloyd(
     points: Floats,
     centres: Floats,
@@ -123,7 +127,7 @@ def _relabel(
     labels: Ints,
     slack: Floats,
     sums: Floats,
-    step: int,
+    step: int | np.intp,
 ) -> float:
     """Bring `labels` and `sums` (of rows, then weight, then count) up to date. Step 0 returns the inertia.
 
@@ -133,11 +137,12 @@ def _relabel(
     doubtful = np.empty(_CHUNK_ROWS, np.int32)
     for start in range(0, len(points), _CHUNK_ROWS):
         count = 0
-        for row in range(np.uintp(start), np.uintp(min(start + _CHUNK_ROWS, len(points)))):
+        for offset in range(min(_CHUNK_ROWS, len(points) - start)):
+            row = np.uintp(start + offset)
             left = slack[row] - drift[np.uintp(labels[row])] if step else np.float32(-1)
             slack[row] = left
             doubtful[np.uintp(count)] = row
-            count += left < 0
+            count += int(left < 0)
         found = nearest_two(points, doubtful[:count], centres)
         for position in range(count):
             row, new = np.uintp(doubtful[position]), np.int32(found[INDEX, position])

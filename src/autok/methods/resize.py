@@ -4,7 +4,7 @@ import numpy as np
 
 from autok.arrays import Floats, Ints
 from autok.jit import kernel
-from autok.methods.lloyd import KMeansFit
+from autok.methods.lloyd import KMeansFit, cluster_masses
 
 _BISECTION_STEPS = 3
 
@@ -23,7 +23,7 @@ def split(
 def merge(weights: Floats, fit: KMeansFit, count: int) -> Floats:
     """Join, `count` times, the two clusters whose union adds least inertia."""
     centres = fit.centres.copy()
-    _join_cheapest(centres, np.bincount(fit.labels, weights, len(centres)), count)
+    _join_cheapest(centres, cluster_masses(fit, weights), count)
     return centres[: len(centres) - count]
 
 
@@ -110,7 +110,7 @@ def _two_means(cells: Floats, masses: Floats, draw: float, peel: bool, along: Fl
                 near_sum += (masses[row] - along[row]) * cells[column, row]
             means[0, column], means[1, column] = near_sum / near, far_sum / far
             apart += np.float64(means[1, column] - means[0, column]) ** 2
-        gain = apart * near * far / (near + far)
+        gain = float(apart * near * far / (near + far))
     return gain
 
 

@@ -10,6 +10,7 @@ from autok.arrays import Floats, Ints
 from autok.assigners import Prototypes
 from autok.methods.lloyd import as_float32
 from autok.methods.sweep import grow
+from autok.nearest.neighbours import Neighbours, nearest_neighbours
 from autok.nearest.scan import INDEX, NEAREST, nearest_two
 from autok.notes import Note
 from autok.parallel import map_blocks
@@ -48,6 +49,10 @@ class Sample:
     def support(self) -> Floats:
         """How many rows were seen at each point; a heavy row counts as several."""
         return self.copies * np.maximum(1, self.masses / self.counts)
+
+    def neighbours(self, count: int) -> Neighbours:
+        # Float32 products lose precision far from the origin, and an outlier can drag the mean there.
+        return nearest_neighbours(self.points - np.median(self.points, axis=0), count)
 
     def take(self, chosen: Ints, chances: Floats | float = 1.0) -> Self:
         """The `chosen` points, each standing for more rows if it had only a chance of being chosen."""

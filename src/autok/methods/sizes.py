@@ -31,7 +31,7 @@ def repair(sample: Sample, labels: Ints, k: int, least: float) -> Ints:
     labels = labels.astype(np.int32)
     if sample.counts[labels >= 0].sum() < k * least:
         labels = attach(sample.points, labels)
-    for small in np.flatnonzero(cluster_sizes(labels, k, sample.counts) < least):
+    for small in np.flatnonzero(cluster_sizes(labels, k, sample.counts) < least).tolist():
         sizes = cluster_sizes(labels, k, sample.counts)
         if sizes[small] >= least:
             continue

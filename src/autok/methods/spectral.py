@@ -12,7 +12,6 @@ from autok.methods.choosing import Candidate, choose
 from autok.methods.conclusion import conclude
 from autok.methods.linkage import spanning_tree
 from autok.methods.lloyd import as_float32, lloyd
-from autok.methods.neighbours import nearest_neighbours
 from autok.methods.sample import Sample, draw_sample
 from autok.methods.strays import without_strays
 from autok.methods.sweep import grow
@@ -39,14 +38,15 @@ def fit(problem: Problem) -> Partition:
 
 def _affinities(sample: Sample, count: int) -> sparse.csr_array:
     """Edges to near neighbours, weaker with distance on the local scale (Zelnik-Manor and Perona 2004)."""
-    distances, size = distance_matrix(sample.points), len(sample)
-    neighbours, gaps = nearest_neighbours(distances, count)
+    size = len(sample)
+    near = sample.neighbours(count)
+    neighbours, gaps = near.indices, near.distances.astype(np.float64)
     scales = gaps[:, -1]
     weights = np.exp(-(gaps**2) / (scales[:, None] * scales[neighbours]))
     starts = np.arange(size + 1) * count
     graph = sparse.csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(size, size))
     # Separate pieces would share the eigenvalue 0, and fewer clusters than pieces would be arbitrary.
-    pairs, lengths = spanning_tree(distances, np.zeros(size))
+    pairs, lengths = spanning_tree(distance_matrix(sample.points), np.zeros(size))
     bridges = _BRIDGE / np.maximum(1, lengths / np.median(scales)) ** 2
     graph += sparse.csr_array((bridges, tuple(pairs.T)), shape=(size, size))
     heft = sparse.diags_array(np.sqrt(sample.masses / sample.copies))

@@ -16,7 +16,7 @@ def likeliest(points: Floats, means: Floats, whiteners: Floats, offsets: Floats)
     components, spans = np.empty(len(points), np.int32), _nonzero_spans(whiteners)
 
     def fill(rows: slice) -> None:
-        block = np.require(points[rows], np.float64, "CW")
+        block = np.require(points[rows], np.float64, ["C", "W"])
         order = np.arange(len(block), dtype=np.int32)
         # Rows that share a tile should share a winner, and it should be tried first.
         guesses = nearest_two(block, order, means)[INDEX].astype(np.uint16)

@@ -4,6 +4,7 @@ One exact scan defines the answer. The shortcuts only settle rows that it would 
 way, so the size of a batch changes the speed and never a label.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +30,7 @@ class PrototypeSearch:
 
     def label(self, points: Floats) -> Ints:
         labels = np.empty(len(points), np.int32)
+        search: Callable[[Floats, Ints], Ints]
         if len(self.prototypes) < _MANY_PROTOTYPES or len(points) < _MANY_ROWS:
             search, cells = self._scan, points.shape[1] * (1 + len(self.prototypes) // 64)
         else:
@@ -36,7 +38,7 @@ class PrototypeSearch:
             search, cells = self._search_from_pivots, max(4, points.shape[1] // 4)
 
         def fill(rows: slice) -> None:
-            block = np.require(points[rows], np.float64, "CW")
+            block = np.require(points[rows], np.float64, ["C", "W"])
             labels[rows] = search(block, np.arange(len(block), dtype=np.int32))
 
         map_blocks(fill, len(points), cells)
@@ -44,7 +46,7 @@ class PrototypeSearch:
 
     def _scan(self, points: Floats, rows: Ints, among: Ints | slice = slice(None)) -> Ints:
         found = nearest_two(points, rows, self.prototypes[among])
-        labels = self.clusters[among][found[INDEX].astype(np.intp)]
+        labels: Ints = self.clusters[among][found[INDEX].astype(np.intp)]
         if self.limit < np.inf:
             labels[found[NEAREST] > self.limit] = -1
         return labels
@@ -68,14 +70,13 @@ class PrototypeSearch:
         pivot = found[INDEX].astype(np.int16)
         with np.errstate(over="ignore"):
             radius = 4 * _MARGIN * found[NEAREST]
-        labels = self.clusters[pivots][pivot]
+        labels: Ints = self.clusters[pivots][pivot]
         rows = rows[(radius >= clearance[pivot]) | (found[NEAREST] > self.limit)]
         if points.shape[1] >= _MANY_COLUMNS:
             step = max(64, 2**20 // len(self.prototypes))
             for start in range(0, len(rows), step):
-                labels[rows[start : start + step]] = self._search_by_products(
-                    points, rows[start : start + step]
-                )
+                part = rows[start : start + step]
+                labels[part] = self._search_by_products(points, part)
             return labels
         rows = rows[np.argsort(pivot[rows], kind="stable")]
         for own, group in enumerate(np.split(rows, np.cumsum(np.bincount(pivot[rows]))[:-1])):

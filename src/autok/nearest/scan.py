@@ -11,7 +11,7 @@ INDEX, NEAREST, SECOND = range(3)
 
 
 @kernel
-def new_tile(points: Floats, height: int) -> Floats:
+def new_tile(points: Floats, height: int | np.intp) -> Floats:
     """Room for `height` vectors in the precision of `points`."""
     return np.empty((height, LANE_BYTES // points.itemsize), points.dtype)
 
@@ -66,7 +66,7 @@ def _scan_tile(tile: Floats, centres: Floats, found: Floats) -> None:
 @kernel
 def nearest_two(points: Floats, rows: Ints, centres: Floats) -> Floats:
     """A column for each of `rows` (int32): its nearest centre, and its two least squared distances."""
-    tile, found = new_tile(points, points.shape[1]), new_tile(points, 3)
+    tile, found = new_tile(points, points.shape[1]), new_tile(points, np.intp(3))
     answers = np.empty((3, len(rows)), points.dtype)
     for start in range(0, len(rows), tile.shape[1]):
         count = fill_tile(tile, points, rows, start)
