@@ -36,8 +36,8 @@ def test_rings_are_told_apart_by_their_spread():
     angles = np.linspace(0, 2 * np.pi, 100, endpoint=False)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
     inner, outer = descriptions(np.vstack([circle, 5 * circle]), np.repeat([0, 1], 100))
-    assert "spread 0.707" in inner
-    assert "spread 3.54" in outer
+    assert "spread 0.7" in inner
+    assert "spread 3.5" in outer
 
 
 def test_a_clustered_category_is_described_by_its_level():

@@ -64,7 +64,9 @@ def test_the_answer_comes_first_and_the_evidence_follows(three_blobs):
 
 
 def test_an_evolutionary_run_shows_its_convergence():
-    assert "Convergence" in Document(render_report(*stored(blobs()[0], method="tlbo", max_evaluations=300))).text
+    assert (
+        "Convergence" in Document(render_report(*stored(blobs()[0], method="tlbo", max_evaluations=300))).text
+    )
 
 
 def test_it_needs_nothing_from_outside_and_runs_nothing(three_blobs):
@@ -82,7 +84,9 @@ def test_names_and_values_stay_text():
     values, labels = around([[0, 0], [9, 9]])
     values[0, 0] = -60
     kinds = np.array(['"><img src=x>', "</td>&amp;"])[labels].tolist()
-    rows = [{names[0]: x, names[1]: y, "<b>": kind} for (x, y), kind in zip(values.tolist(), kinds, strict=True)]
+    rows = [
+        {names[0]: x, names[1]: y, "<b>": kind} for (x, y), kind in zip(values.tolist(), kinds, strict=True)
+    ]
     page = Document(render_report(*stored(rows, k=2)))
     assert not page.tags & {"script", "img"}
     assert all(text in page.text for text in [*names, *kinds, "<b>", "Most unusual in"])

@@ -88,6 +88,11 @@ def test_an_outlier_does_not_choose_the_typical_row():
     assert profiled(values, np.zeros(42)).clusters[0].typical_row.values["x0"] == pytest.approx(0)
 
 
+def test_a_row_with_gaps_is_not_the_typical_row():
+    imputed = np.array([False, False, True, False])
+    assert profiled([1, 4, 5, 9], np.zeros(4), fill=5, imputed=imputed).clusters[0].typical_row.row == 2
+
+
 def test_a_constant_column_sets_nothing_apart():
     values, labels = around([[0, 0], [9, 0]], each=333)
     values[:, 1] = 0.1

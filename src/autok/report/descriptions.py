@@ -7,7 +7,7 @@ import numpy as np
 from autok.arrays import Floats, Ints
 from autok.labelling import Labelling
 from autok.report.moments import Moments
-from autok.report.wording import number, short_names
+from autok.report.wording import about, short_names
 
 _TERMS = 3
 _NOTABLE = 0.5  # standard deviations from the other clusters
@@ -88,6 +88,6 @@ class _Writer:
             column = int(ranked[place % len(ranked)])
             word = "about" if place < len(ranked) else "spread"
             for cluster, figure in zip(group, figures[:, place].tolist(), strict=True):
-                detail = f"{word} {number(figure, self._moments.overall_spread[column])}"
+                detail = f"{word} {about(figure, self._moments.overall_spread[column])}"
                 term = terms[cluster].get(column)
                 terms[cluster][column] = f"{term} ({detail})" if term else f"{self._names[column]} {detail}"

@@ -6,6 +6,7 @@ import numpy as np
 
 from autok.arrays import Floats, Ints
 from autok.assigners import Prototypes
+from autok.features import Features
 from autok.geometry import cluster_means, distances_to_means
 from autok.labelling import Labelling
 from autok.parallel import map_blocks
@@ -31,9 +32,9 @@ class Remoteness:
     homes: Ints  # the cluster that each outlier was measured against
 
 
-def measure_remoteness(labelling: Labelling) -> Remoteness:
+def measure_remoteness(labelling: Labelling, fills: Floats) -> Remoteness:
     """Linear in the rows. Outliers that drag a mean are set aside and the rest is measured again."""
-    labels, k = labelling.labels, labelling.k
+    features, labels, k = labelling.problem.features, labelling.labels, labelling.k
     order = np.argsort(labels.astype(np.int16), kind="stable")  # 16 bits get a radix sort
     noise, *members = np.split(order, len(labels) - np.cumsum(labelling.sizes[::-1])[::-1])
     means = labelling.means
@@ -50,7 +51,7 @@ def measure_remoteness(labelling: Labelling) -> Remoteness:
             break
         inliers = labels.copy()
         inliers[far] = -1
-        means = cluster_means(labelling.points, inliers, k, labelling.problem.features.weights)
+        means = cluster_means(labelling.points, inliers, k, features.weights)
 
     stray = (labelling.sizes <= _STRAY_ROWS) & _has_real_clusters(labelling.sizes)
     homeless = np.concatenate([noise, *(members[cluster] for cluster in np.flatnonzero(stray))])
@@ -61,9 +62,20 @@ def measure_remoteness(labelling: Labelling) -> Remoteness:
         nearest = Prototypes(points=means[real], clusters=real).assign(points)
         far, homes = np.append(far, homeless), np.append(homes, nearest)
         gaps = np.append(gaps, _distances(points, nearest, means, factor))
+    typical = np.array([_most_central(labelling, rows, d) for rows, d in zip(members, grouped, strict=True)])
+    if features.imputed is not None and (patched := features.imputed[far]).any():
+        stated = as_stated(features, far[patched], typical[homes[patched]], fills)
+        gaps[patched] = _distances(labelling.partition.space.transform(stated), homes[patched], means, factor)
     scores = gaps / fences[homes]
-    typical = [_most_central(labelling, rows, d) for rows, d in zip(members, grouped, strict=True)]
-    return Remoteness(np.array(typical), far[scores > 1], scores[scores > 1], homes[scores > 1])
+    return Remoteness(typical, far[scores > 1], scores[scores > 1], homes[scores > 1])
+
+
+def as_stated(features: Features, rows: Ints, models: Ints, fills: Floats) -> Floats:
+    """The values of `rows`, with their `models`' in the gaps: what was filled in must not make an outlier."""
+    values = features.values[rows]
+    if features.imputed is None:
+        return values
+    return np.where(features.imputed[rows, None] & (values == fills), features.values[models], values)
 
 
 def _column_scales(labelling: Labelling, means: Floats) -> Floats:
@@ -131,9 +143,11 @@ def _middle_and_scale(distances: Floats) -> tuple[float, float]:
 
 
 def _most_central(labelling: Labelling, rows: Ints, distances: Floats) -> int:
-    """Ties go by the rows' content, not their order. A row of no weight is nobody's example."""
-    weights = labelling.problem.features.weights
+    """Ties go by the rows' content, not their order. Rows of no weight, or with gaps, are a last resort."""
+    weights, imputed = labelling.problem.features.weights, labelling.problem.features.imputed
     if weights is not None and (counted := weights[rows] > 0).any():
         rows, distances = rows[counted], distances[counted]
+    if imputed is not None and (complete := ~imputed[rows]).any():
+        rows, distances = rows[complete], distances[complete]
     nearest = rows[distances <= distances.min() * (1 + _ROUNDING)]
     return int(nearest[labelling.problem.keys[nearest].argmin()])

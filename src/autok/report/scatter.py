@@ -48,7 +48,7 @@ def _positions(axis: Axis, ringed: Mask) -> Floats:
     if axis.knee:
         values = np.arcsinh(values / axis.knee)
     ordinary = values if ringed.all() else values[~ringed]
-    reach = np.ptp(ordinary) / 2 or np.inf
+    reach = np.ptp(ordinary) / 4 or np.inf
     held: Floats = values.clip(ordinary.min() - reach, ordinary.max() + reach)
     return held
 

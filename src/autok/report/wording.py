@@ -37,6 +37,11 @@ def rough(value: float) -> str:
     return number(float(f"{value:.2g}"))
 
 
+def about(value: float, spread: float) -> str:
+    """`value` to no more digits than matter beside a positive `spread`."""
+    return number(round(value, 1 - math.floor(math.log10(spread))), spread)
+
+
 def percent(share: float) -> str:
     """Never 0% for a few, nor 100% for nearly all."""
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"

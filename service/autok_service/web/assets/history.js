@@ -3,7 +3,7 @@
 import { listJobs } from "./api.js";
 import { byId, element } from "./dom.js";
 import { handler } from "./problems.js";
-import { sourceOf } from "./sources.js";
+import { nameOf } from "./sources.js";
 import { withoutDefaults } from "./spec.js";
 
 const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
@@ -30,7 +30,7 @@ function entry({ id, dataset_id: datasetId, spec, status, created_at: createdAt 
   const link = element(
     "a",
     { href, ariaCurrent: location.hash === href ? "true" : null },
-    element("b", {}, sourceOf(datasetId)?.name ?? "Table sent by API"),
+    element("b", {}, nameOf(datasetId)),
     element("span", { className: "quiet settings" }, [method, ...settings].join(" · ")),
     element("span", { className: `status ${status}` }, status),
     element("time", { className: "quiet", dateTime: createdAt }, when.format(new Date(createdAt))),

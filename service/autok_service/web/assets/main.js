@@ -57,9 +57,18 @@ async function openJob(id) {
   await showOutcome(job, signal, run);
 }
 
+/** A job that cannot be shown, such as one that has expired, must not be a dead end. */
+function leaveJob(problem) {
+  if (problem.name !== "AbortError") {
+    newView({ start: true });
+    hideTable();
+  }
+  throw problem;
+}
+
 async function followAddress() {
   const id = new URLSearchParams(location.hash.slice(1)).get("job");
-  if (id) return openJob(id);
+  if (id) return openJob(id).catch(leaveJob);
   const editing = location.hash === "#table" && dataset !== null;
   newView({ start: !editing });
   if (editing) Object.assign(byId("table"), { hidden: false, open: true });

@@ -6,7 +6,7 @@ import { handler } from "./problems.js";
 
 export function onFilePicked(use) {
   const input = byId("file");
-  byId("choose").onclick = () => input.click();
+  byId("choose").onclick = byId("choose-another").onclick = () => input.click();
   byId("sample").onclick = handler(async () => use(await getSample()));
   input.onchange = handler(() => {
     const [file] = input.files;

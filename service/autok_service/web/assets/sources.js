@@ -9,5 +9,7 @@ export function rememberSource(datasetId, name, readOptions) {
   localStorage.setItem(STORED_AS, JSON.stringify([{ datasetId, name, readOptions }, ...stored()].slice(0, MOST)));
 }
 
+export const nameOf = (datasetId) => sourceOf(datasetId)?.name ?? "Unnamed table";
+
 /** `{name, readOptions}`, or undefined for data that was sent some other way. */
 export const sourceOf = (datasetId) => stored().find((source) => source.datasetId === datasetId);

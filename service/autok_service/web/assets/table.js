@@ -3,12 +3,13 @@
 import { Problem } from "./api.js";
 import { ColumnList } from "./columns.js";
 import { byId, counted, element } from "./dom.js";
-import { sourceOf } from "./sources.js";
+import { nameOf } from "./sources.js";
 
 const card = byId("table");
 const reading = byId("reading");
 const settings = byId("settings");
 let columns = null;
+let inherited = {}; // what the job on show set that the page has no control for, and every method takes
 
 byId("show-reading").onclick = () => {
   reading.hidden = false;
@@ -28,6 +29,9 @@ export async function whileReading(name, upload) {
   settings.hidden = true;
   try {
     return await upload;
+  } catch (problem) {
+    reading.hidden = false;
+    throw problem;
   } finally {
     byId("uploading").hidden = true;
   }
@@ -40,8 +44,10 @@ export function showTable(dataset, spec, { open, rereadable }) {
     byId("table-size").textContent = `${counted(dataset.n_rows, "row")} · ${ticked} ticked`;
   };
   columns = new ColumnList(dataset.columns, spec, showSize);
+  const { scale, metric, weight, seed, time_limit } = spec;
+  inherited = { scale, metric, weight, seed, time_limit };
   showSize();
-  byId("table-name").textContent = sourceOf(dataset.id)?.name ?? "Table sent by API";
+  byId("table-name").textContent = nameOf(dataset.id);
   byId("table-notes").replaceChildren(...dataset.notes.map(({ message }) => element("li", {}, message)));
   settings.elements.method.value = spec.method ?? "auto";
   settings.elements.k.value = spec.k ?? "";
@@ -64,5 +70,5 @@ export function readOptions() {
 export function chosenSpec() {
   if (!columns.tickedCount) throw new Problem("Tick at least one column to cluster on.");
   const { method, k } = settings.elements;
-  return { ...columns.spec, method: method.value, ...(k.value && { k: k.valueAsNumber }) };
+  return { ...inherited, ...columns.spec, method: method.value, ...(k.value && { k: k.valueAsNumber }) };
 }

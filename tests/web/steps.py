@@ -1,0 +1,51 @@
+"""What a person does on the page."""
+
+import io
+
+import pandas as pd
+from playwright.sync_api import expect
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def choose_file(page, content, name="table.csv", by="Choose a file"):
+    with page.expect_file_chooser() as chooser:
+        button(page, by).click()
+    chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+
+def report(page):
+    return page.frame_locator("#report")
+
+
+def expect_clusters(page, k):
+    expect(report(page).get_by_role("heading", level=1)).to_have_text(f"{k} clusters")
+
+
+def run(page, method="kmeans", k=""):
+    page.get_by_label("Method").select_option(method)
+    page.get_by_role("spinbutton", name="Clusters").fill(str(k))
+    button(page, "Find clusters").click()
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        button(page, name).click()
+    return started.value
+
+
+def downloaded_rows(page):
+    content = download(page, "Download labelled rows").path().read_bytes()
+    return pd.read_csv(io.BytesIO(content), dtype={"customer_id": str})
+
+
+def shown_job(page, stack, **request):
+    return stack.http.get(f"/jobs/{page.url.partition('#job=')[2]}", **request).json()
+
+
+def copied_command(page):
+    button(page, "Copy curl").click()
+    expect(page.get_by_text("Copied.")).to_be_visible()
+    return page.evaluate("navigator.clipboard.readText()")
