@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
+from threadpoolctl import threadpool_limits
 
 from autok.arrays import Floats, Ints
 from autok.parallel import core_allowance
@@ -28,7 +29,7 @@ def make_example(seed: int) -> Example | None:
     """None where `auto` would have nothing to judge."""
     kind, (values, classes) = generate(seed)
     spec = Spec(seed=seed)
-    with core_allowance(lambda: 1):
+    with core_allowance(lambda: 1), threadpool_limits(1):
         slate = draw_up_slate(Problem(prepare(as_table(values), spec)[1], spec))
     if slate is None:
         return None

@@ -31,9 +31,13 @@ class Lesson(NamedTuple):
     structureless: Floats
 
 
+def is_learnable(example: Example) -> bool:
+    return bool(example.true_k == 1 or example.rand.max() >= _RECOVERABLE)
+
+
 def train(examples: Sequence[Example], epochs: int, seed: int) -> dict[str, Floats]:
     rng = np.random.default_rng(seed)
-    examples = [e for e in examples if e.true_k == 1 or e.rand.max() >= _RECOVERABLE]
+    examples = list(filter(is_learnable, examples))
     evidence = np.vstack([example.evidence[::5] for example in examples]).astype(np.float32)
     scaling = {"centre": evidence.mean(axis=0), "spread": evidence.std(axis=0) + 1e-2}
     weights = _initial_weights(rng, evidence.shape[1])

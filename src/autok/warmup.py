@@ -32,4 +32,6 @@ def _jobs() -> Iterator[tuple[Floats, Spec]]:
     # Sampling, and the search among many prototypes, each have kernels of their own.
     angles = rng.uniform(0, 2 * np.pi, 6000)
     rings = np.column_stack([np.cos(angles), np.sin(angles)]) * (1 + np.arange(6000)[:, None] % 2)
-    yield rings + rng.normal(size=rings.shape) / 20, Spec()
+    rings += rng.normal(size=rings.shape) / 20
+    yield rings, Spec()
+    yield rings, Spec(method="kmeans", k_max=3)

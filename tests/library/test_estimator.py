@@ -1,0 +1,94 @@
+"""`AutoCluster` as scikit-learn and its users expect it."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.base import clone
+from sklearn.decomposition import PCA
+from sklearn.metrics import adjusted_rand_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+
+import autok
+from autok import AutoCluster, InputError, Model, Spec, cs_score
+from tests.support.data import blobs
+
+
+@pytest.mark.parametrize("method", ["auto", "tlbo", "kmeans"])
+def test_passes_scikit_learns_checks(method):
+    assert check_estimator(AutoCluster(method=method), on_skip=None)
+
+
+def test_works_in_a_pipeline():
+    X, truth = blobs(300, 8, 3)
+    pipeline = make_pipeline(PCA(2), AutoCluster()).fit(X)
+    assert adjusted_rand_score(truth, pipeline.predict(X)) == 1
+
+
+def test_parameters_are_the_specs_fields():
+    assert set(AutoCluster().get_params()) == set(Spec.model_fields) - {"seed"} | {"random_state"}
+    assert clone(AutoCluster(k_max=7)).k_max == 7
+    with pytest.raises(TypeError, match="kmax"):
+        AutoCluster(kmax=7)
+    with pytest.raises(InputError, match="k_min"):
+        AutoCluster(k_min=5, k_max=3).fit(blobs()[0])
+
+
+def test_attributes_are_in_the_users_units():
+    X = blobs(200, 3, 4)[0] * [1, 100, 0.01]
+    model = AutoCluster(method="kmeans", scale="none", k=4).fit(X)
+    means = [X[model.labels_ == cluster].mean(axis=0) for cluster in range(4)]
+    np.testing.assert_allclose(model.cluster_centers_, means)
+    assert model.cs_ == pytest.approx(cs_score(X, model.labels_))
+    assert model.result_.sizes == sorted(np.bincount(model.labels_), reverse=True)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_frames_are_read_by_name(frame):
+    X = blobs()[0]
+    columns = {"id": np.arange(len(X)), **{f"x{i}": X[:, i] for i in range(4)}, "shop": ["a", "b"] * 75}
+    model = AutoCluster().fit(frame(columns))
+    assert model.result_.columns == ["x0", "x1", "x2", "x3"]
+    assert np.array_equal(model.labels_, AutoCluster().fit_predict(X))
+    assert np.array_equal(model.predict(frame(dict(reversed(columns.items())))), model.labels_)
+
+
+def test_a_row_with_no_value_keeps_its_place():
+    X = blobs()[0]
+    X[7] = np.nan
+    labels = AutoCluster().fit_predict(X)
+    assert np.flatnonzero(labels < 0).tolist() == [7]
+
+
+def test_the_callback_can_stop_a_run():
+    model = AutoCluster(method="tlbo", max_evaluations=10**9)
+    model.fit(blobs()[0], on_progress=lambda progress: progress.fe_count > 0)
+    assert model.result_.stopped_by == "callback"
+
+
+def test_a_saved_model_predicts_alike_and_a_damaged_one_is_refused(tmp_path):
+    X, path = blobs()[0], tmp_path / "model.json"
+    model = AutoCluster().fit(X)
+    model.model_.save(path)
+    assert np.array_equal(Model.load(path).predict(X).labels, model.labels_)
+    stored = json.loads(path.read_text())
+    for damage in (
+        {"means": stored["means"][:1]},
+        {"format_version": 99},
+        {"space": {"shift": [0], "factor": []}},
+    ):
+        path.write_text(json.dumps(stored | damage))
+        with pytest.raises(InputError, match="not a model"):
+            Model.load(path)
+
+
+def test_a_notebook_shows_the_report():
+    assert "<iframe" in AutoCluster().fit(blobs()[0])._repr_html_()
+    assert "<iframe" not in AutoCluster()._repr_html_()
+
+
+def test_every_public_name_loads():
+    assert all(getattr(autok, name) for name in autok.__all__)
