@@ -29,7 +29,7 @@ def read_parquet(data: bytes, limits: Limits) -> Table:
         for chunk, leaf in chunks
     )
     limits.check_bytes(sum(sizes), _UNPACKED)
-    # Text is read as dictionaries, so that one long value repeated in every row is measured before it is copied.
+    # Text is read as dictionaries, so that a long value in every row is measured before it is copied.
     texts = list({leaf.path for _, leaf in chunks if leaf.physical_type == "BYTE_ARRAY"})
     columns = pq.ParquetFile(pa.BufferReader(data), metadata=about, read_dictionary=texts).read()
     return _as_table(columns, file.schema_arrow, limits)

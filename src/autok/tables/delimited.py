@@ -12,22 +12,21 @@ from autok.notes import Note
 from autok.read_options import ReadOptions
 from autok.tables.decoding import is_code_page
 from autok.tables.dialect import SEPARATORS, head_records, records, sniff, unalign
-from autok.tables.grid import Grid, Irregular, count_byte
+from autok.tables.grid import Grid, Irregular
 from autok.tables.layout import Layout, find_layout, is_footnote
 from autok.tables.margins import without_margins
 from autok.tables.table import Origin, Precedent, Table, listed, make_table, quoted
 
-_TAIL_BYTES = 2**16
+_END_BYTES = 2**16  # how much of each end is looked at closely
+_LONE_RETURN = re.compile(rb"\r[^\n]")
 
 
 def read_delimited(
     text: bytes, options: ReadOptions, limits: Limits, precedent: Precedent | None, encoding: str
 ) -> Table:
     """Read UTF-8 `text`. polars takes it as it is if it is regular; if not, it is tidied first."""
-    if b"\n" not in text:
-        text = text.replace(b"\r", b"\n")
-    if len(text) > limits.max_rows and b'"' not in text:  # a quick refusal; the exact count comes later
-        limits.check_shape(count_byte(text, "\n") // 2 - 100, 0)
+    if _LONE_RETURN.search(text, 0, _END_BYTES):
+        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     delimiter = options.delimiter or sniff(text, precedent.origin.options.delimiter if precedent else None)
     text, separator = unalign(text) if delimiter == "space" else (text, SEPARATORS[delimiter])
     head = head_records(text, separator, limits)
@@ -46,7 +45,7 @@ def read_delimited(
         grid, columns = Grid.scan(text, separator, skipped, layout.width, sample, decimal_point, limits)
     except Irregular:
         text, first_line = _tidy(text, separator, skipped, layout.width, limits)
-        grid, columns = Grid.scan(text, ",", 0, layout.width, sample, decimal_point, limits, tidy=True)
+        grid, columns = Grid.scan(text, ",", 0, layout.width, sample, decimal_point, limits)
     if grid.has_line_breaks:
         first_line = None
     notes = layout.notes
@@ -70,6 +69,8 @@ def _fit_header(layout: Layout, sample: Sequence[Sequence[str]], delimiter: str)
     headers = layout.headers
     if headers is None or len(headers) == layout.width:
         return layout
+    if headers[0] == "#" and len(headers) == layout.width + 1:  # as NumPy writes a header
+        return layout._replace(headers=headers[1:])
     if not any(headers[layout.width :]) and len(headers) > layout.width:
         return layout._replace(headers=headers[: layout.width])
     if len(headers) < layout.width and not any(any(row[len(headers) :]) for row in sample):
@@ -95,7 +96,7 @@ def _refuse_split_decimals(rows: Sequence[Sequence[str]], layout: Layout, lines:
 
 def _without_tail(text: bytes, separator: str, width: int) -> tuple[bytes, list[str]]:
     """`text` less the blank rows at its end, and less remarks that stand apart from the table."""
-    lines = text[-_TAIL_BYTES:].splitlines(keepends=True)[1:]
+    lines = text[-_END_BYTES:].splitlines(keepends=True)[1:]
     cut = seen = 0
     footnotes: list[str] = []
     pending: list[str] = []

@@ -16,6 +16,8 @@ _HEAD_BYTES = 2**20
 _SNIFFED_LINES = 12
 _SNIFFED_CHARACTERS = 2**14
 _LONGEST_CELL = 2**24
+_SPACED_DECIMALS = re.compile(r"^([^ ,;\t]+ )*-?\d+(,\d+)?( -?\d+(,\d+)?)+$")
+_SPACED_NUMBER = re.compile(r"\d | [-+.]?\d")
 _WIDE_GAP = re.compile(rb"[ \t]{2,}|\t")
 _MARGINS = re.compile(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)")
 
@@ -23,25 +25,39 @@ csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
 def sniff(text: bytes, usual: str | None) -> str:
-    """The name of the delimiter. `usual` is the training file's, which holds if the last lines have it."""
-    lines = [" ".join(filter(None, line.split(" "))) for line in _first_lines(text)]
-    lines = [line for line in lines if line.strip() and not line.startswith(("```", "# "))]
-    # Titles mislead, so the sniffer sees later lines, and in very wide files only the start of one.
-    count = max(1, min(_SNIFFED_LINES, _SNIFFED_CHARACTERS // max(map(len, lines), default=1)))
-    lines = [line[:_SNIFFED_CHARACTERS] for line in lines[-count:]]
-    if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
-        return usual
+    """The name of the delimiter. `usual` is the training file's, which holds for a lone line that has it."""
     from clevercsv import Detector
 
-    dialect = Detector().detect("\n".join(lines), delimiters=SEPARATORS.values(), method="consistency")
+    lines = [" ".join(filter(None, line[:_SNIFFED_CHARACTERS].split(" "))) for line in _first_lines(text)]
+    lines = [line for line in lines if line.strip() and not line.startswith(("```", "# "))]
+    if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
+        return usual
+    # Titles mislead, so the sniffer sees the later lines.
+    count = min(_SNIFFED_LINES, _SNIFFED_CHARACTERS // max(map(len, lines), default=1))
+    dialect = Detector().detect(
+        "\n".join(lines[-count:]), delimiters=_candidates(lines), method="consistency"
+    )
     if dialect is None:
         raise InputError("it is not clear what separates the columns; set delimiter", field="delimiter")
     names = {separator: name for name, separator in SEPARATORS.items()}
     return names.get(dialect.delimiter or "", ",")  # a single column has none
 
 
+def _candidates(lines: list[str]) -> list[str]:
+    """Commas and spaces are common inside cells, so each must be in more lines than any rarer mark."""
+    candidates: list[str] = []
+    most = 0
+    for separator in "\t;|,":
+        if (count := sum(separator in line for line in lines)) > most:
+            candidates, most = [*candidates, separator], count
+    if candidates == [","] and sum(bool(_SPACED_DECIMALS.search(line)) for line in lines) >= most:
+        return [" "]
+    spaced_numbers = sum(bool(_SPACED_NUMBER.search(line)) for line in lines)
+    return [*candidates, " "] if 2 * spaced_numbers >= len(lines) >= 2 * most else candidates
+
+
 def unalign(text: bytes) -> tuple[bytes, str]:
-    """Space-aligned text, and its separator: a tab if wide gaps part the columns, so that cells may hold spaces."""
+    """Space-aligned text, and its separator: a tab if the gaps are wide, so that cells may hold spaces."""
     lines = [line.encode() for line in _first_lines(text) if line.strip()]
     if any(_MARGINS.search(line) for line in lines):
         text = _MARGINS.sub(b"", text)
@@ -54,13 +70,24 @@ def unalign(text: bytes) -> tuple[bytes, str]:
 
 def records(text: bytes, separator: str, limits: Limits) -> Iterator[tuple[int, list[str]]]:
     """Each record's last line, from 1, and its cells."""
-    reader = csv.reader(_lines(text, separator, limits), delimiter=separator, skipinitialspace=True)
+    last_line = 0
+
+    def lines() -> Iterator[str]:
+        for line in io.TextIOWrapper(io.BytesIO(text), "utf-8", newline=""):
+            if len(line) > _HEAD_BYTES and line.count(separator) > _HEAD_BYTES:  # too many to make a list of
+                limits.check_shape(0, line.count(separator))
+            yield line
+        if reader.line_num > last_line:
+            raise csv.Error
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            yield reader.line_num, cells
+            last_line = reader.line_num
+            yield last_line, cells
     except csv.Error:
         raise InputError(
-            f"a cell that runs to line {reader.line_num} is too long; is a quote left open?"
+            f"line {last_line + 1} has a cell that does not end; is a quote left open?"
         ) from None
 
 
@@ -73,13 +100,6 @@ def head_records(text: bytes, separator: str, limits: Limits) -> list[tuple[int,
         if len(head) == HEAD_ROWS or (cells_read > 20_000 and len(head) > 7):
             break
     return head
-
-
-def _lines(text: bytes, separator: str, limits: Limits) -> Iterator[str]:
-    for line in io.TextIOWrapper(io.BytesIO(text), "utf-8", newline=""):
-        if len(line) > _HEAD_BYTES and line.count(separator) > _HEAD_BYTES:  # too many to make a list of
-            limits.check_shape(0, line.count(separator))
-        yield line
 
 
 def _first_lines(text: bytes) -> list[str]:

@@ -87,4 +87,5 @@ def _some(examples: list[str], count: int) -> str:
 def nothing_to_cluster(table: Table, columns: list[Column], allowed: list[int]) -> InputError:
     reasons = [f"{quoted(table.names[p])} ({columns[p].reason})" for p in allowed[:_ROWS_NAMED]]
     message = f"no column holds numbers or categories to cluster: {_some(reasons, len(allowed))}"
+    message += "".join(f". {note.message}" for note in table.notes if note.code == "sheet_chosen")
     return InputError(message, field="data", column=table.names[allowed[0]])

@@ -31,22 +31,20 @@ def export_rows(
     if format not in EXPORT_MEDIA_TYPES:
         raise InputError(f"format must be one of {', '.join(EXPORT_MEDIA_TYPES)}", field="format")
     table = table.as_typed()
-    frame = table.frame().rename(_out_of_the_way(table.names))
     added = pl.Series(labels, dtype=pl.Int32), pl.Series(distances, dtype=pl.Float64, nan_to_null=True)
-    frame = frame.with_columns(**dict(zip(ADDED_COLUMNS, added, strict=True)))
+    frame = table.numbered_frame().with_columns(**dict(zip(ADDED_COLUMNS, added, strict=True)))
+    names = [*(_out_of_the_way(name, table.names) for name in table.names), *ADDED_COLUMNS]
     if format == "csv":
-        return writers.write_csv(frame)
+        return writers.write_csv(frame, names)
     if format == "parquet":
-        return writers.write_parquet(frame, table)
-    writers.check_fits_sheet(frame)
-    return writers.write_xlsx(frame, table)
+        return writers.write_parquet(frame, names, table)
+    writers.check_fits_sheet(frame, names)
+    return writers.write_xlsx(frame, names, table)
 
 
-def _out_of_the_way(names: list[str]) -> dict[str, str]:
-    """New names for the user's own columns called `cluster` or `distance`."""
-    renamed = {}
-    for name in set(ADDED_COLUMNS).intersection(names):
-        renamed[name] = f"{name}_original"
-        while renamed[name] in names:
-            renamed[name] += "_original"
-    return renamed
+def _out_of_the_way(name: str, names: list[str]) -> str:
+    """A new name for a user's own column called `cluster` or `distance`."""
+    if name in ADDED_COLUMNS:
+        while name in names:
+            name += "_original"
+    return name

@@ -18,13 +18,14 @@ from autok.tables.npy import read_npy
 from autok.tables.table import Precedent, Table
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
-_JSON = re.compile(rb'\s*(\{\s*["}]|\[\s*([][{"0-9-]|null|true|false|NaN))')
+_JSON = re.compile(rb'(```json\w*\s|//.*)?\s*(\{\s*["}]|\[\s*([][{"0-9-]|null|true|false|NaN))')
 _UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
     rb"\x80[\x02-\x05]": "a pickle, which is never loaded",
     rb"%PDF-": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
-    rb"BZh[1-9]1|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|\x1f\x8b": "compressed other than once with gzip or zip",
+    rb"BZh[1-9]1|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf": "compressed other than by gzip or zip",
+    rb"\x1f\x8b": "compressed twice",
     rb"SQLite format 3": "a database",
     rb"(?i)\s*<(!doctype|html|\?xml|table)": "HTML or XML",
     rb"(?s).{257}ustar": "a tar archive",

@@ -19,6 +19,7 @@ from autok.tables.numerals import EITHER_WAY
 _DTYPES = {"i": pl.Int64, "f": pl.Float64, "t": pl.String}
 _PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _EITHER_WAY = re.compile(EITHER_WAY)
+_BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
 _BLOCK = 2**18
 
 
@@ -46,22 +47,20 @@ class Grid:
         sample: Sequence[Sequence[str]],
         decimal_point: bool,
         limits: Limits,
-        tidy: bool = False,
     ) -> tuple[Self, list[pl.Series]]:
         """Parse `text`, guessing the kinds of its columns from `sample` and correcting the guess."""
         start = 0
         for _ in range(skipped_lines):
             start = text.find(b"\n", start) + 1 or len(text)
-        if not sample and not text[start:].strip():
+        if start == len(text):
             raise InputError("the table has no rows", field="data")
-        lines = count_byte(text, "\n", start) + (not text.endswith(b"\n"))
-        separators = count_byte(text, separator, start)
-        if not tidy and (
-            lines > limits.max_rows
-            or separators < (width - 1) * len(sample)
-            or _is_loose(text, separator, start)
+        rows, separators, breaks = _count(text, separator, start)
+        # polars refuses a long row, but pads a short or blank one. The counts give those away.
+        if separators != rows * (width - 1) or (
+            width == 1 and not breaks and _BLANK_LINE.search(text, max(0, start - 1))
         ):
             raise Irregular
+        limits.check_shape(rows, width)
         full = [row for row in sample if len(row) == width] or [["text"] * width]
         kinds = "".join(_kind(cells, decimal_point) for cells in zip(*full, strict=True))
         grid = cls(text, separator, skipped_lines, kinds)
@@ -73,12 +72,10 @@ class Grid:
                     columns[position] = column
         except pl.exceptions.PolarsError as failure:
             raise Irregular from failure
-        if not tidy and columns[-1].null_count() and not _is_full(columns, separator, separators):
-            raise Irregular
         kinds = "".join(
             "t" if column.dtype == pl.String else kind for kind, column in zip(kinds, columns, strict=True)
         )
-        return replace(grid, kinds=kinds, has_line_breaks=lines != len(columns[0])), columns
+        return replace(grid, kinds=kinds, has_line_breaks=breaks > 0), columns
 
     def parse(self, positions: Sequence[int] | None = None, n_rows: int | None = None) -> list[pl.Series]:
         frame = pl.read_csv(
@@ -98,15 +95,6 @@ class Grid:
         return replace(self, kinds="t" * len(self.kinds)).parse(positions, n_rows)
 
 
-def count_byte(text: bytes, character: str, start: int = 0) -> int:
-    """Several times as fast as `bytes.count`, and without holding the GIL."""
-    codes = np.frombuffer(text, np.uint8)
-    return sum(
-        int(np.count_nonzero(codes[at : at + _BLOCK] == ord(character)))
-        for at in range(start, len(text), _BLOCK)
-    )
-
-
 def _kind(cells: Sequence[str], decimal_point: bool) -> str:
     if not all(map(_PLAIN.fullmatch, cells)):
         return "t"
@@ -120,26 +108,28 @@ def _kind(cells: Sequence[str], decimal_point: bool) -> str:
     )
 
 
-def _is_loose(text: bytes, separator: str, start: int) -> bool:
-    """Whether there is something that polars would misread without complaint."""
-    if b"\r" in text and count_byte(text, "\r") > count_byte(text, "\n"):
-        return True
-    if text.find(b'"', start) < 0:
-        return False
-    # Every other quote opens a cell, or is the second of a doubled pair; the rest close one, or are the first.
-    codes, allowed, count = np.frombuffer(text, np.uint8), np.zeros(256, np.bool_), 0
-    allowed[list(b'"\r\n' + separator.encode())] = True
+def _count(text: bytes, separator: str, start: int) -> tuple[int, int, int]:
+    """The rows and separators of `text` from `start`, and the line breaks that are inside quotes."""
+    codes = np.frombuffer(text, np.uint8)
+    edges = np.zeros(256, np.bool_)
+    edges[list(b'"\r\n' + separator.encode())] = True
+    lines = separators = breaks = quotes = 0
     for at in range(start, len(text), _BLOCK):
-        quotes = at + np.flatnonzero(codes[at : at + _BLOCK] == ord('"'))
-        outside = np.concatenate([quotes[count % 2 :: 2] - 1, quotes[1 - count % 2 :: 2] + 1])
-        if not allowed[codes.take(outside, mode="clip")].all():
-            return True
-        count += len(quotes)
-    return count % 2 == 1
-
-
-def _is_full(columns: list[pl.Series], separator: str, separators: int) -> bool:
-    """polars pads a short row or a blank line with nulls; the count of separators gives them away."""
-    spare = separators - (len(columns) - 1) * len(columns[0])
-    texts = [column for column in columns if column.dtype == pl.String]
-    return len(columns) > 1 and spare == pl.concat(texts).str.count_matches(separator, literal=True).sum()
+        block = codes[at : at + _BLOCK]
+        is_end, is_separator = block == ord("\n"), block == ord(separator)
+        lines += int(np.count_nonzero(is_end))
+        separators += int(np.count_nonzero(is_separator))
+        if (odd := quotes % 2) or text.find(b'"', at, at + _BLOCK) >= 0:
+            found = np.flatnonzero(block == ord('"'))
+            # Quotes open and close by turns. Outside each there must be the cell's edge or another quote.
+            outside = at + np.concatenate([found[odd::2] - 1, found[1 - odd :: 2] + 1])
+            if not edges[codes.take(outside, mode="clip")].all():
+                raise Irregular
+            stretches = np.diff(found, prepend=0, append=len(block))
+            inside = np.repeat((np.arange(len(stretches)) + odd) % 2 == 1, stretches)
+            breaks += int(np.count_nonzero(is_end & inside))
+            separators -= int(np.count_nonzero(is_separator & inside))
+            quotes += len(found)
+    if quotes % 2:
+        raise Irregular
+    return lines - breaks + (not text.endswith(b"\n")), separators, breaks

@@ -20,7 +20,8 @@ _NUMBERING = re.compile(
 )
 _MEASURE = re.compile(r"\b(age|year|score|price|income|salary|amount|weight|height|count|temp\w*|x|y|z)\b")
 
-_MOMENT = re.compile(r"(.* )?(date|datetime|timestamp|time|ts|epoch|dob|created|updated|at)( m?s)?|date .*")
+_MOMENTS = "date|datetime|timestamp|time|ts|epoch|dob|born|created|updated|joined|registered|signup|at"
+_MOMENT = re.compile(rf"(.* )?({_MOMENTS})( m?s)?|date .*")
 
 _CALENDAR = (19000101, 21000101)
 # As 20240131, as a spreadsheet's day count, and as Unix time in seconds or in smaller units.

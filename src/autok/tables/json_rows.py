@@ -13,7 +13,7 @@ from autok.tables.memory import as_table
 from autok.tables.table import Table
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
-_NEXT_VALUE = re.compile(rb"(?<=[]}])[ \t\r]*\n\s*(?=[\[{])")  # never inside one valid document
+_NEXT_VALUE = re.compile(rb"(?<=[]}])[ \t]*[\r\n]\s*(?=[\[{])")  # never inside one valid document
 _PYTHON_CONSTANTS = (b"NaN", b"Infinity")
 _BLOCK = 2**18
 

@@ -17,7 +17,8 @@ Row = Sequence[str]  # stripped cells; none for a blank line
 
 # Loose on purpose: amounts, dates and times all mark a row as data.
 _VALUE = re.compile(
-    rf"(?:[A-Z]{{3}} )?\W{{0,4}}\d[\d\W]*(?:[eET][\d\W]+Z?)?(?:[A-Z]{{3}}|{UNITS}|kr\.?|zł)?|[-+]?[iI]nf(?:inity)?"
+    rf"(?:[A-Z]{{3}} |[A-Z]{{1,2}}\$)?\W{{0,4}}\d[\d\W]*(?:[eET][\d\W]+Z?)?(?:[A-Z]{{3}}|{UNITS}|kr\.?|zł)?"
+    r"|[-+]?[iI]nf(?:inity)?"
 )
 _MISSING = re.compile(MISSING)
 _UNIT = re.compile(rf"|[-=:_]+|[(\[].*[)\]]|(?:in )?(?:{UNITS}|[%$€£¥]|k\$|USD|EUR|GBP|units?)")
@@ -53,7 +54,7 @@ def find_layout(rows: Sequence[Row], header: bool | None, precedent: Precedent |
         start = next(
             (index for index in filled if index >= first_data or body.could_hold(rows[index])), filled[0]
         )
-        message = "The first row was read as data, and the columns were numbered from 0. Set header if it names them."
+        message = "The first row was read as data. Set header if it names the columns."
         notes = [Note(code="no_header", message=message)] if header is None else []
         return Layout(None, start, width, _skipped(rows[:start]) + notes)
     start = next((index for index in filled if index > at), len(rows))
@@ -138,9 +139,9 @@ def _header(
     # Details above a narrow table can pass for data; the table then starts after a blank line.
     for index, below in pairwise(filled[:12]):
         apart = index > first_data and not any(rows[index - 1]) and index - filled[0] > 2
-        if apart and body.tally(rows[index]) == (0, len(body.numeric)) and body.holds(rows[below]):
-            if len(body.numeric) > 1 and len(rows[index]) == body.width:
-                return index
+        all_words = len(body.numeric) > 1 and body.tally(rows[index]) == (0, len(body.numeric))
+        if apart and all_words and len(rows[index]) == body.width and body.holds(rows[below]):
+            return index
     above = [index for index in filled if index < first_data and body.could_be_named_by(rows[index])]
     if first_data == len(rows):  # no numbers to go by
         above = above[:1]

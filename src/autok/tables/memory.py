@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 
 from autok.errors import InputError
 from autok.limits import DEFAULT_LIMITS, Limits
+from autok.tables.python_columns import FLAT_TYPES, PythonColumns
 from autok.tables.table import Origin, Table, make_table
 
 if TYPE_CHECKING:
     import polars as pl
 
+_FEW_ROWS = 100
 _MATRIX = Origin(matrix=True)
 
 
 def as_table(data: Any, limits: Limits = DEFAULT_LIMITS) -> Table:
-    """`data` as a table: an array (not copied), a pandas, polars or Arrow frame, or rows as lists or dicts."""
+    """Take an array (without copying it), a pandas, polars or Arrow frame, or rows as lists or dicts."""
     if isinstance(data, Table):
         return data
     if isinstance(data, list | tuple):
@@ -63,7 +65,8 @@ def from_columns(headers: Sequence[str] | None, columns: "list[pl.Series]", limi
     from autok.tables.nesting import flatten
 
     limits.check_shape(len(columns[0]) if columns else 0, len(columns))
-    return make_table(*flatten(headers, columns, limits))
+    # polars takes a name such as * for a pattern, so the columns themselves go unnamed.
+    return make_table(*flatten(headers, [column.rename("") for column in columns], limits))
 
 
 def _from_pandas(frame: Any, limits: Limits) -> Table:
@@ -75,13 +78,11 @@ def _from_pandas(frame: Any, limits: Limits) -> Table:
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
             columns.append(pl.Series(column.to_numpy(), nan_to_null=True))
         elif column.dtype == "category":
-            columns.append(pl.from_pandas(column.astype("string")).cast(pl.Categorical))
+            columns.append(pl.Series(column.astype("string")).cast(pl.Categorical))
         elif column.dtype == object:
             columns.append(_series(column.where(column.notna(), None).tolist()))
         else:
-            columns.append(
-                pl.from_pandas(column if column.dtype.kind in "biufmM" else column.astype("string"))
-            )
+            columns.append(pl.Series(column if column.dtype.kind in "biufmM" else column.astype("string")))
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
     return from_columns(None if unnamed else [str(name) for name in frame.columns], columns, limits)
 
@@ -122,8 +123,11 @@ def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
         row = next(number for number, row in enumerate(rows, 1) if len(row) != width)
         message = f"row {row} has {len(rows[row - 1])} values, but the first row has {width}"
         raise InputError(message, field="data", row=row)
-    if set(map(type, chain.from_iterable(rows))) == {float}:
+    kinds = set(map(type, chain.from_iterable(rows)))
+    if kinds == {float}:
         return make_table(headers, np.array(rows))
+    if kinds <= FLAT_TYPES and len(rows) <= _FEW_ROWS:
+        return make_table(headers, PythonColumns(list(zip(*rows, strict=True))))
     return from_columns(headers, [_series(column) for column in zip(*rows, strict=True)], limits)
 
 

@@ -34,7 +34,7 @@ def series_of(values: Sequence[Any]) -> pl.Series:
             pass
     elif any(issubclass(kind, np.generic) for kind in kinds):
         return series_of([value.item() if isinstance(value, np.generic) else value for value in values])
-    elif kinds in ({list}, {tuple}, {np.ndarray}, {dict}):
+    elif len(kinds) == 1 and kinds <= {list, tuple, np.ndarray, dict}:
         return pl.Series("", values, pl.Object)  # for `flatten`
     return pl.Series("", [_text(value) for value in values], pl.String)
 
@@ -66,7 +66,7 @@ def _parts(name: str, column: pl.Series, limits: Limits) -> Iterator[tuple[str, 
         yield name, column
     elif isinstance(dtype, pl.Struct):
         for part in column.struct.unnest():
-            yield from _parts(f"{name}.{part.name}", part, limits)
+            yield from _parts(f"{name}.{part.name}", part.rename(""), limits)
     elif (
         isinstance(dtype, pl.List | pl.Array)
         and dtype.inner.is_numeric()

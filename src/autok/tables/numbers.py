@@ -7,6 +7,7 @@ import numpy as np
 
 from autok.arrays import Floats, Ints
 from autok.read_options import DecimalMark
+from autok.tables.python_columns import PythonColumns
 from autok.tables.table import Table, quoted
 
 _NO_ROWS: Ints = np.empty(0, np.int64)
@@ -32,6 +33,8 @@ def read_numbers(
     if isinstance(table.cells, np.ndarray):
         cells = table.cells if table.cells.dtype.kind == "f" else table.cells.astype(np.float64)
         return {position: Numbers(cells[:, position]) for position in positions}
+    if isinstance(table.cells, PythonColumns) and (plain := table.cells.numbers(positions)) is not None:
+        return dict(zip(positions, map(Numbers, plain), strict=True))
     from autok.tables.text_numbers import read_columns
 
     options = table.origin.options

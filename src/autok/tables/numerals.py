@@ -21,7 +21,8 @@ UNITS = (
 _CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
 _DOLLARS_IN_THOUSANDS = r"^[-+(]?[$£] ?-?[1-9][0-9]{0,2},[0-9]{3}\)?$"
 _SPACE = r"\s'\u2019"
-_DRESSED_NUMBER = r"^[^0-9]{0,6}[0-9][^\p{L}:/]*(?:[eE][-+]?[0-9]+)?[^0-9]{0,6}$|[\uff10-\uff19]"
+_DRESS = rf"""(?:[-+\u2212\u2013()=%.,'"\s]|{_CURRENCY}){{0,5}}"""
+_DRESSED_NUMBER = rf"^{_DRESS}[0-9][0-9.,{_SPACE}]*(?:[eE][-+]?[0-9]+)?{_DRESS}$|[\uff10-\uff19]"
 
 
 class Numerals(NamedTuple):

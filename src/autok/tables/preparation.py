@@ -67,7 +67,9 @@ def prepare(table: Table, spec: "Options") -> tuple[Encoder, Features]:
         *explain(table, encoder, Decisions(columns, allowed, level_counts, gaps, filled.usable)),
     ]
     weights = None if weight is None else _weights(table, weight, columns[weight].numbers, filled.usable)
-    return encoder, Features(filled.values, encoder.feature_names, groups, filled.usable, weights, notes)
+    return encoder, Features(
+        names=encoder.feature_names, groups=groups, weights=weights, notes=notes, **filled._asdict()
+    )
 
 
 def _choose(table: Table, columns: list[Column], allowed: list[int]) -> list[int]:

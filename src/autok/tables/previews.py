@@ -39,7 +39,7 @@ class Preview(BaseModel):
 
 
 def preview(table: Table) -> Preview:
-    first_cells = zip(*table.as_typed(_EXAMPLE_ROWS).frame(0, _EXAMPLE_ROWS).rows(), strict=True)
+    first_cells = zip(*table.as_typed(_EXAMPLE_ROWS).numbered_frame(_EXAMPLE_ROWS).rows(), strict=True)
     columns = []
     for name, column, cells in zip(table.names, survey(table), first_cells, strict=True):
         examples = list(
@@ -63,4 +63,4 @@ def category_columns(table: Table, encoder: Encoder) -> "dict[str, pl.Series]":
         return {}
     from autok.tables.categories import as_levels
 
-    return {table.names[p]: as_levels(table.column(p)).rename(table.names[p]) for p in encoder.categories}
+    return {table.names[p]: as_levels(table.column(p)) for p in encoder.categories}

@@ -68,7 +68,9 @@ def _by_type(table: Table, decimal: DecimalMark | None) -> tuple[list[Column], d
         if np.isnan(low):
             low, high = np.fmin.reduce(numbers.values), np.fmax.reduce(numbers.values)
             missing = int(np.count_nonzero(np.isnan(numbers.values)))
-        if isinstance(table.cells, list) and (column := _as_text(table, position, numbers, missing)):
+        if not isinstance(table.cells, np.ndarray) and (
+            column := _as_text(table, position, numbers, missing)
+        ):
             columns.append(column)
         elif missing == table.n_rows:
             columns.append(Column("empty", "it has no values", missing, numbers))

@@ -14,7 +14,7 @@ _WORTH_PACKING = 2**16
 
 
 class _Heading(BaseModel):
-    """The first line. The cells follow it: as an array, as Arrow, or as the text that they were parsed from."""
+    """The first line. The cells follow: as an array, as Arrow, or as the text that they came from."""
 
     format_version: Literal[1] = 1
     cells: Literal["npy", "arrow", "text", "zstd text"]
@@ -45,7 +45,9 @@ def table_to_bytes(table: Table) -> bytes:
     else:
         # Measured numbers hardly shrink, and copying them is far quicker than trying.
         mostly_floats = 2 * sum(column.dtype.is_float() for column in table.cells) > len(table.cells)
-        table.frame().write_ipc_stream(stream, compression="uncompressed" if mostly_floats else "lz4")
+        table.numbered_frame().write_ipc_stream(
+            stream, compression="uncompressed" if mostly_floats else "lz4"
+        )
     return stream.getvalue()
 
 

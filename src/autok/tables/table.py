@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from pydantic import BaseModel
 from autok.errors import InputError
 from autok.notes import Note
 from autok.read_options import DETECT, ReadOptions
+from autok.tables.python_columns import PythonColumns
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,6 +31,10 @@ class Origin(BaseModel, frozen=True):
     first_line: int | None = None  # of the first row, when each row is the next line of a file
 
 
+_IN_MEMORY = Origin()
+_UNNAMED = Origin(named=False)
+
+
 class Precedent(NamedTuple):
     """How the training file was laid out, for reading a file of new rows."""
 
@@ -43,7 +47,7 @@ class Table:
     """Columns with distinct names, held as one array of numbers or as a polars Series each."""
 
     names: list[str]
-    cells: "NDArray[Any] | list[pl.Series]" = field(repr=False)
+    cells: "NDArray[Any] | Sequence[pl.Series]" = field(repr=False)
     origin: Origin
     notes: list[Note] = field(default_factory=list)
     source: "Grid | None" = None  # the text that `cells` were parsed from
@@ -54,12 +58,14 @@ class Table:
         if not self.n_rows:
             raise InputError("the table has no rows", field="data")
 
-    @cached_property
+    @property
     def n_rows(self) -> int:
+        if isinstance(self.cells, PythonColumns):
+            return len(self.cells.columns[0])
         return len(self.cells if isinstance(self.cells, np.ndarray) else self.cells[0])
 
     def column(self, position: int) -> "pl.Series":
-        if isinstance(self.cells, list):
+        if not isinstance(self.cells, np.ndarray):
             return self.cells[position]
         import polars as pl
 
@@ -72,14 +78,19 @@ class Table:
         cells = self.source.as_typed(n_rows=min(n_rows or self.n_rows, self.n_rows))
         return replace(self, cells=cells[: len(self.names)], source=None)
 
-    def frame(self, start: int = 0, length: int | None = None) -> "pl.DataFrame":
-        """Some of the rows, or all, as a polars frame."""
+    def frame(self) -> "pl.DataFrame":
+        frame = self.numbered_frame()
+        frame.columns = self.names
+        return frame
+
+    def numbered_frame(self, n_rows: int | None = None) -> "pl.DataFrame":
+        """A frame that is safe to query: polars would take a name such as * for a pattern."""
         import polars as pl
 
-        if isinstance(self.cells, list):
-            return pl.DataFrame(dict(zip(self.names, self.cells, strict=True))).slice(start, length)
-        rows = self.cells[start:][:length]
-        return pl.DataFrame(rows, schema=self.names, orient="row", nan_to_null=True)
+        names = list(map(str, range(len(self.names))))
+        if isinstance(self.cells, np.ndarray):
+            return pl.DataFrame(self.cells[:n_rows], schema=names, orient="row", nan_to_null=True)
+        return pl.DataFrame(dict(zip(names, self.cells, strict=True))).slice(0, n_rows)
 
     def place(self, row: int) -> str:
         """How to tell the user where to find a row, given from 0."""
@@ -105,17 +116,18 @@ def made_up_name(position: int) -> str:
 
 def make_table(
     headers: Sequence[str | None] | None,
-    cells: "NDArray[Any] | list[pl.Series]",
-    origin: Origin | None = None,
+    cells: "NDArray[Any] | Sequence[pl.Series]",
+    origin: Origin = _IN_MEMORY,
     notes: Sequence[Note] = (),
 ) -> Table:
     """A table whose blank and repeated headers are replaced by distinct names."""
-    origin = origin or Origin()
     if headers is None or all(header == made_up_name(at) for at, header in enumerate(headers)):
         width = cells.shape[1] if isinstance(cells, np.ndarray) else len(cells)
-        names = [made_up_name(position) for position in range(width)]
-        return Table(names, cells, origin.model_copy(update={"named": False}), list(notes))
+        origin = _UNNAMED if origin is _IN_MEMORY else origin.model_copy(update={"named": False})
+        return Table(list(map(made_up_name, range(width))), cells, origin, list(notes))
     names = [clean_name(header or "") or made_up_name(position) for position, header in enumerate(headers)]
+    if len(set(names)) == len(names):
+        return Table(names, cells, origin, list(notes))
     taken, copies, renamed = set(names), dict.fromkeys(names, 0), []
     for position, name in enumerate(names):
         copies[name] += 1
@@ -125,10 +137,10 @@ def make_table(
             names[position] = f"{name}_{copies[name]}"
             taken.add(names[position])
             renamed.append(names[position])
-    if renamed:
-        message = f"Columns that repeat a name were numbered: {listed(renamed)}."
-        notes = [*notes, Note(code="columns_renamed", message=message)]
-    return Table(names, cells, origin, list(notes))
+    note = Note(
+        code="columns_renamed", message=f"Columns that repeat a name were numbered: {listed(renamed)}."
+    )
+    return Table(names, cells, origin, [*notes, note])
 
 
 def clean_name(header: str) -> str:

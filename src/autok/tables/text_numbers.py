@@ -1,7 +1,7 @@
 """Read polars columns as numbers, many at a time, so that wide tables cost no more than long ones."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +19,7 @@ _PLAIN_TYPES = {pl.Float64, pl.Float32, pl.Int64, pl.Int32, pl.Int16, pl.Int8, p
 
 
 def read_columns(
-    cells: list[pl.Series],
+    cells: Sequence[pl.Series],
     positions: list[int],
     decimal: DecimalMark | None,
     usual: Mapping[int, DecimalMark],
@@ -41,11 +41,11 @@ def read_columns(
         marks.add(".")
     of_table = marks.pop() if len(marks) == 1 else None
     unsettled = {}
-    for position, column in numerals.items():
+    for position, read in numerals.items():
         mark = decimal or shown[position] or usual.get(position) or of_table
-        values = column.with_comma if mark == "," else column.with_point
-        numbers[position] = Numbers(values, np.flatnonzero(column.is_word), mark or ".")
-        if mark is None and (either_way := np.abs(column.with_point) != np.abs(column.with_comma)).any():
+        values = read.with_comma if mark == "," else read.with_point
+        numbers[position] = Numbers(values, np.flatnonzero(read.is_word), mark or ".")
+        if mark is None and (either_way := read.with_point != read.with_comma).any():
             unsettled[position] = either_way & ~np.isnan(values)
     if delimiter in _OPEN_DELIMITERS or (len(numerals) == len(numbers) and _all_like_1_comma_234(numerals)):
         for position, either_way in unsettled.items():
@@ -55,7 +55,7 @@ def read_columns(
 
 
 def _all_like_1_comma_234(numerals: Mapping[int, Numerals]) -> bool:
-    """Where the decimal point is the custom, 1,234 is over a thousand, unless the table holds nothing else."""
+    """Where the point is the custom, 1,234 is over a thousand, unless the table holds nothing else."""
     return not any(
         (np.abs(column.with_point) <= np.abs(column.with_comma)).any() for column in numerals.values()
     )

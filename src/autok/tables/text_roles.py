@@ -10,7 +10,8 @@ from autok.tables.identifiers import Verdict, is_id_name
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
     r"(?i)(?:[a-z]{3,9},? )?"
-    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d[-/][01]\d|\d\d?([-/.]) ?\d\d?\1 ?\d{2,4}|\d\d?:\d\d(?::\d\d)?"
+    r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|(?:19|20)\d\d[-/][01]\d|\d\d?([-/.]) ?\d\d?\1 ?\d{2,4}"
+    r"|\d\d?:\d\d(?::\d\d)?"
     rf"|\d\d?\.?[- ]{_MONTH}(?:[- ,]+\d{{2,4}})?|{_MONTH}[- ]\d{{1,4}}(?:,? \d{{4}})?)"
     r"(?:[ T,.+Z].{0,40})?"
 )

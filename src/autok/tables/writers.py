@@ -28,42 +28,44 @@ _DATE_FORMATS = {
 }
 
 
-def write_csv(frame: pl.DataFrame) -> Iterator[bytes]:
-    headers = pl.DataFrame({"name": frame.columns}).select(_defused(pl.col("name")))
+def write_csv(frame: pl.DataFrame, names: list[str]) -> Iterator[bytes]:
+    headers = pl.DataFrame({"name": names}).select(_defused(pl.col("name")))
     yield headers.transpose().write_csv(include_header=False).encode()
-    frame.columns = [str(position) for position in range(frame.width)]  # names can be read as patterns
     texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
     for block in frame.iter_slices(max(2000, _BLOCK_CELLS // frame.width)):
         yield block.with_columns(_defused(texts)).write_csv(include_header=False).encode()
 
 
-def write_parquet(frame: pl.DataFrame, table: Table) -> Iterator[bytes]:
+def write_parquet(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator[bytes]:
+    import pyarrow.parquet as pq
+
     for position, numbers in _bare_numbers(table).items():
         cells = frame.to_series(position)
         if (numbers.is_not_null() | cells.str.contains(MISSING)).all():
             whole = not cells.str.contains(r"[.,eE][-+]?[0-9]").any()
             frame.replace_column(position, numbers.cast(pl.Int64 if whole else pl.Float64).rename(cells.name))
     with tempfile.TemporaryFile() as file:
-        frame.write_parquet(file)
+        pq.write_table(frame.to_arrow().rename_columns(names), file, compression="zstd")
         file.seek(0)
         yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
 
 
-def check_fits_sheet(frame: pl.DataFrame) -> None:
+def check_fits_sheet(frame: pl.DataFrame, names: list[str]) -> None:
     advice = "ask for csv or parquet"
     if frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
         size = f"{_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns"
         raise InputError(f"an xlsx sheet holds {size}, and the table is larger; {advice}", field="format")
-    for column in frame:
+    for name, column in zip(names, frame, strict=True):
         if column.dtype == pl.String and (column.str.len_chars() > _CELL_LENGTH).any():
-            message = f"{quoted(column.name)} has text longer than an xlsx cell holds; {advice}"
-            raise InputError(message, field="format", column=column.name)
+            message = f"{quoted(name)} has text longer than an xlsx cell holds; {advice}"
+            raise InputError(message, field="format", column=name)
 
 
-def write_xlsx(frame: pl.DataFrame, table: Table) -> Iterator[bytes]:
+def write_xlsx(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator[bytes]:
     import xlsxwriter
 
     numbers = _bare_numbers(table)
+    frame = frame.hstack([values.alias(f"number {position}") for position, values in numbers.items()])
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rows.xlsx")
         options = {"constant_memory": True, "tmpdir": folder, "remove_timezone": True, "use_zip64": True}
@@ -72,17 +74,13 @@ def write_xlsx(frame: pl.DataFrame, table: Table) -> Iterator[bytes]:
             formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
             sheet.freeze_panes(1, 0)
             bold = book.add_format({"bold": True})
-            for position, name in enumerate(frame.columns):
+            for position, name in enumerate(names):
                 sheet.write_string(0, position, _as_text(name), bold)
-            alternatives = pl.DataFrame(
-                [
-                    numbers.get(p, pl.repeat(None, frame.height, eager=True)).rename(str(p))
-                    for p in range(frame.width)
-                ]
-            )
-            for row, both in enumerate(zip(frame.iter_rows(), alternatives.iter_rows(), strict=True), 1):
-                for position, (cell, number) in enumerate(zip(*both, strict=True)):
-                    _write_cell(sheet, row, position, cell if number is None else number, formats)
+            for row, cells in enumerate(map(list, frame.iter_rows()), 1):
+                for position, number in zip(numbers, cells[len(names) :], strict=True):
+                    cells[position] = cells[position] if number is None else number
+                for position, cell in enumerate(cells[: len(names)]):
+                    _write_cell(sheet, row, position, cell, formats)
         with path.open("rb") as file:
             yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
 
@@ -112,11 +110,7 @@ def _defused(text: pl.Expr) -> pl.Expr:
 def _bare_numbers(table: Table) -> dict[int, pl.Series]:
     """For each column of text that has some, its bare numbers, with null in every other row."""
     found = {}
-    texts = (
-        [p for p, column in enumerate(table.cells) if column.dtype == pl.String]
-        if isinstance(table.cells, list)
-        else []
-    )
+    texts = [position for position, dtype in enumerate(table.numbered_frame(0).dtypes) if dtype == pl.String]
     for position, numbers in read_numbers(table, texts).items():
         values = pl.Series(numbers.values, nan_to_null=True)
         if numbers.doubtful_row is None and values.null_count() < len(values):

@@ -1,0 +1,80 @@
+"""The user's rows come back as typed, and never as formulas."""
+
+import csv
+import datetime
+import io
+
+import numpy as np
+import openpyxl
+import polars as pl
+import pytest
+
+from autok import InputError
+from autok.tables import as_table, export_rows, read_table, table_from_bytes, table_to_bytes
+
+FILE = b"id,=name,x,n,cluster\n0001,=1+1,-1.50,5,u\n0002,@cmd,2.25,NA,v\n0003,-2+3,1e3,-7,w\n"
+
+
+def exported(table, format):
+    labels = np.arange(table.n_rows) - 1
+    return io.BytesIO(b"".join(export_rows(table, labels, np.where(labels < 0, np.nan, 0.5), format)))
+
+
+def test_csv():
+    table = table_from_bytes(table_to_bytes(read_table(FILE)))
+    assert list(csv.reader(io.TextIOWrapper(exported(table, "csv")))) == [
+        ["id", "'=name", "x", "n", "cluster_original", "cluster", "distance"],
+        ["0001", "'=1+1", "-1.50", "5", "u", "-1", ""],
+        ["0002", "'@cmd", "2.25", "NA", "v", "0", "0.5"],
+        ["0003", "'-2+3", "1e3", "-7", "w", "1", "0.5"],
+    ]
+
+
+def test_xlsx():
+    sheet = openpyxl.load_workbook(exported(read_table(FILE), "xlsx")).active
+    assert list(sheet.values)[:3] == [
+        ("id", "=name", "x", "n", "cluster_original", "cluster", "distance"),
+        ("0001", "=1+1", -1.5, 5, "u", -1, None),
+        ("0002", "@cmd", 2.25, "NA", "v", 0, 0.5),
+    ]
+    assert not any(cell.data_type == "f" for row in sheet for cell in row)
+
+
+def test_parquet():
+    frame = pl.read_parquet(exported(read_table(FILE), "parquet"))
+    assert frame.row(1) == ("0002", "@cmd", 2.25, None, "v", 0, 0.5)
+    assert frame["n"].dtype == pl.Int64
+
+
+def test_a_number_is_stored_as_it_was_read():
+    table = read_table(b"a;b\n1.500;0,5\n2.250;1,5\n")
+    assert pl.read_parquet(exported(table, "parquet")).row(0)[:2] == (1500, 0.5)
+
+
+@pytest.mark.parametrize("format", ["csv", "parquet", "xlsx"])
+def test_typed_columns_and_odd_names_survive(format):
+    day = datetime.date(2024, 1, 31)
+    frame = pl.DataFrame(
+        {"*": [1.5, 2.5], "^a.*$": ["<r>x</r>", "y"], "day": [day, day], "ok": [True, False]}
+    )
+    again = read_table(exported(as_table(frame), format).getvalue())
+    assert again.names == [*frame.columns, "cluster", "distance"]
+    assert [str(cell).strip().lower() for cell in again.frame().row(0)[:4]] == [
+        "1.5",
+        "<r>x</r>",
+        str(day),
+        "true",
+    ]
+
+
+def test_csv_comes_in_pieces():
+    table = as_table(np.zeros((200_000, 2)))
+    pieces = list(export_rows(table, np.zeros(200_000, int), np.zeros(200_000)))
+    assert len(pieces) > 2
+    assert b"".join(pieces).count(b"\n") == 200_001
+
+
+def test_too_many_rows_for_a_sheet_are_refused_before_the_first_byte():
+    column = np.zeros(2**20)
+    with pytest.raises(InputError, match="1,048,575 rows"):
+        export_rows(as_table(column), column.astype(int), column, "xlsx")

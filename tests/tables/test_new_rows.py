@@ -1,0 +1,68 @@
+"""An encoder takes later rows in any shape that is clear."""
+
+import numpy as np
+import pytest
+
+from autok import InputError, Spec
+from autok.tables import Encoder, as_table, prepare, read_table
+
+TRAINING = "id;kind;income;größe\n1;a;1.500;1,5\n2;b;2.500;2,5\n3;a;900;4,5\n".encode("cp1252")
+
+
+def fitted(content=TRAINING, **fields):
+    spec = Spec(**fields)
+    return Encoder.model_validate_json(prepare(read_table(content, spec), spec)[0].model_dump_json())
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"größe": 1.25, "extra": "x", "income": 1200}],
+        [{"Größe": "1,25", "INCOME": "1.200"}],
+        [[9, "z", 1200, 1.25]],
+        [[1200, 1.25]],
+        np.array([[1200, 1.25]]),
+        "größe;income\n1,250;1.200\n".encode("cp1252"),
+        "income,größe\n1200,1.250\n".encode(),
+        b"9;z;1.200;1,250",
+        b"1.200;1,250\n",
+    ],
+)
+def test_one_row(rows):
+    encoder = fitted()
+    table = encoder.read(rows) if isinstance(rows, bytes) else as_table(rows)
+    assert encoder.encode(table)[0].tolist() == [[1200, 1.25]]
+
+
+def test_gaps_take_the_training_median_and_an_empty_row_is_not_usable():
+    values, usable = fitted().encode(as_table([{"income": "oops", "größe": 1}, {"income": None}]))
+    assert (values.tolist(), usable.tolist()) == ([[1500, 1]], [True, False])
+
+
+@pytest.mark.parametrize("copies", [1, 400])
+def test_an_unseen_category_is_like_no_level(copies):
+    rows = [{"kind": kind, "income": 1} for kind in (" b", "new", None)] * copies
+    values, _ = fitted(columns=["kind", "income"]).encode(as_table(rows))
+    assert values.tolist() == [[0, 1, 1], [0, 0, 1], [0, 0, 1]] * copies
+
+
+def test_levels_match_across_formats():
+    encoder = fitted(b"zip,member\n10001,TRUE\n10001,FALSE\n94103,TRUE\n94103,TRUE\n")
+    assert encoder.encode(as_table([{"zip": 94103.0, "member": False}]))[0].tolist() == [[0, 1, 1, 0]]
+
+
+def test_options_given_in_training_are_remembered():
+    content = b"1;2\n1.500;3\n2.500;4\n"
+    encoder = fitted(content, header=True, decimal=",")
+    assert encoder.encode(encoder.read(content))[0].tolist() == [[1500, 3], [2500, 4]]
+
+
+def test_a_missing_column_is_named():
+    with pytest.raises(InputError, match=r"'income' is missing. Did you mean 'incomes'") as raised:
+        fitted().encode(as_table([{"größe": 1, "incomes": 2}]))
+    assert raised.value.column == "income"
+
+
+def test_a_bare_row_of_another_width_is_refused():
+    with pytest.raises(InputError, match="3 columns, but the model takes 2 or 4"):
+        fitted().encode(as_table([[1, 2, 3]]))

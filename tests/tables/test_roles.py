@@ -1,0 +1,146 @@
+"""What each column is taken for, and which are clustered."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from autok import InputError, Spec
+from autok.tables import as_table, category_columns, prepare, preview, read_table
+
+N = 200
+RANDOM = np.random.default_rng(0)
+MEASURED = RANDOM.normal(size=N)
+
+
+def some(values):
+    return [values[place] for place in RANDOM.integers(0, len(values), N)]
+
+
+def distinct(low, high):
+    return (low + RANDOM.choice(high - low, N, replace=False)).tolist()
+
+
+CASES = [
+    ("CustomerID", some(range(50)), "id"),
+    ("user_id", [f"u{row % 9}" for row in range(N)], "id"),
+    ("n", list(range(N)), "id"),
+    ("n", list(range(5001, 5001 + N)), "id"),
+    ("n", distinct(0, N + 20), "id"),
+    ("Account No.", distinct(10**5, 10**6), "id"),
+    ("ref", [f"{value:06}" for value in distinct(0, 10**5)], "id"),
+    ("ref", [f"A-{row}" for row in range(N)], "id"),
+    ("phone", distinct(10**9, 2 * 10**9), "id"),
+    ("zip", distinct(10**4, 10**5), "id"),
+    ("zip", some([10001, 94103, 60601]), "category"),
+    ("population", sorted(distinct(1000, 10**6)), "number"),
+    ("visits", distinct(0, 1000), "number"),
+    ("depth", (np.arange(N) / 10).tolist(), "number"),
+    ("score", list(range(N)), "number"),
+    ("paid", distinct(0, 10**5), "number"),
+    ("acid", MEASURED.tolist(), "number"),
+    ("phone calls", some(range(9)), "number"),
+    ("lines of code", distinct(0, 10**5), "number"),
+    ("year", some([2007, 2008, 2009]), "number"),
+    ("flag", some([0, 1]), "number"),
+    ("x", ["oops", "?", *map(str, MEASURED[2:])], "number"),
+    ("x", ["unknown" if row % 5 < 2 else str(value) for row, value in enumerate(MEASURED)], "number"),
+    ("member", some([True, False]), "category"),
+    ("member", some(["yes", "no", None]), "category"),
+    ("size", some(["S", "M", "L", "40"]), "category"),
+    ("day", [f"{1 + row % 28}.{1 + row % 12}.2024" for row in range(N)], "date"),
+    ("day", [f"2024-01-{1 + row % 28:02}T10:00:00Z" for row in range(N)], "date"),
+    ("day", [f"Mar {1 + row % 28}, 2024" for row in range(N)], "date"),
+    ("day", [20240101 + row % 28 for row in range(N)], "date"),
+    ("created_at", distinct(16 * 10**8, 17 * 10**8), "date"),
+    ("remark", [f"said thing {row} loudly" for row in range(N)], "text"),
+    ("x", [7] * N, "constant"),
+    ("x", ["a"] * N, "constant"),
+    ("x", [None] * N, "empty"),
+    ("x", [value if row % 4 == 0 else None for row, value in enumerate(MEASURED.tolist())], "sparse"),
+]
+
+
+@pytest.mark.parametrize(("name", "values", "role"), CASES, ids=[f"{case[0]}-{case[2]}" for case in CASES])
+def test_a_role_holds_in_any_format_and_row_order(name, values, role):
+    frame = pl.DataFrame({name: values, "measured": MEASURED})
+    shuffled = frame.sample(fraction=1, shuffle=True, seed=1)
+    for table in (as_table(frame), as_table(shuffled.to_dicts()), read_table(shuffled.write_csv().encode())):
+        assert preview(table).columns[0].role == role
+        features = prepare(table, Spec())[1]
+        assert (name in features.names) == (role == "number")
+        assert role == "number" or [note.code for note in features.notes] == [f"{role}_column"]
+
+
+def test_long_numbers_are_ids_only_when_they_dwarf_the_rest():
+    serials, small = distinct(10**6, 10**7), some(range(10))
+    assert preview(as_table(list(zip(serials, small, strict=True)))).columns[0].role == "id"
+    assert preview(as_table(list(zip(serials, serials[::-1], strict=True)))).columns[0].role == "number"
+
+
+def test_a_guess_never_leaves_nothing_to_cluster():
+    assert prepare(as_table([[row] for row in range(N)]), Spec())[1].values.shape == (N, 1)
+    assert prepare(as_table([[1, 2]] * 5), Spec())[1].values.shape == (5, 2)
+
+
+def test_an_earlier_result_is_not_clustered_again():
+    table = as_table({"x": MEASURED, "cluster": some([0, 1]), "distance": abs(MEASURED)})
+    assert prepare(table, Spec())[1].names == ["x"]
+
+
+TABLE = as_table(
+    {"id": [1, 2, 3, 4], "x": [1.0, None, 3.0, 8.0], "kind": ["b", "a", "NA", "b"], "0": [2, 0, 1, 1]}
+)
+
+
+def test_categories_describe_unless_they_are_named_or_alone():
+    encoder, features = prepare(TABLE, Spec())
+    assert features.names == ["x", "0"]
+    assert category_columns(TABLE, encoder)["kind"].to_list() == ["b", "a", None, "b"]
+    features = prepare(TABLE, Spec(columns=["kind", "x"]))[1]
+    assert features.names == ["kind=a", "kind=b", "x"]
+    assert features.groups.tolist() == [2, 2, -1]
+    assert features.values.tolist() == [[0, 1, 1], [1, 0, 3], [0, 0, 3], [0, 1, 8]]
+    assert prepare(TABLE, Spec(exclude=["x", "0"]))[1].usable.tolist() == [True, True, False, True]
+
+
+def test_a_categorys_levels_are_bounded():
+    table = as_table({"word": [f"w{row % 3000}" for row in range(4000)]})
+    features = prepare(table, Spec(columns=["word"]))[1]
+    assert features.values.shape == (4000, 50)
+    assert features.values.sum() == 100
+
+
+@pytest.mark.parametrize(
+    ("columns", "names"),
+    [([1], ["x"]), (["1"], ["x"]), (["0"], ["0"]), (["x,id"], ["x", "id"]), (["x", 1], ["x"])],
+)
+def test_columns_are_named_or_numbered(columns, names):
+    assert prepare(TABLE, Spec(columns=columns))[1].names == names
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"columns": ["Kinds"]}, "Did you mean 'kind'"),
+        ({"exclude": [4]}, "from 0 to 3"),
+        ({"exclude": [0, 1, 2, 3]}, "no column is left"),
+        ({"weight": "nope"}, "no column 'nope'"),
+        ({"weight": "x"}, "row 2, column 'x'"),
+        ({"weight": "kind"}, "does not hold numbers"),
+    ],
+)
+def test_a_wrong_choice_names_its_field(fields, message):
+    with pytest.raises(InputError, match=message) as raised:
+        prepare(TABLE, Spec(**fields))
+    assert raised.value.field in fields
+
+
+def test_a_weight_is_not_clustered():
+    features = prepare(TABLE, Spec(weight="0"))[1]
+    assert (features.names, features.weights.tolist()) == (["x"], [2, 1, 1])
+
+
+def test_notes_are_bounded():
+    wide = RANDOM.normal(size=(5, 500))
+    wide[0, 1:] = np.nan
+    assert len(prepare(as_table(wide), Spec())[1].notes) == 11

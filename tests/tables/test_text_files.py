@@ -1,0 +1,213 @@
+"""Delimited text as people save it gives what the clean file gives."""
+
+import csv
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autok import InputError, Spec
+from autok.tables import prepare, read_table, table_from_bytes, table_to_bytes
+
+NAMES = ["city", "annual income", "score"]
+ROWS = [("São Paulo", 950, 0.5), ("Zürich", 12500, -12.25), ("New York", 1234567, 1300.75)] * 3
+ROWS += [("Oslo", 48000, 7.125)]
+VALUES = [list(row[1:]) for row in ROWS]
+
+
+def text(separator=",", income="{}".format, score="{}".format, header=True, **dialect):
+    stream = io.StringIO()
+    writer = csv.writer(stream, delimiter=separator, **{"lineterminator": "\n"} | dialect)
+    writer.writerows([NAMES] * header + [(city, income(a), score(b)) for city, a, b in ROWS])
+    return stream.getvalue()
+
+
+def german(number):
+    return f"{number:,}".translate(str.maketrans(",.", ".,"))
+
+
+def zipped(content):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("rows.csv", content)
+    return stream.getvalue()
+
+
+def features(content, **fields):
+    spec = Spec(**fields)
+    return prepare(read_table(content.encode() if isinstance(content, str) else content, spec), spec)[1]
+
+
+FORMS = {
+    "clean": text(),
+    "semicolons": text(";"),
+    "tabs": text("\t"),
+    "pipes": text("|"),
+    "crlf": text(lineterminator="\r\n"),
+    "cr": text(lineterminator="\r"),
+    "double spaced": text(lineterminator="\r\r\n"),
+    "all quoted": text(quoting=csv.QUOTE_ALL),
+    "spaces after separators": text(quoting=csv.QUOTE_NONNUMERIC).replace(",", ", "),
+    "doubled tabs": text("\t").replace("\t12500", "\t\t12500"),
+    "trailing separators": text(lineterminator=",\n"),
+    "trailing separators below the header": text(lineterminator=",\n").replace("score,", "score"),
+    "aligned": "\n".join(f"{a:<12}{b:>16}{c:>10} " for a, b, c in [NAMES, *ROWS]),
+    "quoted and spaced": text(" "),
+    "markdown": "|city|annual income|score|\n|--|--|--|\n" + "".join(f"|{a}|{b}|{c}|\n" for a, b, c in ROWS),
+    "decimal commas": text(";", score=lambda v: str(v).replace(".", ",")),
+    "german": text(";", german, german),
+    "german with commas between": text(",", german, german),
+    "french": text(";", score=lambda v: german(v).replace(".", "\u202f")),
+    "swiss": text(";", lambda v: f"{v:,}".replace(",", "'")),
+    "thousands": text(",", "{:,}".format, "{:,}".format),
+    "dollars and percent": text(",", "${:,}".format, "{}%".format),
+    "euros": text(";", lambda v: f"{german(v)} €", lambda v: f"EUR {german(v)}"),
+    "accounting": text(score=lambda v: f"(${-v})" if v < 0 else f" ${v} "),
+    "trailing minus": text(score=lambda v: f"{-v}-" if v < 0 else v),
+    "typeset minus": text().replace("-", "\u2212"),
+    "exponents": text(score="{:.6E}".format),
+    "units": text(score="{} kg".format),
+    "title": "Customers, by city\n\n" + text(),
+    "padded title": "Customers,,\n,,\n" + text(),
+    "details above": "# Exported: 2024-01-31\nRows:,10\n\n" + text(),
+    "sep line": "sep=;\n" + text(";"),
+    "group names": "Place,Money,\n" + text(),
+    "units row": text().replace("score\n", "score\n,(USD),%\n"),
+    "blank lines": text().replace("Oslo", "\n  \nOslo") + "\n\n",
+    "separator rows below": text() + ",,\n,,\n",
+    "footnote": text() + "\nSource: a survey\n",
+    "totals": text() + f"Total,{sum(row[1] for row in ROWS)},\n",
+    "loose quote": text().replace("Oslo", 'Oslo 5" east'),
+    "line break in a cell": text().replace("Oslo", '"Oslo,\n""east"""'),
+    "gzip": gzip.compress(text().encode()),
+    "zip": zipped(text()),
+} | {name: text().encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_clean_files_numbers(form):
+    content = FORMS[form].encode() if isinstance(FORMS[form], str) else FORMS[form]
+    table = table_from_bytes(table_to_bytes(read_table(content)))
+    encoder, found = prepare(table, Spec())
+    assert found.names == NAMES[1:]
+    assert found.values.tolist() == VALUES
+    assert table.frame()["city"][0].strip() == "São Paulo"
+    assert encoder.encode(encoder.read(content))[0].tolist() == VALUES
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_file_without_a_header_keeps_its_first_row(separator):
+    found = features(text(separator, header=False))
+    assert found.names == ["column_1", "column_2"]
+    assert found.values.tolist() == VALUES
+
+
+@pytest.mark.parametrize(
+    ("content", "names", "values"),
+    [
+        ("x\n1.5\n2.5\n", ["x"], [[1.5], [2.5]]),
+        ("body mass\n1.5\n2.5\n7\n", ["body mass"], [[1.5], [2.5], [7]]),
+        ("1.5\n2.5\n", ["column_0"], [[1.5], [2.5]]),
+        ("a,b\n1,2", ["a", "b"], [[1, 2]]),
+        ("1,5;2,5\n3,5;4,25\n", ["column_0", "column_1"], [[1.5, 2.5], [3.5, 4.25]]),
+        ("1,5 2,5\n3,5 4,25\n", ["column_0", "column_1"], [[1.5, 2.5], [3.5, 4.25]]),
+        ("  1.5   2\n 13.5  40\n", ["column_0", "column_1"], [[1.5, 2], [13.5, 40]]),
+        ("# x y\n1.5 2\n3.5 4\n", ["x", "y"], [[1.5, 2], [3.5, 4]]),
+        ("0,1\n0.5,2.5\n1.5,3.5\n", ["0", "1"], [[0.5, 2.5], [1.5, 3.5]]),
+        ("0,1\n5,2\n1,3\n", ["column_0", "column_1"], [[0, 1], [5, 2], [1, 3]]),
+        ("land,2023,2024\nA,5,6\nB,7,9\n", ["2023", "2024"], [[5, 6], [7, 9]]),
+        ("shop name,sales\nShop no 1,5\nShop no 2,7\n", ["sales"], [[5], [7]]),
+        ("n,tags\n1,a;b;c\n5,d;e;f\n", ["n"], [[1], [5]]),
+        ("x y\nr1 1 2\nr2 3 4\nr3 5 7\n", ["x", "y"], [[1, 2], [3, 4], [5, 7]]),
+        ("a,a,\n1,2,3\n4,5,7\n", ["a", "a_2", "column_2"], [[1, 2, 3], [4, 5, 7]]),
+        ("a,b\n(1),(2)\n3,4\n", ["a", "b"], [[-1, -2], [3, 4]]),
+        ('a,b\n"12,500",3\n"1,200",4\n', ["a", "b"], [[12500, 3], [1200, 4]]),
+        ("a;b\n1.234;0,5\n2.500;1\n", ["a", "b"], [[1234, 0.5], [2500, 1]]),
+        ("a;b\n1,234;0.5\n2,500;1\n", ["a", "b"], [[1234, 0.5], [2500, 1]]),
+        ("a,b\n1.234,3\n2.500,1\n", ["a", "b"], [[1.234, 3], [2.5, 1]]),
+    ],
+)
+def test_short_and_odd_files(content, names, values):
+    found = features(content)
+    assert (found.names, found.values.tolist()) == (names, values)
+
+
+@pytest.mark.parametrize(
+    "content", ["a,b\nNA,NA\n1,2\n3,5\n", "a,b\nx,y\n1,2\n3,5\n", "?,?\n1,2\n3,5\n", "a,b\n1,2\n,\n3,5\n"]
+)
+def test_a_row_without_values_is_kept(content):
+    usable = features(content).usable
+    assert (len(usable), usable.sum()) == (3, 2)
+
+
+def test_what_follows_the_first_rows_is_read_as_carefully():
+    rows = "".join(f"{row % 7};{row % 5}\n" for row in range(500))
+    found = features(f"a;b\n{rows}1.234;0,5\noops;2\n")
+    assert found.values[-2:].tolist() == [[1234, 0.5], [3, 2]]
+    assert "'oops' in row 502 (line 503)" in " ".join(note.message for note in found.notes)
+
+
+@pytest.mark.parametrize(
+    ("content", "value"),
+    [
+        ("a;b\n1.234;3\n2.500;4\n", "1.234"),
+        ("a\tb\n1,234\t3\n2,500\t4\n", "1,234"),
+        ('a\n"1,234"\n"2,500"\n', "1,234"),
+    ],
+)
+def test_an_ambiguous_number_names_its_line_and_the_option(content, value):
+    with pytest.raises(InputError, match=rf"line 2.*'{value}'.*set decimal") as raised:
+        features(content)
+    assert raised.value.field == "decimal"
+    assert {features(content, decimal=mark).values[0, 0] for mark in ".,"} == {1.234, 1234}
+
+
+def test_one_column_of_decimal_commas_is_not_taken_for_two():
+    with pytest.raises(InputError, match=r"line 2: '1,5'.*set delimiter"):
+        features("x\n1,5\n2,25\n")
+    assert features("x\n1,5\n2,25\n", delimiter=";").values.tolist() == [[1.5], [2.25]]
+
+
+def test_options_overrule_detection():
+    assert features("1,2\n3,4\n5,7\n", header=True).names == ["1", "2"]
+    assert len(features("a,b\n3,4\n5,7\n", header=False).usable) == 3
+    assert features("růst,b\n1,2\n3,5\n".encode("cp852"), encoding="cp852").names == ["růst", "b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b\n1,2\n3\n4,5\n", r"row 2 \(line 3\) has 1 value,"),
+        ("a,b\n1,2\n3,4,5\n6,7\n", r"row 2 \(line 3\) has 3 values"),
+        ("a,b\n1,2,3\n4,5,6\n", r"row 1 \(line 2\) has 3 values"),
+        ("a,b,c\n1,2\n4,5\n", r"row 1 \(line 2\) has 2 values"),
+        ("a,b,c\n" + "1,2,3\n" * 200 + "4,5", r"row 201 \(line 202\) has 2 values"),
+        ("a,b,c\n" + "x,2,3\n" * 200 + "x", r"row 201 \(line 202\) has 1 value"),
+        ('a,b\n1,2\n"3,4\n5,6\n', "quote left open"),
+        ('a,b\n1,x\n2,y\n3,"z\n5,x\n6,y\n', "quote left open"),
+        ("a,b\n1,2\n3,-inf\n", r"row 2 \(line 3\), column 'b': infinity"),
+        ("a,b\n1,2\n3,1e999\n", "infinity"),
+        ("", "empty"),
+        ("\n \n", "empty"),
+        ("a,b\n", "no rows"),
+        ("a,b\n,\n", "no rows"),
+        ("note\nthe first\nthe second one\n", "no column holds numbers"),
+    ],
+)
+def test_bad_files_are_refused_with_the_place(content, message):
+    with pytest.raises(InputError, match=message):
+        features(content)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.text("ab \n\",;'=é", max_size=8), min_size=3, max_size=8), st.sampled_from(",;\t"))
+def test_any_text_beside_numbers_leaves_them_alone(words, separator):
+    values = np.random.default_rng(len(words)).normal(size=(len(words), 2)).tolist()
+    stream = io.StringIO()
+    rows = [["x", "note", "y"], *([x, word, y] for (x, y), word in zip(values, words, strict=True))]
+    csv.writer(stream, delimiter=separator).writerows(rows)
+    assert features(stream.getvalue(), columns=["x", "y"]).values.tolist() == values
