@@ -1,7 +1,7 @@
 """Bytes of any size, kept in chunks so that no single command stalls Redis.
 
-The blob `name` of a record has its last chunk in the record's field `name`, and any earlier chunks in the
-list `<record>:<name>`. A small blob thus costs no extra key and no extra round trip. Earlier chunks are
+The blob `name` of a record has its last chunk in the record's field `name`, and any earlier chunks in a
+list of their own. A small blob thus costs no extra key and no extra round trip. Earlier chunks are
 staged under a key that expires, until the script that writes the record adopts them.
 """
 
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from autok_jobs.connections import blocking_client
 from autok_jobs.errors import NotFoundError, raise_refusal
-from autok_jobs.record import new_id
+from autok_jobs.record import new_id, part_key
 from autok_jobs.scripts import run_script
 from autok_jobs.settings import Settings
 
@@ -44,7 +44,8 @@ def stage(settings: Settings, blob: bytes, *, needs_room: bool) -> Staged:
             starts = range(first * CHUNK_BYTES, min(whole, first + _CHUNKS_A_TRIP) * CHUNK_BYTES, CHUNK_BYTES)
             trip = client.pipeline()
             trip.rpush(key, *(view[start : start + CHUNK_BYTES] for start in starts))
-            trip.expire(key, _STAGED_SECONDS).execute()
+            trip.expire(key, _STAGED_SECONDS)
+            trip.execute()
     except Exception:
         client.unlink(key)
         raise
@@ -62,7 +63,7 @@ def load(settings: Settings, record: str, name: str) -> bytes:
     last_chunk, chunks = client.hmget(record, name, f"{name}_chunks")
     blob, count = io.BytesIO(), int(chunks or 0)
     for first in range(0, count, _CHUNKS_A_TRIP):
-        blob.writelines(client.lrange(f"{record}:{name}", first, first + _CHUNKS_A_TRIP - 1))
+        blob.writelines(client.lrange(part_key(record, name), first, first + _CHUNKS_A_TRIP - 1))
     if last_chunk is None or blob.tell() != count * CHUNK_BYTES:
         raise NotFoundError("the data has expired or been deleted")
     blob.write(last_chunk)

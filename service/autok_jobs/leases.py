@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from autok_jobs.blobs import Staged
 from autok_jobs.connections import blocking_client
 from autok_jobs.queue import Due
-from autok_jobs.record import Failure, job_key
+from autok_jobs.record import Failure, job_key, part_key
 from autok_jobs.scripts import run_script
 from autok_jobs.settings import Settings
 
@@ -24,8 +24,8 @@ class Claim(NamedTuple):
     dataset_id: str
     cost: float  # the least seconds that it is thought to take
     neighbours: int  # tasks running on this host, itself included
-    index: int = 0
-    runs: int = 0  # the step with this index is the summary
+    step: int = 0
+    runs: int = 0  # the step with this number is the summary
 
 
 class Outcome(NamedTuple):
@@ -92,5 +92,5 @@ class Leases:
 
 def finished_runs(settings: Settings, comparison_id: str) -> list[bytes]:
     """The records of a comparison's runs, in order."""
-    runs: Any = blocking_client(settings.redis_url).hgetall(f"{job_key(comparison_id)}:runs")
+    runs: Any = blocking_client(settings.redis_url).hgetall(part_key(job_key(comparison_id), "runs"))
     return [runs[index] for index in sorted(runs, key=int)]

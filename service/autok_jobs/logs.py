@@ -11,7 +11,7 @@ import orjson
 _logger = logging.getLogger("autok")
 
 
-def log(message: str, level: int = logging.INFO, **fields: Any) -> None:
+def log(message: str, level: int = logging.INFO, /, **fields: Any) -> None:
     """Write one line. Pass ids, codes and numbers only."""
     if _logger.isEnabledFor(level):
         _logger.handle(_logger.makeRecord("autok", level, "", 0, message, (), None, extra={"fields": fields}))

@@ -18,11 +18,17 @@ def new_id() -> str:
 
 
 def job_key(job_id: str) -> str:
+    """The id comes last and a record's other keys begin with their own name, so no id can reach those."""
     return f"autok:job:{job_id}"
 
 
 def dataset_key(dataset_id: str) -> str:
     return f"autok:dataset:{dataset_id}"
+
+
+def part_key(record: str, name: str) -> str:
+    """A key that belongs to the record at the key `record`."""
+    return f"autok:{name}:{record.removeprefix('autok:')}"
 
 
 class Failure(BaseModel):

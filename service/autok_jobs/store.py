@@ -6,7 +6,7 @@ from autok_jobs.blobs import CHUNK_BYTES, Staged
 from autok_jobs.connections import Link
 from autok_jobs.errors import ConflictError, not_found, raise_refusal
 from autok_jobs.queue import Due
-from autok_jobs.record import Kind, Record, Status, dataset_key, job_key, new_id, repeated_failure
+from autok_jobs.record import Kind, Record, Status, dataset_key, job_key, new_id, part_key, repeated_failure
 from autok_jobs.scripts import await_script
 from autok_jobs.settings import Settings
 
@@ -94,7 +94,9 @@ class Store:
         """One of a job's blobs, a chunk at a time so that other requests run between."""
         key = job_key(job_id)
         last_chunk, count = await self.link.call("HMGET", key, name, f"{name}_chunks")
-        chunks = [await self.link.call("LINDEX", f"{key}:{name}", index) for index in range(int(count or 0))]
+        chunks = [
+            await self.link.call("LINDEX", part_key(key, name), index) for index in range(int(count or 0))
+        ]
         if last_chunk is None or any(len(chunk or b"") != CHUNK_BYTES for chunk in chunks):
             raise not_found("job")
         return b"".join([*chunks, last_chunk])

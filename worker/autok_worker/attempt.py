@@ -30,7 +30,7 @@ class Attempt:
 
     def log(self, message: str, **fields: Any) -> None:
         claim = self.claim
-        step = {"step": claim.index} if claim.kind == "step" else {}
+        step = {"step": claim.step} if claim.kind == "step" else {}
         ids = {"job_id": claim.job_id, "request_id": claim.request_id, "attempt": claim.attempt, **step}
         log(message, **ids, seconds=round(self.seconds, 3), **fields)
 

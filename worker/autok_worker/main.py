@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from ctypes import c_bool
 from functools import cache
+from importlib import import_module
 from multiprocessing.sharedctypes import RawValue
 from typing import Any
 
@@ -36,6 +37,9 @@ def run_worker(concurrency: int | None = None) -> int:
     configure_logging(settings.log_level)
     log("worker is loading its kernels; the first start after installing compiles them")
     warm_up()
+    import_module(
+        "polars"
+    )  # or every runner would; importing is safe before a fork, though running it is not
     gc.freeze()  # so that collections in the children do not copy the pages that they share
 
     app = make_celery(settings)

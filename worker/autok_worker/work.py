@@ -51,7 +51,7 @@ class Work:
 
     def _compare(self, claim: Claim) -> Outcome:
         spec = ComparisonSpec.model_validate_json(claim.spec)
-        if claim.index == claim.runs:
+        if claim.step == claim.runs:
             self._compared = {}
             records = self._patiently(lambda: finished_runs(self._settings, claim.job_id))
             runs = [Run.model_validate_json(record) for record in records]
@@ -59,7 +59,7 @@ class Work:
         if claim.dataset_id not in self._compared:
             self._compared = {claim.dataset_id: self._table(claim)}
         with core_allowance(lambda: 1):  # runs' seconds are compared, so all get the same
-            run = run_once(self._compared[claim.dataset_id], spec, claim.index, self._report)
+            run = run_once(self._compared[claim.dataset_id], spec, claim.step, self._report)
         return Outcome(run.model_dump_json().encode())
 
     def _table(self, claim: Claim) -> Table:

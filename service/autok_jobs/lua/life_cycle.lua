@@ -51,7 +51,7 @@ end
 local function drop_step(parent, id)
   withdraw(id)
   call('DEL', job_key(id))
-  call('SREM', job_key(parent) .. ':steps', id)
+  call('SREM', part_key(job_key(parent), 'steps'), id)
 end
 
 -- Queue only enough runs to keep every worker busy, so that other jobs never wait behind a whole comparison.
@@ -63,14 +63,14 @@ local function issue_steps(id)
     local step = id .. '.' .. issued
     call('HSET', job_key(step), 'version', args.version, 'kind', 'step', 'parent', id, 'index', issued,
       'attempts', 0, 'cost', cost)
-    call('SADD', key .. ':steps', step)
+    call('SADD', part_key(key, 'steps'), step)
     enqueue(step, lane)
     issued = call('HINCRBY', key, 'issued', 1)
   end
-  for _ = 1, math.min(runs - issued, live_slots() + 1 - call('SCARD', key .. ':steps')) do
+  for _ = 1, math.min(runs - issued, live_slots() + 1 - call('SCARD', part_key(key, 'steps'))) do
     issue(TASKS, comparison.cost)
   end
-  if issued == runs and call('HLEN', key .. ':runs') == runs then issue(URGENT, 0) end
+  if issued == runs and call('HLEN', part_key(key, 'runs')) == runs then issue(URGENT, 0) end
 end
 
 -- Give a job its final status. A step's failure is its comparison's.
@@ -79,8 +79,8 @@ local function conclude(task_id, status, failure)
   local key = job_key(id)
   local job = fields(key, 'kind', 'started', 'reserve', 'retention')
   withdraw(id)
-  for _, step in ipairs(call('SMEMBERS', key .. ':steps')) do drop_step(id, step) end
-  call('UNLINK', key .. ':runs')
+  for _, step in ipairs(call('SMEMBERS', part_key(key, 'steps'))) do drop_step(id, step) end
+  call('UNLINK', part_key(key, 'runs'))
   call('SREM', COMPARING, id)
   call('HSET', key, 'finished', now, 'expires', now + job.retention)
   if failure then call('HSET', key, 'error', failure) end
@@ -114,7 +114,7 @@ local function remove(id)
   if not job.kind then return end
   for _, name in ipairs(call('HKEYS', key)) do
     local blob = string.match(name, '^(.+)_chunks$')
-    if blob then call('UNLINK', key .. ':' .. blob) end
+    if blob then call('UNLINK', part_key(key, blob)) end
   end
   call('UNLINK', key)
   call('ZREM', list_key(job.owner, job.kind), id)

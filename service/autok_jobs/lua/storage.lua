@@ -31,8 +31,8 @@ local function adopt(record, blob, last_chunk)
   call('HSET', record, blob.name, last_chunk)
   if blob.chunks > 0 then
     call('HSET', record, blob.name .. '_chunks', blob.chunks)
-    call('RENAME', blob.key, record .. ':' .. blob.name)
-    call('PERSIST', record .. ':' .. blob.name)
+    call('RENAME', blob.key, part_key(record, blob.name))
+    call('PERSIST', part_key(record, blob.name))
   end
 end
 
@@ -52,7 +52,7 @@ end
 local function drop_if_unused(id)
   local key = dataset_key(id)
   local dataset = fields(key, 'users', 'expires')
-  if dataset.users == '0' and not dataset.expires then call('UNLINK', key, key .. ':table') end
+  if dataset.users == '0' and not dataset.expires then call('UNLINK', key, part_key(key, 'table')) end
 end
 
 -- From now on the dataset lives only as long as the jobs that use it.

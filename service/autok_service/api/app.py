@@ -52,4 +52,8 @@ def create_app(backend: Backend) -> FastAPI:
 
 
 async def _answer_error(request: Request, error: Exception) -> Response:
-    return problem_response(error, request.scope["request_id"])
+    response = problem_response(error, request.scope["request_id"])
+    if response.status_code == 405:  # Starlette names only the first route's methods
+        documented = request.app.openapi()["paths"].get(getattr(request.scope.get("route"), "path", ""))
+        response.headers["Allow"] = ", ".join(documented or ["get"]).upper()
+    return response

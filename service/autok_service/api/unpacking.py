@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import IO, Any, Generic, NamedTuple, TypeVar
 
 from autok.errors import InputError, LimitError
@@ -78,14 +77,14 @@ def _envelope(content: bytes, errand: Errand) -> dict[str, Any] | None:
     if errand.wrapping.form == "file" or not (opening := _OBJECT.match(content)):
         return None
     content = content[opening.end() - 1 :] if opening[1] else content
-    if errand.wrapping.form == "json":
+    declared = errand.wrapping.form == "json"
+    try:
         envelope: dict[str, Any] = parse_json(content, errand.limits)
-        return envelope
-    with suppress(InputError):  # JSON Lines, for one
-        envelope = parse_json(content, errand.limits)
-        if not envelope.keys().isdisjoint(_SOURCES):
-            return envelope
-    return None
+    except InputError:
+        if declared:
+            raise
+        return None  # JSON Lines, for one
+    return envelope if declared or not envelope.keys().isdisjoint(_SOURCES) else None
 
 
 def _spec_part(errand: Errand) -> dict[str, Any]:

@@ -1,0 +1,48 @@
+"""A real worker, except that some seeds make a job misbehave."""
+
+import itertools
+import os
+import signal
+import sys
+import time
+
+CRASH, MEMORY_ERROR, HOARD, SPIN, HOLD_THE_GIL, RAISE, DAWDLE, DAWDLE_BRIEFLY = range(9001, 9009)
+
+
+def misbehave(seed, on_progress):
+    from autok.watch import Progress
+
+    on_progress(Progress(stage="misbehaving", fraction=0))
+    if seed == CRASH:
+        os.kill(os.getpid(), signal.SIGUSR1)
+    if seed == MEMORY_ERROR:
+        raise MemoryError
+    if seed == RAISE:
+        raise KeyError("a private value")
+    if seed == HOARD:
+        hoard = b"x" * 2**30
+        time.sleep(len(hoard))
+    if seed == HOLD_THE_GIL:
+        sum(itertools.repeat(1, 10**11))
+    while seed == SPIN:
+        time.sleep(0.001)
+    for step in range({DAWDLE: 3000, DAWDLE_BRIEFLY: 30}.get(seed, 0)):
+        on_progress(Progress(stage="dawdling", fraction=0, fe_count=step))
+        time.sleep(0.1)
+
+
+def misbehaving(real):
+    def run(table, spec, on_progress=None):
+        if spec.seed >= CRASH:
+            misbehave(spec.seed, on_progress)
+        return real(table, spec, on_progress)
+
+    return run
+
+
+if __name__ == "__main__":
+    from autok import pipeline
+    from autok_worker.main import run_worker
+
+    pipeline.cluster, pipeline.label = misbehaving(pipeline.cluster), misbehaving(pipeline.label)
+    run_worker(int(sys.argv[1]))

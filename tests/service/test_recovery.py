@@ -1,0 +1,160 @@
+"""Whatever is killed or goes wrong, an accepted job ends once, and harms no other."""
+
+import signal
+
+import psutil
+import pytest
+
+from tests.service import misbehaving_worker as seeds
+from tests.service.calls import (
+    CSV,
+    ended,
+    metric,
+    problem,
+    read,
+    redis_of,
+    run,
+    runners,
+    submit,
+    wait_until_running,
+)
+from tests.support import wait_for
+
+SLOW = {"method": "kmeans", "seed": seeds.DAWDLE_BRIEFLY}
+ENDLESS = {"method": "kmeans", "seed": seeds.DAWDLE}
+
+
+def gone(processes):
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    return all(map(is_gone, processes))
+
+
+def restart(stack, *names):
+    for name in names:
+        stack.kill(name)
+    for name in names:
+        stack.start(name)
+
+
+KILLS = {
+    "runner": lambda stack: runners(stack)[0].kill(),
+    "pool child": lambda stack: stack.pool_children()[0].kill(),
+    "worker": lambda stack: restart(stack, "worker"),
+    "api": lambda stack: restart(stack, "api"),
+    "redis": lambda stack: restart(stack, "redis"),
+    "everything": lambda stack: restart(stack, "redis", "api", "worker"),
+}
+
+
+@pytest.mark.parametrize("victim", KILLS)
+def test_a_job_survives_a_kill(one_slot, victim):
+    http = one_slot.http
+    job_id, waiting = submit(http, **SLOW), submit(http, method="tlbo", max_evaluations=10**10, time_limit=3)
+    wait_until_running(http, job_id)
+    KILLS[victim](one_slot)
+    job = ended(http, job_id)
+    assert ended(http, waiting)["status"] == "succeeded"
+    assert job["attempts"] == (1 if victim in ("api", "redis") else 2)
+    assert job["result"] | {"seconds": 0} == run(http, **SLOW)["result"] | {"seconds": 0}
+
+
+def test_a_long_outage_costs_a_running_job_nothing(one_slot):
+    http = one_slot.http
+    job_id = submit(http, **ENDLESS)
+    wait_until_running(http, job_id)
+    one_slot.kill("redis")
+    for answer in (http.get(f"/jobs/{job_id}"), http.post("/jobs", content=CSV), http.get("/readyz")):
+        problem(answer, 503)
+        assert int(answer.headers["retry-after"]) > 0
+    assert (http.get("/healthz").status_code, metric(http, "autok_redis_up")) == (200, 0)
+    with pytest.raises(psutil.TimeoutExpired):
+        runners(one_slot)[0].wait(6)  # longer than the lease
+    one_slot.start("redis")
+    job = http.get(f"/jobs/{job_id}", headers={"Prefer": "wait=4"}).json()
+    assert (job["status"], job["attempts"]) == ("running", 1)
+
+
+def test_a_frozen_workers_late_write_is_refused(one_slot):
+    http = one_slot.http
+    job_id = submit(http, **SLOW)
+    wait_until_running(http, job_id)
+    (holder,) = one_slot.pool_children()
+    holder.suspend()  # its runner goes on, and has a result ready when it wakes
+    try:
+        wait_for(lambda: read(http, job_id)["status"] == "queued")
+        one_slot.start("worker2")
+        job = ended(http, job_id)
+    finally:
+        holder.resume()
+        one_slot.kill("worker2")
+    wait_for(lambda: f'"task ended","job_id":"{job_id}"' in one_slot.log("worker"))
+    assert job["attempts"] == 2
+    assert read(http, job_id) == job
+
+
+def test_sigterm_hands_a_job_back_without_costing_a_try(one_slot):
+    http, handed_back = one_slot.http, 'autok_job_retries_total{cause="handed_back"}'
+    job_id, before = submit(http, **ENDLESS), metric(http, handed_back)
+    for attempt in (1, 2):  # leaves one try
+        wait_until_running(http, job_id, attempt)
+        runners(one_slot)[0].kill()
+    wait_until_running(http, job_id, 3)
+    one_slot.stop("worker")
+    assert one_slot.parts["worker"].process.returncode == 0
+    assert (read(http, job_id)["status"], metric(http, handed_back)) == ("queued", before + 1)
+    problem(http.get("/readyz"), 503)
+
+
+def test_sigterm_to_every_process_at_once_costs_no_try_either(one_slot):
+    job_id = submit(one_slot.http, **ENDLESS)
+    wait_until_running(one_slot.http, job_id)
+    worker = one_slot.process("worker")
+    for process in (worker, *worker.children(recursive=True)):
+        process.send_signal(signal.SIGTERM)
+    one_slot.parts["worker"].process.wait(60)
+    assert read(one_slot.http, job_id)["status"] == "queued"
+    assert redis_of(one_slot).hget(f"autok:job:{job_id}", "losses") is None
+
+
+@pytest.mark.parametrize("part", ["worker", "api"])
+def test_children_die_with_their_parent(one_slot, part):
+    wait_until_running(one_slot.http, submit(one_slot.http, **ENDLESS))
+    children = one_slot.process(part).children(recursive=True)
+    assert len(children) >= 2
+    one_slot.process(part).kill()
+    wait_for(lambda: gone(children))
+    one_slot.start("api")
+
+
+@pytest.mark.parametrize(
+    ("seed", "code", "attempts"),
+    [
+        (seeds.CRASH, "crashed", 3),
+        (seeds.MEMORY_ERROR, "out_of_memory", 3),
+        (seeds.HOARD, "out_of_memory", 3),
+        (seeds.SPIN, "hung", 3),
+        (seeds.RAISE, "internal_error", 1),
+    ],
+)
+def test_a_bad_job_fails_with_its_reason_and_harms_no_other(one_slot, seed, code, attempts):
+    http = one_slot.http
+    bad, good = submit(http, method="kmeans", seed=seed), submit(http, method="kmeans")
+    job = ended(http, bad)
+    assert (job["status"], job["error"]["code"], job["attempts"]) == ("failed", code, attempts)
+    assert (ended(http, good)["status"], read(http, good)["attempts"]) == ("succeeded", 1)
+    assert "private" not in one_slot.log("worker") + job["error"]["detail"]
+    assert "Traceback" not in one_slot.log("worker")
+
+
+def test_cancel_stops_a_call_that_never_yields(one_slot):
+    job_id = submit(one_slot.http, method="kmeans", seed=seeds.HOLD_THE_GIL)
+    wait_for(lambda: (read(one_slot.http, job_id)["progress"] or {}).get("stage") == "misbehaving")
+    computing = runners(one_slot)
+    one_slot.http.post(f"/jobs/{job_id}/cancel")
+    wait_for(lambda: gone(computing), seconds=2)
+    assert run(one_slot.http, method="kmeans")["attempts"] == 1
