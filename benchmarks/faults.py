@@ -62,6 +62,9 @@ def run(folder, jobs, kills, seed, **settings):
             kill_and_restart(stack, victim, rng)
             outcome.kills[victim] += 1
             follow_recovery(stack, outcome)
+            print(
+                f"kill {turn + 1}: {victim}; longest restart {outcome.longest_restart:.1f} s", file=sys.stderr
+            )
 
         for submission, result in zip(pending, expected, strict=True):
             if fault := fault_of(submission.result(), result):
@@ -76,7 +79,11 @@ def run(folder, jobs, kills, seed, **settings):
 def submit(client, number):
     """Each job has its own data and seed, so that one given another's result is noticed."""
     return client.submit(
-        blobs_csv(k=2 + number % 5, seed=number), method="tlbo", max_evaluations=8000, seed=number
+        blobs_csv(k=2 + number % 5, seed=number),
+        method="tlbo",
+        refine=False,
+        max_evaluations=25_000,
+        seed=number,
     )
 
 
@@ -101,7 +108,7 @@ def fault_of(job, expected):
 def kill_and_restart(stack, victim, rng):
     if victim == "pool child":  # the worker replaces it
         with suppress(psutil.NoSuchProcess):
-            children = stack.pool_children()
+            children = wait_for(stack.pool_children)
             rng.choice([child for child in children if is_busy(child)] or children).kill()
         return
     names = list(stack.parts) if victim == "all" else [victim]
@@ -111,6 +118,7 @@ def kill_and_restart(stack, victim, rng):
     for name in names:
         stack.start(name, wait=False)
     stack.wait_until_ready()
+    wait_for(stack.pool_children, STUCK_SECONDS)  # for a few seconds, /readyz still counts the dead worker
 
 
 def is_busy(process):
