@@ -91,7 +91,10 @@ def test_gaps_in_an_array_are_filled_in_a_copy():
     features = prepare(as_table(matrix), Spec())[1]
     assert features.values.tolist() == [[1, 6], [3, 4], [5, 8]]
     assert features.usable.tolist() == [True, False, True, True]
+    assert features.imputed.tolist() == [True, False, False]
     assert np.isnan(matrix).sum() == 3
+    masked = np.ma.masked_equal(np.nan_to_num(matrix, nan=-1), -1)
+    assert prepare(as_table(masked), Spec())[1].values.tolist() == features.values.tolist()
 
 
 def test_an_array_needs_no_frame_library():

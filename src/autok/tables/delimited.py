@@ -13,9 +13,9 @@ from autok.read_options import ReadOptions
 from autok.tables.decoding import is_code_page
 from autok.tables.dialect import SEPARATORS, head_records, records, sniff, unalign
 from autok.tables.grid import Grid, Irregular
-from autok.tables.layout import Layout, find_layout, is_footnote
+from autok.tables.layout import Layout, find_layout, is_footnote, skipped_note
 from autok.tables.margins import without_margins
-from autok.tables.table import Origin, Precedent, Table, listed, make_table, quoted
+from autok.tables.table import Origin, Precedent, Table, make_table, quoted
 
 _END_BYTES = 2**16  # how much of each end is looked at closely
 _LONE_RETURN = re.compile(rb"\r[^\n]")
@@ -52,10 +52,7 @@ def read_delimited(
     if options.encoding is None and is_code_page(encoding):
         message = f"The text was read as {encoding}. If its letters look wrong, set encoding."
         notes.append(Note(code="encoding_detected", message=message))
-    if footnotes:
-        notes.append(
-            Note(code="lines_skipped", message=f"Text below the table was skipped: {listed(footnotes, 2)}.")
-        )
+    notes += skipped_note(footnotes, "below")
     found = ReadOptions.model_validate(
         {"header": options.header, "delimiter": delimiter, "decimal": options.decimal, "encoding": encoding}
     )
@@ -107,7 +104,7 @@ def _without_tail(text: bytes, separator: str, width: int) -> tuple[bytes, list[
         seen += len(raw)
         if line and not line.startswith("```"):
             pending.insert(0, line)
-        if not line or line.startswith(("#", "```")):
+        if not line or line.startswith(("# ", "```")):
             cut, footnotes = seen, pending.copy()
     return text[: len(text) - cut], footnotes
 
@@ -117,10 +114,10 @@ def _tidy(text: bytes, separator: str, skipped: int, width: int, limits: Limits)
     tidied = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
     writer = csv.writer(tidied)
     count = first_line = last_line = 0
-    for line, cells in records(text, separator, limits):
-        if line <= skipped or (
-            len(cells) < max(2, width) and not "".join(cells).strip() and cells != [""] * width
-        ):
+    for seen, (line, cells) in enumerate(records(text, separator, limits), 1 - skipped):
+        limits.check_shape(seen, 0)
+        is_blank = len(cells) < max(2, width) and not "".join(cells).strip() and cells != [""] * width
+        if line <= skipped or is_blank:
             continue
         if len(cells) != width:
             if cells[0].startswith("# "):
@@ -128,7 +125,6 @@ def _tidy(text: bytes, separator: str, skipped: int, width: int, limits: Limits)
             cells = _mend(cells, width, separator, line, count + 1)
         writer.writerow(cells)
         count, first_line, last_line = count + 1, first_line or line, line
-        limits.check_shape(count, 0)
     tidied.seek(0)
     return tidied.buffer.read(), first_line if last_line - first_line == count - 1 else None
 
@@ -139,8 +135,6 @@ def _mend(cells: list[str], width: int, separator: str, line: int, row: int) -> 
         return filled
     if len(cells) > width and not any(cells[width:]):
         return cells[:width]
-    hint = "; is a quote left open?" if any("\n" in cell for cell in cells) else ""
     count = f"{len(cells):,} value{'s' * (len(cells) > 1)}"
-    raise InputError(
-        f"row {row} (line {line}) has {count}, but the table has {width:,} columns{hint}", row=row
-    )
+    message = f"row {row} (line {line}) has {count}, but the table has {width:,} column{'s' * (width > 1)}"
+    raise InputError(message + "; is a quote left open?" * any("\n" in cell for cell in cells), row=row)

@@ -14,10 +14,13 @@ SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 
 _HEAD_BYTES = 2**20
 _SNIFFED_LINES = 12
-_SNIFFED_CHARACTERS = 2**14
+_SNIFFED_CHARACTERS = 2**12
 _LONGEST_CELL = 2**24
 _SPACED_DECIMALS = re.compile(r"^([^ ,;\t]+ )*-?\d+(,\d+)?( -?\d+(,\d+)?)+$")
 _SPACED_NUMBER = re.compile(r"\d | [-+.]?\d")
+_DISTRACTIONS = re.compile(r"[\0'~\\]|^ +|(?<= ) +")
+_PROSE = re.compile(r'[^\d,;|\t"]{40,}')
+_LONG_WORD = re.compile(r'([^\s,;|"]{24})[^\s,;|"]+')
 _WIDE_GAP = re.compile(rb"[ \t]{2,}|\t")
 _MARGINS = re.compile(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)")
 
@@ -28,7 +31,7 @@ def sniff(text: bytes, usual: str | None) -> str:
     """The name of the delimiter. `usual` is the training file's, which holds for a lone line that has it."""
     from clevercsv import Detector
 
-    lines = [" ".join(filter(None, line[:_SNIFFED_CHARACTERS].split(" "))) for line in _first_lines(text)]
+    lines = [_outline(line) for line in _first_lines(text)]
     lines = [line for line in lines if line.strip() and not line.startswith(("```", "# "))]
     if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
         return usual
@@ -43,6 +46,12 @@ def sniff(text: bytes, usual: str | None) -> str:
     return names.get(dialect.delimiter or "", ",")  # a single column has none
 
 
+def _outline(line: str) -> str:
+    """A line less what would slow or distract the sniffer: prose, long words, padding and other quotes."""
+    line = _PROSE.sub("text", _DISTRACTIONS.sub("", line[: 16 * _SNIFFED_CHARACTERS]))
+    return _LONG_WORD.sub(r"\1", line)[:_SNIFFED_CHARACTERS].rstrip(" ")
+
+
 def _candidates(lines: list[str]) -> list[str]:
     """Commas and spaces are common inside cells, so each must be in more lines than any rarer mark."""
     candidates: list[str] = []
@@ -50,7 +59,8 @@ def _candidates(lines: list[str]) -> list[str]:
     for separator in "\t;|,":
         if (count := sum(separator in line for line in lines)) > most:
             candidates, most = [*candidates, separator], count
-    if candidates == [","] and sum(bool(_SPACED_DECIMALS.search(line)) for line in lines) >= most:
+    starts = [" ".join(line.split(" ", 8)[:8]) for line in lines]
+    if candidates == [","] and sum(bool(_SPACED_DECIMALS.search(start)) for start in starts) >= most:
         return [" "]
     spaced_numbers = sum(bool(_SPACED_NUMBER.search(line)) for line in lines)
     return [*candidates, " "] if 2 * spaced_numbers >= len(lines) >= 2 * most else candidates

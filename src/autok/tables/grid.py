@@ -55,12 +55,11 @@ class Grid:
         if start == len(text):
             raise InputError("the table has no rows", field="data")
         rows, separators, breaks = _count(text, separator, start)
-        # polars refuses a long row, but pads a short or blank one. The counts give those away.
-        if separators != rows * (width - 1) or (
-            width == 1 and not breaks and _BLANK_LINE.search(text, max(0, start - 1))
-        ):
-            raise Irregular
         limits.check_shape(rows, width)
+        has_blanks = width == 1 and not breaks and _BLANK_LINE.search(text, max(0, start - 1))
+        # polars refuses a long row, but pads a short or blank one. The counts give those away.
+        if separators != rows * (width - 1) or has_blanks:
+            raise Irregular
         full = [row for row in sample if len(row) == width] or [["text"] * width]
         kinds = "".join(_kind(cells, decimal_point) for cells in zip(*full, strict=True))
         grid = cls(text, separator, skipped_lines, kinds)
@@ -101,11 +100,8 @@ def _kind(cells: Sequence[str], decimal_point: bool) -> str:
     fractions = [cell for cell in cells if not cell.lstrip("-").isdecimal()]
     if not fractions:
         return "i"
-    return (
-        "f"
-        if decimal_point and any("." in cell and not _EITHER_WAY.match(cell) for cell in fractions)
-        else "t"
-    )
+    shows_point = any("." in cell and not _EITHER_WAY.match(cell) for cell in fractions)
+    return "f" if decimal_point and shows_point else "t"
 
 
 def _count(text: bytes, separator: str, start: int) -> tuple[int, int, int]:

@@ -21,6 +21,8 @@ _VALUE = re.compile(
     r"|[-+]?[iI]nf(?:inity)?"
 )
 _MISSING = re.compile(MISSING)
+_LABEL = re.compile(r"\d[-/]\d|[a-z]$")  # 2024-01, 18-25 or 100m
+_YEAR = re.compile(r"(19|20)\d\d")
 _UNIT = re.compile(rf"|[-=:_]+|[(\[].*[)\]]|(?:in )?(?:{UNITS}|[%$€£¥]|k\$|USD|EUR|GBP|units?)")
 _FENCE = re.compile(r"```\w*|sep=.?|[-+=|]+")
 
@@ -38,9 +40,8 @@ def find_layout(rows: Sequence[Row], header: bool | None, precedent: Precedent |
     filled = [index for index, row in enumerate(rows) if any(row)]
     if not filled:
         raise InputError("the file is empty", field="file")
-    tabular = [rows[index] for index in filled if not rows[index][0].startswith(("# ", "```"))] or [
-        rows[filled[0]]
-    ]
+    tabular = [rows[index] for index in filled if not rows[index][0].startswith(("# ", "```"))]
+    tabular = tabular or [rows[filled[0]]]
     later = tabular[len(tabular) // 2 :]
     width = Counter(map(len, reversed(tabular[len(tabular) // 4 :]))).most_common(1)[0][0]
     body = _Body([row for row in later if len(row) == width] or later, width)
@@ -90,15 +91,15 @@ class _Body:
         return values, sum(not _MISSING.fullmatch(cell) for cell in cells) - values
 
     def holds(self, row: Row) -> bool:
+        """Whether `row` is surely data."""
         values, words = self.tally(row)
-        return (
-            values > 0 and values >= words and 2 * values >= len(self.numeric) and len(row) * 2 > self.width
-        )
+        return values >= max(1, words, len(self.numeric) / 2) and 2 * len(row) > self.width
 
     def could_hold(self, row: Row) -> bool:
-        return len(row) == self.width and (
-            not is_footnote(row, self.width) or bool(_MISSING.fullmatch(row[0]))
-        )
+        """Whether `row` might be data, and so must not be skipped as a title."""
+        if len(row) != self.width:
+            return all(map(_VALUE.fullmatch, row))
+        return not is_footnote(row, self.width) or bool(_MISSING.fullmatch(row[0]))
 
     def could_be_named_by(self, row: Row) -> bool:
         spans = sum(map(bool, row)) * 2 > self.used or (len(row) == self.width == 2 and not row[0])
@@ -112,25 +113,26 @@ class _Body:
         return not values and (words > 0 or all(map(_UNIT.fullmatch, row)))
 
     def is_numbered_by(self, row: Row) -> bool:
-        """Whether `row`, though it holds numbers, names the columns: 0, 1, 2, 3 or country, 2023, 2024."""
-        cells = [row[position] for position in self.numeric if position < len(row)]
-        values = [cell for cell in cells if _VALUE.fullmatch(cell)]
-        if not all(cell.isdecimal() and len(cell) < 10 for cell in values) or row in self.rows:
+        """Whether `row`, though it holds values, names the columns: 0, 1, 2 or country, 2023, 2024."""
+        positions = [p for p in self.numeric if p < len(row) and _VALUE.fullmatch(row[p])]
+        values, below = [row[p] for p in positions], [cell for p in positions for cell in self.columns[p]]
+        if row in self.rows or not below:
+            return False
+        if all(map(_LABEL.search, values)):
+            return not any(map(_LABEL.search, below))
+        if not all(cell.isdecimal() and len(cell) < 10 for cell in values):
             return False
         numbers = [int(cell) for cell in values]
-        years = all(1900 <= number <= 2100 for number in numbers)
-        if years and self.tally(row)[1]:
-            return True
         steps = {after - before for before, after in pairwise(numbers)}
-        if len(steps) != 1 or not (years or steps == {1} or (len(numbers) > 5 and min(steps) > 0)):
-            return False
-        below = [cell for position in self.numeric[-len(numbers) :] for cell in self.columns[position]]
-        if years:
-            return not any(cell.isdecimal() and 1900 <= int(cell[:9]) <= 2100 for cell in below[:2])
+        even = len(steps) == 1 and min(steps) > 0
         fractions = 2 * sum(not cell.lstrip("-").isdecimal() for cell in below) > len(below)
-        return (fractions and (numbers[0] == 0 or len(numbers) > 3)) or (
-            len(numbers) > 7 and len(self.rows) > 5
-        )
+        if all(map(_YEAR.fullmatch, values)):
+            return self.tally(row)[1] > 0 or fractions or (even and not all(map(_YEAR.fullmatch, below)))
+        if even and len(numbers) > 2 and self.tally(row)[1]:
+            return True
+        if fractions:
+            return even and (numbers[:2] == [0, 1] or len(numbers) > 3)
+        return even and len(numbers) > (3 if numbers[:2] == [0, 1] else 7) and len(self.rows) > 5
 
 
 def _header(
@@ -152,7 +154,7 @@ def _header(
             above,
             key=lambda index: (
                 len(rows[index]) == body.width and not body.is_units(rows[index]),
-                len(set(rows[index]) - {""}),
+                len({cell for cell in rows[index] if cell and not _VALUE.fullmatch(cell)}),
                 index > max(gaps, default=-1) and not rows[index][0].endswith(":"),
             ),
         )
@@ -173,7 +175,10 @@ def _known_header(rows: Sequence[Row], filled: list[int], precedent: Precedent) 
 
 
 def _skipped(rows: Sequence[Row]) -> list[Note]:
-    lines = [" ".join(filter(None, row)) for row in rows if any(row)]
+    return skipped_note([" ".join(filter(None, row)) for row in rows if any(row)], "above")
+
+
+def skipped_note(lines: list[str], side: str) -> list[Note]:
     lines = [line for line in lines if not _FENCE.fullmatch(line)]
-    message = f"Lines above the data were skipped: {listed(lines, 3)}."
+    message = f"Text {side} the data was skipped: {listed(lines, 3)}."
     return [Note(code="lines_skipped", message=message)] if lines else []

@@ -37,6 +37,8 @@ def as_table(data: Any, limits: Limits = DEFAULT_LIMITS) -> Table:
 
         frame = pl.DataFrame(data)
         return from_columns(frame.columns, frame.get_columns(), limits)
+    if isinstance(data, np.ma.MaskedArray):
+        data = np.where(np.ma.getmaskarray(data), np.nan, data.data)
     if hasattr(data, "__array__"):
         return from_array(np.asarray(data), limits, _MATRIX)
     hint = "; read a file with autok.tables.read_table" if isinstance(data, str | bytes | PathLike) else ""
@@ -75,6 +77,7 @@ def _from_pandas(frame: Any, limits: Limits) -> Table:
     limits.check_shape(*frame.shape)
     columns = []
     for _, column in frame.items():
+        column = column.sparse.to_dense() if hasattr(column.dtype, "fill_value") else column
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
             columns.append(pl.Series(column.to_numpy(), nan_to_null=True))
         elif column.dtype == "category":

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from autok.errors import InputError
 from autok.limits import Limits
 from autok.tables.table import made_up_name
 
@@ -21,7 +22,7 @@ _DTYPES: dict[frozenset[type], Any] = {
     frozenset({str}): pl.String,
     frozenset({datetime.date}): pl.Date,
 }
-_NOT_FLAT = {pl.Struct, pl.List, pl.Array, pl.Object, pl.Binary, pl.Duration}
+_NOT_FLAT = {pl.Struct, pl.List, pl.Array, pl.Object, pl.Binary, pl.Duration, pl.Extension}
 
 
 def series_of(values: Sequence[Any]) -> pl.Series:
@@ -32,6 +33,8 @@ def series_of(values: Sequence[Any]) -> pl.Series:
             return pl.Series("", values, _DTYPES[kinds])
         except (OverflowError, TypeError):  # an integer too long for 64 bits
             pass
+        except UnicodeEncodeError as failure:
+            raise InputError(f"{failure.object[:60]!a} is not valid Unicode text", field="data") from None
     elif any(issubclass(kind, np.generic) for kind in kinds):
         return series_of([value.item() if isinstance(value, np.generic) else value for value in values])
     elif len(kinds) == 1 and kinds <= {list, tuple, np.ndarray, dict}:
@@ -64,6 +67,11 @@ def _parts(name: str, column: pl.Series, limits: Limits) -> Iterator[tuple[str, 
     dtype = column.dtype
     if type(dtype) not in _NOT_FLAT:
         yield name, column
+    elif isinstance(dtype, pl.Extension):  # such as pandas' periods, whose stored numbers measure nothing
+        stored = column.ext.storage()
+        yield from _parts(
+            name, stored.cast(pl.String).cast(pl.Categorical) if stored.dtype.is_integer() else stored, limits
+        )
     elif isinstance(dtype, pl.Struct):
         for part in column.struct.unnest():
             yield from _parts(f"{name}.{part.name}", part.rename(""), limits)

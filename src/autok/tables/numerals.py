@@ -37,13 +37,13 @@ class Numerals(NamedTuple):
 
 def read_numerals(cells: pl.Series) -> Numerals:
     """Bare numbers take a few cheap passes; only what is left meets the full grammar."""
-    has_comma = _matches(cells, ",")
+    has_comma = _matches(cells, ",", literal=True)
     values = (cells.str.replace(",", ".", literal=True) if has_comma.any() else cells).cast(
         pl.Float64, strict=False
     )
     with_point = with_comma = values.to_numpy(writable=True)
     is_number = np.isfinite(with_point)
-    shows_point, shows_comma = _matches(cells, r"\.") & is_number, has_comma & is_number
+    shows_point, shows_comma = _matches(cells, ".", literal=True) & is_number, has_comma & is_number
     if shows_point.any() or shows_comma.any():
         either_way = _matches(cells, EITHER_WAY)
         thousands = np.rint(np.where(either_way, with_point, 0) * 1000)
@@ -62,8 +62,8 @@ def read_numerals(cells: pl.Series) -> Numerals:
     return numerals
 
 
-def _matches(cells: pl.Series, pattern: str) -> Mask:
-    return np.asarray(cells.str.contains(pattern).fill_null(False).to_numpy())
+def _matches(cells: pl.Series, pattern: str, literal: bool = False) -> Mask:
+    return np.asarray(cells.str.contains(pattern, literal=literal).fill_null(False).to_numpy())
 
 
 def _read_dressed(cells: pl.Series) -> pl.DataFrame:

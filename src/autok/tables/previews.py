@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 from autok.notes import Note
@@ -50,7 +51,7 @@ def preview(table: Table) -> Preview:
                 name=name,
                 role=column.role,
                 reason=column.reason,
-                missing=column.missing,
+                missing=int(np.isnan(column.numbers.values).sum()) if column.numbers else column.missing,
                 examples=examples[:_EXAMPLES],
             )
         )

@@ -1,6 +1,7 @@
 """Decide what each column is, from its name and values but never from the order of the rows."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,7 +11,10 @@ from autok.tables.identifiers import Range, Role, Verdict, number_verdict
 from autok.tables.numbers import Numbers, read_numbers
 from autok.tables.table import Table
 
-_STRAY_WORDS = 10  # a number column may hold more different words than this only in a tenth of its cells
+if TYPE_CHECKING:
+    import polars as pl
+
+_FEW_WORDS = 10
 
 
 @dataclass(slots=True)
@@ -75,7 +79,8 @@ def _by_type(table: Table, decimal: DecimalMark | None) -> tuple[list[Column], d
         elif missing == table.n_rows:
             columns.append(Column("empty", "it has no values", missing, numbers))
         else:
-            columns.append(Column("number", "it holds numbers", missing, numbers))
+            doubt = "" if numbers.doubtful_row is None else ", but decimal must say what their mark is"
+            columns.append(Column("number", f"it holds numbers{doubt}", missing, numbers))
             ranges[position] = float(low), float(high)
     return columns, ranges
 
@@ -88,15 +93,24 @@ def _extremes(table: Table, found: dict[int, Numbers]) -> list[Range]:
 
 
 def _as_text(table: Table, position: int, numbers: Numbers, missing: int) -> Column | None:
-    from autok.tables.text_roles import is_declared_text, text_verdict
+    from autok.tables.text_roles import DATES, is_declared_text, text_verdict
 
-    cells, words, count = table.column(position), len(numbers.word_rows), table.n_rows - missing
-    if not (is_declared_text(cells) and count + words):
-        if words * 9 <= count:
-            return None
-        # Many different numbers beside a few words, however often repeated, are measurements with gaps.
-        measured = count >= words or (count and len(np.unique(numbers.values)) > 2 * _STRAY_WORDS)
-        if measured and cells.gather(numbers.word_rows).n_unique() <= _STRAY_WORDS:
-            return None
+    cells, count = table.column(position), table.n_rows - missing
+    if cells.dtype.is_temporal():
+        return Column(DATES.role, DATES.reason, cells.null_count())
+    if not (is_declared_text(cells) and count + len(numbers.word_rows)) and _words_are_strays(
+        cells, numbers, count
+    ):
+        return None
     verdict, missing = text_verdict(table.names[position], cells)
     return Column(verdict.role, verdict.reason, missing)
+
+
+def _words_are_strays(cells: "pl.Series", numbers: Numbers, count: int) -> bool:
+    """Whether a column with `count` numbers is one of measurements, rather than of codes or sizes."""
+    words = len(numbers.word_rows)
+    if 4 * words <= count or (words <= count and (numbers.values > np.floor(numbers.values)).any()):
+        return True
+    # A word such as "unknown" may fill most of a column, if the numbers beside it are varied.
+    varied = words <= count or (count > 0 and len(np.unique(numbers.values)) > 2 * _FEW_WORDS)
+    return varied and cells.gather(numbers.word_rows).n_unique() <= _FEW_WORDS

@@ -1,7 +1,8 @@
 """A table as compact, versioned bytes."""
 
 import io
-from typing import Any, Literal
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -10,7 +11,11 @@ from autok.errors import AutokError
 from autok.notes import Note
 from autok.tables.table import Origin, Table
 
+if TYPE_CHECKING:
+    import polars as pl
+
 _WORTH_PACKING = 2**16
+_ALIGNMENT = 64  # lets Arrow use the stored bytes in place
 
 
 class _Heading(BaseModel):
@@ -30,25 +35,33 @@ def table_to_bytes(table: Table) -> bytes:
     heading = _Heading(
         cells="arrow", n_rows=table.n_rows, names=table.names, origin=table.origin, notes=table.notes
     )
-    stream = io.BytesIO()
+    parts: list[Any] = []  # views of the cells, so that they are copied only once
+    sink = SimpleNamespace(write=parts.append, closed=False)
     if (grid := table.source) is not None:
         heading.grid = {name: value for name, value in vars(grid).items() if name != "text"}
         heading.text_bytes = len(grid.text)
         heading.cells = "zstd text" if len(grid.text) > _WORTH_PACKING else "text"
+        parts.append(grid.text if heading.cells == "text" else _zstd().compress(grid.text))
     elif isinstance(table.cells, np.ndarray):
         heading.cells = "npy"
-    stream.write(heading.model_dump_json().encode() + b"\n")
-    if grid is not None:
-        stream.write(grid.text if heading.cells == "text" else _zstd().compress(grid.text))
-    elif isinstance(table.cells, np.ndarray):
-        np.save(stream, table.cells, allow_pickle=False)
+        cells = np.ascontiguousarray(table.cells)
+        np.lib.format.write_array_header_1_0(sink, np.lib.format.header_data_from_array_1_0(cells))
+        parts.append(cells)
     else:
-        # Measured numbers hardly shrink, and copying them is far quicker than trying.
-        mostly_floats = 2 * sum(column.dtype.is_float() for column in table.cells) > len(table.cells)
-        table.numbered_frame().write_ipc_stream(
-            stream, compression="uncompressed" if mostly_floats else "lz4"
-        )
-    return stream.getvalue()
+        _write_arrow(table, sink)
+    line = heading.model_dump_json().encode()
+    return b"".join([line, b" " * (-(len(line) + 1) % _ALIGNMENT), b"\n", *parts])
+
+
+def _write_arrow(table: Table, sink: Any) -> None:
+    import pyarrow as pa
+
+    columns = table.numbered_frame().to_arrow()
+    # Measured numbers hardly shrink, and copying them is far quicker than trying.
+    mostly_floats = 2 * sum(map(pa.types.is_floating, columns.schema.types)) > columns.num_columns
+    options = pa.ipc.IpcWriteOptions(compression=None if mostly_floats else "lz4")
+    with pa.ipc.new_stream(sink, columns.schema, options=options) as writer:
+        writer.write(columns)
 
 
 def table_from_bytes(stored: bytes) -> Table:
@@ -59,19 +72,24 @@ def table_from_bytes(stored: bytes) -> Table:
         raise AutokError("the stored table is in a format that this version cannot read") from invalid
     if heading.cells == "npy":
         return Table(heading.names, np.load(stream, allow_pickle=False), heading.origin, heading.notes)
-    import polars as pl
-
+    body = memoryview(stored)[stream.tell() :]
+    if heading.cells == "arrow":
+        return Table(heading.names, _read_arrow(body), heading.origin, heading.notes)
     from autok.tables.grid import Grid
 
-    if heading.cells == "arrow":
-        return Table(heading.names, pl.read_ipc_stream(stream).get_columns(), heading.origin, heading.notes)
-    if heading.cells == "text":
-        text = stream.read()
-    else:
-        text = _zstd().decompress(memoryview(stored)[stream.tell() :], heading.text_bytes, asbytes=True)
+    text = (
+        bytes(body) if heading.cells == "text" else _zstd().decompress(body, heading.text_bytes, asbytes=True)
+    )
     grid = Grid(text, **heading.grid)
     columns = [column.head(heading.n_rows) for column in grid.parse()[: len(heading.names)]]
     return Table(heading.names, columns, heading.origin, heading.notes, grid)
+
+
+def _read_arrow(body: memoryview) -> "list[pl.Series]":
+    import polars as pl
+    import pyarrow as pa
+
+    return [pl.Series(column) for column in pa.ipc.open_stream(pa.py_buffer(body)).read_all()]
 
 
 def _zstd() -> Any:

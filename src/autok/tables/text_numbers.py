@@ -30,6 +30,10 @@ def read_columns(
         column = cells[position]
         if type(dtype := column.dtype) in _PLAIN_TYPES:
             numbers[position] = Numbers(column.to_numpy().astype(np.float64, copy=False))
+        elif dtype.is_numeric():
+            numbers[position] = Numbers(column.cast(pl.Float64).to_numpy())
+        elif dtype.is_temporal():
+            numbers[position] = Numbers(np.full(len(column), np.nan))
         else:
             texts[position] = _without_unit(column if dtype == pl.String else column.cast(pl.String))
     if not texts:

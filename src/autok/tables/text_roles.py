@@ -7,6 +7,8 @@ import polars as pl
 from autok.tables.categories import count_levels
 from autok.tables.identifiers import Verdict, is_id_name
 
+DATES = Verdict("date", "it holds dates or times")
+
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
     r"(?i)(?:[a-z]{3,9},? )?"
@@ -33,10 +35,11 @@ def text_verdict(name: str, cells: pl.Series) -> tuple[Verdict, int]:
     if distinct == 1:
         return Verdict("constant", "it has one value throughout"), missing
     if sum(count for level, count in counts.items() if _DATE.fullmatch(level)) >= 0.8 * counts.total():
-        return Verdict("date", "it holds dates or times"), missing
+        return DATES, missing
     if is_id_name(name):
         return Verdict("id", "its name says that it is an id"), missing
-    if distinct <= min(present / 2, _MOST_LEVELS) or distinct < min(present, _LEVELS_OF_A_SHORT_TABLE):
+    repeats = distinct <= present / 2 or is_declared_text(cells)
+    if (repeats and distinct <= _MOST_LEVELS) or distinct < min(present, _LEVELS_OF_A_SHORT_TABLE):
         return Verdict("category", f"it has {distinct:,} different values"), missing
     if distinct >= 0.9 * present and all(map(_CODE.fullmatch, counts)):
         return Verdict("id", "nearly every row has its own code"), missing

@@ -12,7 +12,7 @@ from autok.limits import Limits
 from autok.notes import Note
 from autok.read_options import ReadOptions
 from autok.tables.choice import find_name
-from autok.tables.layout import HEAD_ROWS, find_layout, is_footnote
+from autok.tables.layout import HEAD_ROWS, find_layout, is_footnote, skipped_note
 from autok.tables.margins import without_margins
 from autok.tables.nesting import series_of
 from autok.tables.table import Origin, Precedent, Table, listed, make_table, quoted
@@ -23,7 +23,7 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, precedent: 
     check_workbook(zipfile.ZipFile(io.BytesIO(data)), limits)
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     name, notes = _choose_sheet(book, options.sheet, precedent)
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = [[_plain(cell) for cell in row] for row in sheet.to_python()]
     if not rows:
         raise InputError(f"the sheet {quoted(name)} is empty; set sheet to another", field="sheet")
@@ -36,11 +36,8 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, precedent: 
             break
         if not any(cells):  # only notes that stand apart from the table
             end = index
-    notes += layout.notes
-    if footnotes := [_text(cell) for row in rows[end:] for cell in row if cell is not None]:
-        notes.append(
-            Note(code="lines_skipped", message=f"Text below the table was skipped: {listed(footnotes, 2)}.")
-        )
+    footnotes = [_text(cell) for row in rows[end:] for cell in row if cell is not None]
+    notes += layout.notes + skipped_note(footnotes, "below")
     body = [row for row in rows[layout.start : end] if any(cell is not None for cell in row)]
     limits.check_shape(len(body), layout.width)
     if not body:
