@@ -1,4 +1,4 @@
-"""Run the AUTO-TLBO paper's experiment as comparisons, and print its three tables in Markdown.
+"""Run the AUTO-TLBO paper's experiment as comparisons, and print its tables and verdicts in Markdown.
 
     python benchmarks/paper.py DATA_FOLDER [--evaluations N] [--runs N] [--save FOLDER]
 
@@ -83,7 +83,7 @@ def load_or_run(path: Path, evaluations: int, runs: int, folder: Path | None) ->
 
 
 def show(figure: Spread | None, digits: int) -> str:
-    return f"{figure.mean:,.{digits}f} ± {figure.std:,.{digits}f}" if figure else "none"
+    return f"{figure.mean:z,.{digits}f} ± {figure.std:,.{digits}f}" if figure else "none"
 
 
 def solution_rows(name: str, experiment: Experiment) -> Iterable[list[str]]:
@@ -101,12 +101,43 @@ def speed_rows(name: str, experiment: Experiment) -> Iterable[list[str]]:
     yield [name, f"{experiment.cut_off:.4f}", *cells]
 
 
-def test_rows(name: str, experiment: Experiment) -> Iterable[list[str]]:
+def t_test_rows(name: str, experiment: Experiment) -> Iterable[list[str]]:
     if test := experiment.comparison().t_test:
         low, high = test.interval
         t = "infinite" if test.t is None else f"{test.t:.2f}"
         figures = f"{test.difference:.4f}", f"{test.standard_error:.4f}", f"{low:.4f} to {high:.4f}"
         yield [name, test.best, test.second, *figures, t, f"{test.p:.2g}"]
+
+
+def finds_true_k(experiment: Experiment) -> bool:
+    right = [trace.run.k == experiment.true_k for trace in experiment.traces if trace.run.method == "tlbo"]
+    return 2 * sum(right) > len(right)
+
+
+def converges_fastest(experiment: Experiment) -> bool:
+    """Among the methods that reach the cut-off in most runs, TLBO needs the fewest FEs."""
+    reached = [(each.fe_to_target, each) for each in experiment.comparison().methods]
+    reliable = [(fes.mean, each.method) for fes, each in reached if fes and 2 * fes.n > each.runs]
+    return bool(reliable) and min(reliable)[1] == "tlbo"
+
+
+def wins_significantly(experiment: Experiment) -> bool:
+    test = experiment.comparison().t_test
+    return test is not None and test.best == "tlbo" and test.significant
+
+
+CLAIMS = {
+    "TLBO finds the true number of clusters": finds_true_k,
+    "TLBO converges faster than the other methods": converges_fastest,
+    "TLBO's CS is significantly the lowest": wins_significantly,
+}
+
+
+def claim_rows(experiments: dict[str, Experiment]) -> Iterable[list[str]]:
+    for claim, holds in CLAIMS.items():
+        names = [name for name, experiment in experiments.items() if holds(experiment)]
+        verdict = "held" if 2 * len(names) > len(experiments) else "did not hold"
+        yield [claim, ", ".join(names) or "none", f"**{verdict}**"]
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -126,7 +157,7 @@ TABLES = (
     (
         "Unpaired t-test on CS between the best two",
         ["set", "best", "second", "difference", "standard error", "95% interval", "t", "p"],
-        test_rows,
+        t_test_rows,
     ),
 )
 
@@ -142,9 +173,14 @@ def main() -> None:
     if not paths:
         parser.error(f"no .npz files in {args.folder}")
     experiments = {path.stem: load_or_run(path, args.evaluations, args.runs, args.save) for path in paths}
+    minutes = sum(each.cpu_seconds for each in experiments.values()) / 60
+    print(f"{args.runs} runs of {args.evaluations:,} FEs for each method and set; {minutes:.0f} CPU minutes.")
+    print(
+        f"\n    python benchmarks/paper.py DATA_FOLDER --evaluations {args.evaluations} --runs {args.runs}\n"
+    )
+    print_table("The paper's claims", ["claim", "true on", "over most sets"], claim_rows(experiments))
     for title, header, rows in TABLES:
         print_table(title, header, (row for each in experiments.items() for row in rows(*each)))
-    print(f"CPU time: {sum(each.cpu_seconds for each in experiments.values()) / 60:.0f} minutes")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,9 @@ class Options(ReadOptions):
 
     objective: Objective | None = _optional("The score that the search optimises. Default: by method.")
     k: ClusterCount | None = _optional("Fix the number of clusters.")
-    k_min: ClusterCount | None = _optional("The fewest clusters to consider. Default: 1 for auto, else 2.")
+    k_min: ClusterCount | None = _optional(
+        "The fewest clusters to consider. Default: 1 for auto and hdbscan, else 2."
+    )
     k_max: ClusterCount | None = _optional("The most clusters to consider. Default: 20 to 50, by method.")
     scale: Scale = Field(default="auto", description="How columns are put on one footing.")
     metric: Literal["euclidean", "cosine"] = Field(
