@@ -1,6 +1,6 @@
 """Run jobs through seeded kill -9s of every part, and compare them with an undisturbed run.
 
-python -m benchmarks.faults [--jobs 500] [--kills 50] [--seed 0]
+python -m benchmarks.faults [--jobs 500] [--kills 50] [--seed 0] [--evaluations 250000]
 """
 
 import argparse
@@ -22,6 +22,7 @@ from tests.support import Stack, blobs_csv, wait_for
 VICTIMS = ("pool child", "worker", "api", "redis", "all")
 RESTART_LIMIT = 15
 STUCK_SECONDS = 120
+EVALUATIONS = 250_000  # a job long enough for a kill to land in
 
 
 @dataclass
@@ -35,17 +36,17 @@ class Outcome:
     )  # jobs that were lost, stuck, failed, different or doubled
 
 
-def run(folder, jobs, kills, seed, **settings):
+def run(folder, jobs, kills, seed, evaluations=EVALUATIONS):
     """Each kill lands while a batch of jobs is being submitted and run."""
     rng, outcome = random.Random(seed), Outcome()
     victims = [VICTIMS[number % len(VICTIMS)] for number in range(kills)]
     rng.shuffle(victims)
     with Stack(folder / "calm") as stack, Client(stack.url) as client:
-        submitted = [submit(client, number) for number in range(jobs)]
+        submitted = [submit(client, number, evaluations) for number in range(jobs)]
         expected = [comparable(job.wait(timeout=STUCK_SECONDS)) for job in submitted]
 
     with (
-        Stack(folder / "storm", **settings) as stack,
+        Stack(folder / "storm") as stack,
         Client(stack.url, patience=STUCK_SECONDS) as client,
         ThreadPoolExecutor(1) as submitter,
     ):
@@ -56,7 +57,7 @@ def run(folder, jobs, kills, seed, **settings):
 
         for turn, victim in enumerate(victims):
             batch = range(turn * jobs // kills, (turn + 1) * jobs // kills)
-            pending.extend(submitter.submit(submit_slowly, client, number) for number in batch)
+            pending.extend(submitter.submit(submit_slowly, client, number, evaluations) for number in batch)
             wait_for(is_under_way, STUCK_SECONDS)
             time.sleep(rng.uniform(0, 0.3))
             kill_and_restart(stack, victim, rng)
@@ -76,20 +77,15 @@ def run(folder, jobs, kills, seed, **settings):
     return outcome
 
 
-def submit(client, number):
+def submit(client, number, evaluations):
     """Each job has its own data and seed, so that one given another's result is noticed."""
-    return client.submit(
-        blobs_csv(k=2 + number % 5, seed=number),
-        method="tlbo",
-        refine=False,
-        max_evaluations=25_000,
-        seed=number,
-    )
+    table = blobs_csv(k=2 + number % 5, seed=number)
+    return client.submit(table, method="tlbo", refine=False, max_evaluations=evaluations, seed=number)
 
 
-def submit_slowly(client, number):
+def submit_slowly(client, number, evaluations):
     time.sleep(0.05)
-    return submit(client, number)
+    return submit(client, number, evaluations)
 
 
 def comparable(result):
@@ -168,9 +164,10 @@ def main():
     parser.add_argument("--jobs", type=int, default=500)
     parser.add_argument("--kills", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--evaluations", type=int, default=EVALUATIONS, help="the length of a job")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        outcome = run(Path(folder), arguments.jobs, arguments.kills, arguments.seed)
+        outcome = run(Path(folder), **vars(arguments))
     print(f"{arguments.jobs} jobs through {arguments.kills} kills: {dict(outcome.kills)}")
     print(f"{outcome.restarted} jobs ran more than once, and none more than {outcome.most_attempts} times")
     print(f"longest from the parts being back to a job running again: {outcome.longest_restart:.1f} s")
