@@ -32,7 +32,8 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, **parameters: Any) -> None:
         if unknown := parameters.keys() - _DEFAULTS.keys():
             raise TypeError(f"AutoCluster has no parameter {min(unknown)!r}")
-        vars(self).update(_DEFAULTS | parameters)
+        for name, value in (_DEFAULTS | parameters).items():
+            setattr(self, name, value)
 
     # scikit-learn and editors read the parameters from the signature; the spec defines them once.
     __init__.__signature__ = inspect.Signature(  # type: ignore[attr-defined]

@@ -12,7 +12,7 @@ class Features:
 
     values: Floats  # C-contiguous float64, one row for each usable row; never written to
     names: list[str]
-    # For each column: -1 for a number; for a category's 0/1 indicator, an id shared by that category's levels.
+    # For each column: -1 for a number; for a category's 0/1 indicator, an id that its levels share.
     groups: Ints
     usable: Mask  # one for each input row
     weights: Floats | None = None  # one for each usable row

@@ -62,7 +62,7 @@ class Labelling:
 
     @cached_property
     def sample(self) -> Ints:
-        """The rows that silhouettes and charts use: all clustered rows of small data, else some of each cluster."""
+        """The rows that silhouettes and charts use: all clustered rows, or some of each cluster."""
         size = int(np.clip(_SAMPLE_CELLS // self.points.shape[1], 1000, _SAMPLE_ROWS))
         if len(self.labels) <= size:
             return np.flatnonzero(self.labels >= 0)

@@ -33,7 +33,7 @@ class Problem:
 
     @cached_property
     def keys(self) -> Keys:
-        return row_keys(self.features.values, self.spec.seed)
+        return row_keys(self.unscaled.straighten(self.features.values), self.spec.seed)
 
     def sample_rows(self, size: int) -> Ints:
         """Up to `size` rows in random order: all of them if they fit. Weighted rows come by their weight."""

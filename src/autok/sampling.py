@@ -13,9 +13,8 @@ Keys = NDArray[np.uint64]
 def row_keys(values: Floats, seed: int) -> Keys:
     """A pseudo-random number for each row, equal for equal rows."""
     bits = values.view(np.uint64)
-    salts = (
-        np.random.default_rng(seed).integers(2**63, size=bits.shape[1], dtype=np.uint64) * np.uint64(2) + 1
-    )
+    salts: Keys = np.random.default_rng(seed).integers(0, 2**63, bits.shape[1:], np.uint64) * np.uint64(2)
+    salts += np.uint64(1)
     return np.concatenate(map_blocks(lambda rows: _hash_rows(read_only(bits[rows]), salts), *bits.shape))
 
 

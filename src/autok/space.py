@@ -89,7 +89,7 @@ def fit_space(values: Floats, groups: Ints, scale: str, base: Space) -> Space:
     if scale == "standard":
         spread = deviation
     elif scale == "robust":
-        lower, upper = np.quantile(values, [0.25, 0.75], axis=0)
+        lower, shift, upper = np.quantile(values, [0.25, 0.5, 0.75], axis=0)
         spread = np.where(upper > lower, (upper - lower) / _IQR_OF_NORMAL, deviation)
     elif scale == "minmax":
         spread = extent
@@ -98,7 +98,8 @@ def fit_space(values: Floats, groups: Ints, scale: str, base: Space) -> Space:
         safe = _SAFE_MAGNITUDES[0] < largest < _SAFE_MAGNITUDES[1]
         spread = np.full(len(shift), 1.0 if safe else largest)
     factor = 1 / np.where(spread > 0, spread, 1.0)
-    _weigh_categories(factor, deviation, groups)
+    if (groups >= 0).any():
+        _weigh_categories(factor, deviation, groups)
     return base.with_scaling(shift, factor)
 
 

@@ -10,7 +10,7 @@ from training.generators.common import Labelled, log_integer, log_uniform
 
 
 def _class_means(rng: Generator, k: int, width: int, gap: float) -> Floats:
-    """Means whose typical distance to the nearest other is `gap`: scattered, in families, or along a scale."""
+    """Means that are typically `gap` from the nearest other: scattered, in families, or along a scale."""
     means = rng.normal(size=(k, width)) * np.arange(1, width + 1) ** -rng.uniform(0, 0.9)
     layout = rng.random()
     if layout < 0.3 and k > 2:

@@ -44,7 +44,7 @@ def fit_mixture(points: Floats, labels: Ints, tied: bool, max_steps: int) -> tup
 
 def log_likelihood(gaps: Floats, offsets: Floats) -> float:
     """The mean over rows, given squared Mahalanobis distances and each component's log prior density."""
-    return _two_likeliest(gaps, offsets.astype(np.float32))[2] / gaps.shape[1]
+    return float(_two_likeliest(gaps, offsets.astype(np.float32))[2] / gaps.shape[1])
 
 
 def whitened_gaps(columns: Floats, means: Floats, whiteners: Floats) -> Floats:

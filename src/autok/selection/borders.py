@@ -5,20 +5,6 @@ import numpy as np
 from autok.arrays import Floats, Ints
 from autok.jit import kernel
 
-BORDER_TRAITS = (
-    "edges_cut",
-    "close_edges_cut",
-    "affinity_cut",
-    "narrowest_gap",
-    "pass_over_mean",
-    "pass_over_peak",
-    "border_over_mean",
-    "density_step_at_border",
-    "density_variation",
-    "density",
-    "border_rows",
-)
-
 
 @kernel
 def border_traits(
@@ -31,7 +17,12 @@ def border_traits(
     levels: Floats,
     dimension: float,
 ) -> Floats:
-    """`BORDER_TRAITS` for each cluster. `lengths` are logarithms, and `levels` log distances to neighbours."""
+    """Eleven traits of each cluster. `lengths` are logarithms, as is `levels`, the rows' sparseness.
+
+    In order: the share of its edges that are cut, of its shortest edges, and of their affinity; its narrowest
+    gap; its densest pass to another cluster, against its mean and its peak; its border against its mean; the
+    step in density across the border; the variation of its density; its density; the rows on its border.
+    """
     size, total, squares, cut, close_cut, border, border_total = np.zeros((7, k))
     crossing, step, crossings = np.zeros((3, k))
     peak, gap, lowest_pass = np.full((3, k), 30.0)
@@ -79,7 +70,7 @@ def border_traits(
 
 @kernel
 def strongest_splits(labels: Ints, k: int, ends: Ints, strengths: Floats) -> Floats:
-    """For each cluster, the strongest of a density tree's edges inside it, and the strongest that leaves it."""
+    """For each cluster, the strongest of a density tree's edges inside it, and of those that leave it."""
     strongest = np.zeros((k, 2))
     for edge in range(min(len(strengths), 100 + 2 * k)):
         one, other = labels[ends[0, edge]], labels[ends[1, edge]]

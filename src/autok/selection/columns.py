@@ -54,7 +54,7 @@ def log_knees(values: Floats, coded: Mask) -> tuple[Ints, Floats]:
         logs = np.arcsinh(sparse / choices[:, None])
         logs -= logs.mean(axis=1, keepdims=True)
         skews = (logs**3).mean(axis=1) / ((logs**2).mean(axis=1) + 1e-300) ** 1.5
-        knees[place] = choices[(np.abs(skews) + [0, 0.3, 0.3]).argmin()]
+        knees[place] = choices[(np.abs(skews) + np.array([0, 0.3, 0.3])).argmin()]
     return columns, knees
 
 

@@ -32,7 +32,7 @@ def density_trees(graph: Graph) -> list[DensityTree]:
 
 
 def _ranked_tree(graph: Graph, passes: Floats, levels: Floats, power: float) -> DensityTree:
-    """An edge is as strong as its weaker side: that side's depth under the pass, times a power of its size."""
+    """An edge is as strong as its weaker side: its depth under the pass, times a power of its size."""
     order = np.argsort(passes)
     edges, sizes, depths = _merges(graph.ends, order, passes.astype(np.float64), levels.astype(np.float64))
     large = sizes >= np.clip(len(levels) // 40, 2, 5)

@@ -26,7 +26,7 @@ class Witness:
         self._setting = self._describe_view(used, coded)
 
     def testify(self, candidates: list[Candidate]) -> Floats:
-        """One row for each candidate: its view, its families, itself as a whole, and its clusters summed up."""
+        """One row for each candidate: its view, its families, the whole, and its clusters summed up."""
         wholes, clusters = zip(*(self._measure(c.labels, c.sizes) for c in candidates), strict=True)
         traits, shares = np.vstack(clusters), np.concatenate([c.sizes / len(c.labels) for c in candidates])
         starts = np.cumsum([0] + [candidate.k for candidate in candidates[:-1]])

@@ -28,7 +28,8 @@ def explain(decision: Decision, winner: int) -> str:
     among = "candidates" if winner == decision.favourite else "candidates, within the limits that you set"
     return (
         f"{chosen.k} clusters, found by {FAMILIES[chosen.recipe.family]} on "
-        f"{SCALINGS[chosen.proposer.view.scaling.name]}, were judged the best of {len(slate.candidates)} {among}: "
+        f"{SCALINGS[chosen.proposer.view.scaling.name]}, "
+        f"were judged the best of {len(slate.candidates)} {among}: "
         f"{together:.0%} of each row's nearest neighbours share its cluster, and {support}."
     )
 
@@ -42,8 +43,8 @@ def scaling_notes(scaling: Scaling, names: list[str]) -> list[Note]:
     if unused := [names[column] for column in np.flatnonzero(~used)]:
         message = f"Given no weight, as they say little or nothing of the groups: {_listed(unused)}."
         notes.append(Note(code="columns_ignored", message=message))
-    if space.projection is not None and space.projection.shape[1] < used.sum():
-        message = f"The {used.sum()} columns were reduced to their {space.projection.shape[1]} principal components."
+    if space.width < used.sum():
+        message = f"{used.sum()} columns were reduced to {space.width} principal components."
         notes.append(Note(code="projected", message=message))
     return notes
 
@@ -53,10 +54,10 @@ def search_notes(decision: Decision, k: int) -> list[Note]:
     k_max, favoured = decision.problem.spec.k_range[1], decision.slate.candidates[decision.favourite].k
     notes = []
     if n_sampled < n_rows:
-        message = f"The search saw {n_sampled:,} of the {n_rows:,} rows, without repeats; every row was then labelled."
+        message = f"The search needed {n_sampled:,} of the {n_rows:,} rows; every row was then labelled."
         notes.append(Note(code="sampled", message=message))
     if strays := np.count_nonzero(~decision.slate.kept):
-        message = f"Stray rows ({strays:,}) had no say in forming the clusters, and joined the one that fits them best."
+        message = f"Stray rows ({strays:,}) had no say in the search, and then joined the closest cluster."
         notes.append(Note(code="strays_set_aside", message=message))
     if k < k_max < favoured:
         message = f"The data suggests {favoured} clusters, more than k_max ({k_max}) allows."

@@ -80,7 +80,7 @@ def _edges(indices: Ints, distances: Floats, count: int) -> tuple[Ints, Floats, 
 
 
 @kernel
-def root_of(parents: Ints, row: int) -> int:
+def root_of(parents: Ints, row: int | np.int64) -> int | np.int64:
     while parents[row] != row:
         parents[row] = parents[parents[row]]
         row = parents[row]

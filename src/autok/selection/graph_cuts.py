@@ -18,7 +18,7 @@ class GraphCuts:
         count = int(graph.patches.max()) + 1
         one, other = graph.patches[graph.ends]
         links = np.bincount(one * count + other, graph.affinities, count * count).reshape(count, count)
-        self._links = links + links.T
+        self._links = np.add(links, links.T, dtype=np.float64)
         self._volumes = self._links.sum(axis=1) + 1e-9
         self._levels, bonds = _merge_patches(self._links.copy(), self._volumes.copy())
         self.linkage_strengths = 1 / (bonds[2:] + 2e-3)

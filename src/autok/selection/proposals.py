@@ -72,7 +72,7 @@ class Proposer:
         return fit_mixture(self.view.points, start, family == "tied_mixture", steps)[1]
 
     def recipes(self, required: Collection[int]) -> list[Recipe]:
-        """Small K for every family, larger K where some family's next split is much weaker, and `required`."""
+        """Small K for every family, larger K where the next split is much weaker, and `required`."""
         inertias = np.array([fit.inertia for fit in self.kmeans]) + 1e-12
         gains = np.log(inertias[:-1] / inertias[1:]).clip(0) * np.arange(2, len(inertias) + 1) ** 0.5
         elbows = self._cliffs(gains + 0.02, 3)

@@ -33,9 +33,8 @@ def rare_group_rows(problem: Problem, sampled: Ints, rng: np.random.Generator) -
 
     def far_rows(rows: slice) -> Ints:
         points = space.transform(values[rows])
-        return rows.start + np.flatnonzero(
-            distances_to_means(points, cells.assign(points), cells.points) > reach
-        )
+        distances = distances_to_means(points, cells.assign(points), cells.points)
+        return np.arange(rows.start, rows.stop)[distances > reach]
 
     far = np.setdiff1d(np.concatenate(map_blocks(far_rows, *values.shape)), sampled)
     if problem.features.weights is not None:
@@ -48,4 +47,4 @@ def rare_group_rows(problem: Problem, sampled: Ints, rng: np.random.Generator) -
     points = space.transform(values[far])
     to_each_other = np.partition(cdist(points, points), _FEWEST_IN_A_GROUP, axis=1)[:, _FEWEST_IN_A_GROUP]
     grouped = to_each_other < 0.6 * cdist(points, centres).min(axis=1)
-    return far[grouped][:_MOST_ADDED]
+    return far[np.flatnonzero(grouped)[:_MOST_ADDED]]

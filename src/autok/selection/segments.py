@@ -17,7 +17,7 @@ _SMALLEST_SHARE = 0.3  # of an even share
 
 
 def segments(problem: Problem, reason: str, fe_count: int) -> Partition:
-    """k-means with the fewest clusters allowed. If they are lopsided, again on logarithms and with a floor."""
+    """k-means with the fewest clusters allowed; if lopsided, again on logarithms and with a floor."""
     k, sample = problem.k_range[0], problem.features.values[problem.sample_rows(_ROWS)]
     base, fewest = problem.unscaled, problem.spec.min_cluster_size
     partition = _kmeans(problem, base, sample, fewest)

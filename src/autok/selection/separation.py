@@ -5,15 +5,15 @@ import numpy as np
 from autok.arrays import Floats, Ints
 from autok.jit import kernel
 
-SEPARATION_TRAITS = ("silhouette", "nearer_another", "radial_variation", "separation", "valley", "valley_z")
 _BINS = 24  # over twice the distance between two means
 
 
 @kernel
 def separation_traits(gaps: Floats, labels: Ints, order: Ints, starts: Ints) -> Floats:
-    """`SEPARATION_TRAITS` for each cluster. `gaps` is squared distances, means by rows.
+    """Six traits of each cluster, from `gaps`, squared distances of means by rows.
 
-    Cluster c's rows are `order[starts[c] : starts[c + 1]]`.
+    In order: its silhouette by means; its rows that are nearer another mean; how much their distance from its
+    own varies; and the three of `_along_axis`. Cluster c's rows are `order[starts[c] : starts[c + 1]]`.
     """
     k, n_rows = gaps.shape
     nearest, rivals = np.empty(n_rows, np.float32), np.zeros(n_rows, np.int32)

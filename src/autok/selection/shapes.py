@@ -65,4 +65,5 @@ class Shapes:
     def added_parameters(self) -> Floats:
         """What each of `gains` spends beyond one Gaussian."""
         width = len(self.pooled)
-        return (len(self._shares) - 1) * (width + 1) * np.array([1, 1, 1 + width / 2] * 2)
+        each = (len(self._shares) - 1) * (width + 1)
+        return np.array([each, each, each * (1 + width / 2)] * 2)

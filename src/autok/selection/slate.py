@@ -30,7 +30,7 @@ class Slate(NamedTuple):
 
 
 def draw_up_slate(problem: Problem) -> Slate | None:
-    """None if nothing could form clusters. Candidates go past the spec's K range, as context for the judge."""
+    """None if nothing could form clusters. Candidates go past the spec's K range, to give context."""
     seed, watch = problem.spec.seed, problem.watch
     sample = draw_sample(problem, np.random.default_rng(seed))
     scalings = propose_scalings(problem, sample) if len(sample.rows) >= _FEWEST_ROWS else []
