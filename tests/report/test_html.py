@@ -76,7 +76,8 @@ def test_it_needs_nothing_from_outside_and_runs_nothing(three_blobs):
     assert len(set(identifiers)) == len(identifiers)
     assert {link.removeprefix("#") for link in page.values("href")} <= {*identifiers, "data:,"}
     assert set(re.findall(r"url\(#?(.*?)\)", source)) <= set(identifiers)
-    assert not ("script" in page.tags or page.values("src") or page.values("style"))
+    assert "script" not in page.tags
+    assert page.values("src") == page.values("style") == []
 
 
 def test_names_and_values_stay_text():
@@ -119,6 +120,14 @@ def test_odd_results_are_reported(data, fields, said):
     text = Document(render_report(*stored(data, **fields))).text
     assert said in text
     assert not re.search(r"\b(nan|inf|None)\b", text)
+
+
+def test_only_a_long_tailed_column_gets_a_log_scale():
+    values = around([[3, 10], [6, 20], [9, 30]], spread=0.5)[0]
+    values[:, 0] = np.exp(values[:, 0])
+    text = Document(render_report(*stored(values))).text
+    assert "column_0 (log scale)" in text
+    assert "column_1 (log scale)" not in text
 
 
 def test_threads_and_a_users_matplotlib_settings_change_nothing(three_blobs):

@@ -34,7 +34,7 @@ def test_the_sample_gives_the_estimators_labels_and_its_alternatives(page, servi
     assert rows["customer_id"][0] == "0001"
 
     other = model.result_.alternatives[0]
-    page.get_by_role("group", name="Alternatives").get_by_role("button").first.click()
+    button(page, f"{other.k} clusters").click()
     expect_clusters(page, other.k)
     assert downloaded_rows(page)["cluster"].nunique() == other.k
     page.go_back()
@@ -97,10 +97,14 @@ def test_hostile_names_stay_text_on_the_page_and_in_the_copied_command(page, ser
     assert job["result"]["labels"] == downloaded_rows(page)["cluster"].tolist()
 
 
-def test_a_running_job_shows_progress_and_can_be_canceled(page, service):
+def test_a_running_job_shows_progress_through_an_outage_and_can_be_canceled(page, service):
     query = {"method": "tlbo", "max_evaluations": 10**11, "time_limit": 120}
     job = service.http.post("/jobs", params=query, content=blobs_csv()).json()
     page.goto(f"{service.url}/#job={job['id']}")
+    expect(page.get_by_text("candidates scored")).to_be_visible()
+    page.context.set_offline(True)
+    expect(page.get_by_role("heading", name="Reconnecting")).to_be_visible()
+    page.context.set_offline(False)
     expect(page.get_by_text("candidates scored")).to_be_visible()
     button(page, "Cancel").click()
     expect(page.get_by_role("heading", name="Canceled")).to_be_visible()

@@ -26,13 +26,13 @@ _LOYALTY = 0.75  # the chance that a customer follows the segment's channel, and
 
 
 def sample_csv() -> bytes:
-    """The same every time. Like a real export it has ids, categories, a few gaps and a slip of the finger."""
+    """The same every time. Like a real export it has ids, categories, gaps and a slipped decimal point."""
     random = Random(0)
     rows = [_customer(segment, random) for segment in _SEGMENTS for _ in range(segment.customers)]
     random.shuffle(rows)
     for row in rows[40::150]:
         row[1] = ""
-    rows[216][3] = f"{float(rows[216][3]) + 150:.2f}"
+    rows[216][3] = f"{float(rows[216][3]) * 10:.2f}"
     lines = [",".join([f"{number:04}", *row]) for number, row in enumerate(rows, 1)]
     return "\n".join([_HEADER, *lines, ""]).encode()
 

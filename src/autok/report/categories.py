@@ -1,10 +1,9 @@
 """Each cluster's leading value in the category columns."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import islice
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from autok.labelling import Labelling
 from autok.result import LeadingCategory
@@ -13,8 +12,10 @@ if TYPE_CHECKING:
     import polars as pl
 
 _COLUMNS_READ = 50
-_LEVELS_READ = 2000
 _LISTED = 5
+_DECIMALS = 6
+
+Tally = list[tuple[int, str | None, float]]  # cluster, level, rows or their weight
 
 
 def leading_categories(
@@ -23,39 +24,41 @@ def leading_categories(
     """For each cluster, the columns whose commonest value is most over-represented in it."""
     found: list[list[LeadingCategory]] = [[] for _ in range(labelling.k)]
     for name, cells in islice(columns.items(), _COLUMNS_READ):
-        for cluster, leader in _leaders(labelling, name, cells).items():
+        for cluster, leader in _leaders(name, _tally(labelling, cells)).items():
             found[cluster].append(leader)
     return [sorted(each, key=lambda c: c.overall_share - c.share)[:_LISTED] for each in found]
 
 
-def _leaders(labelling: Labelling, name: str, cells: "pl.Series") -> dict[int, LeadingCategory]:
+def _tally(labelling: Labelling, cells: "pl.Series") -> Tally:
     import polars as pl  # here, so that clustering an array does not pay for it
 
     features = labelling.problem.features
-    levels = cells.unique().drop_nulls().sort()  # sorted, so that ties do not depend on row order
-    if len(levels) > _LEVELS_READ:
-        counts = cells.rename("level").drop_nulls().value_counts()
-        levels = counts.sort("count", "level", descending=[True, False])["level"].head(_LEVELS_READ)
-    if levels.is_empty():
-        return {}
-    width = len(levels) + 1  # the last place counts missing cells and the rarest levels
-    codes = (
-        cells.cast(pl.Enum(levels), strict=False)
-        .to_physical()
-        .cast(pl.Int32)
-        .fill_null(len(levels))
-        .to_numpy()
+    levels = cells if features.usable.all() else cells.filter(features.usable)
+    frame = pl.DataFrame({"cluster": labelling.labels, "level": levels})
+    mass = pl.len()
+    if features.weights is not None:
+        frame, mass = frame.with_columns(weight=features.weights), pl.sum("weight")
+    rows = frame.group_by("cluster", "level").agg(mass).rows()
+    return [(cluster, level, amount) for cluster, level, amount in rows if cluster >= 0 and amount > 0]
+
+
+def _leaders(name: str, tally: Tally) -> dict[int, LeadingCategory]:
+    by_cluster: dict[int, float] = defaultdict(float)
+    by_level: dict[str | None, float] = defaultdict(float)
+    for cluster, level, amount in tally:
+        by_cluster[cluster] += amount
+        by_level[level] += amount
+    total = sum(by_cluster.values())
+    # Sorted by level too, so that a tie does not depend on the order of the rows.
+    ranked = sorted(
+        (-round(amount / by_cluster[cluster], _DECIMALS), level, cluster)
+        for cluster, level, amount in tally
+        if level is not None
     )
-    places = (labelling.labels + 1) * width + codes[features.usable]
-    mass = np.bincount(places, features.weights, (labelling.k + 1) * width).reshape(-1, width)[1:]
-    totals = mass.sum(axis=1)
-    shares = (mass[:, :-1] / np.where(totals > 0, totals, 1)[:, None]).round(6)
-    overall = (mass.sum(axis=0) / (totals.sum() or 1)).round(6)
-    values = levels.to_list()
+    best = {cluster: (level, -negated) for negated, level, cluster in reversed(ranked)}
     return {
         cluster: LeadingCategory(
-            column=name, value=values[level], share=shares[cluster, level], overall_share=overall[level]
+            column=name, value=level, share=share, overall_share=round(by_level[level] / total, _DECIMALS)
         )
-        for cluster, level in enumerate(shares.argmax(axis=1))
-        if shares[cluster, level] > 0
+        for cluster, (level, share) in best.items()
     }

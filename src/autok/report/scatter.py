@@ -25,7 +25,7 @@ def scatter_chart(sketch: Sketch, outliers: Collection[int]) -> Markup:
     x, y = _positions(sketch.x, ringed), _positions(sketch.y, ringed)
 
     def paint(axes: Axes) -> None:
-        size = float(np.clip(110 / np.sqrt(len(labels)), 3.8, 7.5))
+        size = float(np.clip(135 / np.sqrt(len(labels)), 4.4, 8))
         for look in dict.fromkeys(map(mark, np.unique(labels).tolist())):
             chosen = np.isin(labels, [c for c in np.unique(labels).tolist() if mark(c) == look])
             area = 0.85 if look.marker in "sD" else 1.05

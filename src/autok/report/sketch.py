@@ -14,6 +14,7 @@ _DOTS = 1500
 _NOISE_DOTS = 300
 _SILHOUETTE_STEPS = 400  # over all clusters
 _STEPS_ACROSS = 2**14  # finer than any screen, and few digits in JSON
+_LONG_TAIL = 5
 _WITHIN_CLUSTERS = 0.4  # the say that single rows have in the projection, beside the clusters' means
 
 
@@ -22,7 +23,7 @@ class Axis(BaseModel):
 
     kind: Literal["column", "projection", "jitter"]
     columns: list[str] = Field(description="The column, or those that a projection follows most closely.")
-    knee: float | None = Field(default=None, description="Set where the column was clustered in logarithms.")
+    knee: float | None = Field(default=None, description="Set for a log scale, which is linear below it.")
     values: list[float]
 
 
@@ -84,13 +85,19 @@ def _axes(labelling: Labelling, rows: Ints) -> tuple[Axis, Axis]:
     if len(used) > 2:
         x, y = _project(labelling, rows).T
         return _projected_axis(x, values, features.names), _projected_axis(y, values, features.names)
-    knees = dict(zip(space.log_columns.tolist(), space.log_knees.tolist(), strict=True))
-    axes = [
-        Axis(kind="column", columns=[features.names[c]], knee=knees.get(c), values=values[:, c].tolist())
-        for c in used
-    ]
+    axes = [_column_axis(features.names[column], values[:, column]) for column in used]
     jitter = Axis(kind="jitter", columns=[], values=_coarse(np.random.default_rng(0).random(len(rows))))
     return axes[0], [*axes, jitter][1]
+
+
+def _column_axis(name: str, values: Floats) -> Axis:
+    """A long-tailed amount gets a log scale, or most of its rows would be drawn on one spot."""
+    low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
+    tailed = (
+        values.min() >= 0 and high - middle > _LONG_TAIL * (middle - low) > 0 and high > _LONG_TAIL * middle
+    )
+    knee = np.quantile(values[values > 0], 0.05) if tailed else None
+    return Axis(kind="column", columns=[name], knee=knee, values=values.tolist())
 
 
 def _project(labelling: Labelling, rows: Ints) -> Floats:

@@ -46,7 +46,7 @@ function showEnding({ status, error }) {
 }
 
 function showAlternatives({ alternatives }, run) {
-  const buttons = alternatives.map(({ k, description, spec }) =>
+  const buttons = alternatives.toSorted((one, other) => one.k - other.k).map(({ k, description, spec }) =>
     element(
       "button",
       { type: "button", className: "chip", title: description, onclick: handler(() => run(spec)) },

@@ -30,10 +30,9 @@ export async function whileReading(name, upload) {
   try {
     return await upload;
   } catch (problem) {
-    reading.hidden = false;
+    // An abandoned upload's card already belongs to the next view.
+    if (problem.name !== "AbortError") [reading.hidden, byId("uploading").hidden] = [false, true];
     throw problem;
-  } finally {
-    byId("uploading").hidden = true;
   }
 }
 
@@ -52,7 +51,7 @@ export function showTable(dataset, spec, { open, rereadable }) {
   settings.elements.method.value = spec.method ?? "auto";
   settings.elements.k.value = spec.k ?? "";
   byId("show-reading").hidden = !rereadable;
-  reading.hidden = true;
+  reading.hidden = byId("uploading").hidden = true;
   settings.hidden = card.hidden = false;
   card.open = open;
 }
