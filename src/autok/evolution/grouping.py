@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from autok import lanes
 from autok.arrays import Floats, Ints
-from autok.evolution import lanes
 from autok.evolution.encoding import Encoding, seed_centre
-from autok.evolution.lanes import LANES
 from autok.evolution.lean import Record, routine
 from autok.evolution.sample import Rows
+from autok.lanes import LANES
 
 _RESEEDINGS = 5
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from autok import lanes
 from autok.arrays import Floats, Ints
-from autok.evolution import lanes
 from autok.evolution.dice import scramble
 from autok.evolution.grouping import Groups
-from autok.evolution.lanes import LANES
 from autok.evolution.lean import Record, record, routine
 from autok.evolution.sample import Rows
+from autok.lanes import LANES
 
 UNKNOWN, BOUNDED, EXACT = range(3)  # how much is known of an entry's `spread`
 _ENTRIES = 2**13  # a power of two, and several times the most clusters in a partition

@@ -7,14 +7,14 @@ import math
 
 import numpy as np
 
+from autok import lanes
 from autok.arrays import Floats, Ints
-from autok.evolution import lanes
 from autok.evolution.dice import scramble
 from autok.evolution.grouping import Groups, list_members
-from autok.evolution.lanes import LANES
 from autok.evolution.lean import routine
 from autok.evolution.memory import BOUNDED, EXACT, UNKNOWN, Memory, claim_entry
 from autok.evolution.sample import Rows
+from autok.lanes import LANES
 
 OBJECTIVES = ("cs", "silhouette", "calinski_harabasz", "davies_bouldin")
 _CS, _SILHOUETTE, _CALINSKI_HARABASZ, _DAVIES_BOULDIN = range(len(OBJECTIVES))

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from autok.arrays import Floats, Ints
-from autok.evolution.lanes import LANES, padded
 from autok.evolution.sizes import min_cluster_size
 from autok.indices.distances import for_distance_blocks
+from autok.lanes import LANES, padded
 from autok.notes import Note
 from autok.problem import Problem
 from autok.sampling import Keys, distinct_rows

@@ -4,7 +4,7 @@ import numpy as np
 
 from autok.arrays import Floats, Ints
 from autok.jit import kernel
-from autok.nearest.lanes import all_less, if_less, load, multiply_add, spread, store, subtract
+from autok.lanes import all_less, if_less, load_row, multiply_add, spread, store_row, subtract
 from autok.nearest.scan import INDEX, fill_tile, nearest_two, new_tile
 from autok.parallel import map_blocks
 
@@ -68,7 +68,7 @@ def _compete(
                 on_a = on_b = on_c = on_d = zero
                 low, high = spans[component, a >> np.uintp(2), 0], spans[component, a >> np.uintp(2), 1]
                 for column in range(np.uintp(low), np.uintp(high)):
-                    gap = subtract(load(tile, column), spread(tile, means[component, column]))
+                    gap = subtract(load_row(tile, column), spread(tile, means[component, column]))
                     on_a = multiply_add(gap, spread(tile, whiteners[component, column, a]), on_a)
                     on_b = multiply_add(gap, spread(tile, whiteners[component, column, b]), on_b)
                     on_c = multiply_add(gap, spread(tile, whiteners[component, column, c]), on_c)
@@ -85,6 +85,6 @@ def _compete(
                 on_tie = if_less(index, winner, index, winner)
                 winner = if_less(cost, least, index, if_less(least, cost, winner, on_tie))
                 least = if_less(cost, least, cost, least)
-        store(found, 0, winner)
+        store_row(found, 0, winner)
         for lane in range(count):
             winners[order[start + lane]] = found[0, lane]

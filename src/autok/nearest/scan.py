@@ -4,7 +4,7 @@ import numpy as np
 
 from autok.arrays import Floats, Ints
 from autok.jit import kernel
-from autok.nearest.lanes import LANE_BYTES, if_less, load, multiply_add, spread, store, subtract
+from autok.lanes import TILE_BYTES, if_less, load_row, multiply_add, spread, store_row, subtract
 
 # The rows of the matrix that `nearest_two` returns.
 INDEX, NEAREST, SECOND = range(3)
@@ -13,13 +13,13 @@ INDEX, NEAREST, SECOND = range(3)
 @kernel
 def new_tile(points: Floats, height: int | np.intp) -> Floats:
     """Room for `height` vectors in the precision of `points`."""
-    return np.empty((height, LANE_BYTES // points.itemsize), points.dtype)
+    return np.empty((height, TILE_BYTES // points.itemsize), points.dtype)
 
 
 @kernel
 def fill_tile(tile: Floats, points: Floats, rows: Ints, start: int) -> int:
     """Copy the next `rows` from `start`, one to a lane, and count them. The last fills any spare lanes."""
-    lanes = LANE_BYTES // points.itemsize
+    lanes = TILE_BYTES // points.itemsize
     for lane in range(0, lanes, 4):
         last = len(rows) - 1
         a, b = np.uintp(rows[min(start + lane, last)]), np.uintp(rows[min(start + lane + 1, last)])
@@ -41,7 +41,7 @@ def _scan_tile(tile: Floats, centres: Floats, found: Floats) -> None:
         c, d = np.uintp(min(first + 2, stop - 1)), np.uintp(min(first + 3, stop - 1))
         to_a = to_b = to_c = to_d = spread(tile, 0.0)
         for column in range(centres.shape[1]):
-            cells = load(tile, column)
+            cells = load_row(tile, column)
             gap = subtract(cells, spread(tile, centres[a, column]))
             to_a = multiply_add(gap, gap, to_a)
             gap = subtract(cells, spread(tile, centres[b, column]))
@@ -58,9 +58,9 @@ def _scan_tile(tile: Floats, centres: Floats, found: Floats) -> None:
                 second = if_less(loser, second, loser, second)
                 index = if_less(distance, nearest, spread(tile, first + offset), index)
                 nearest = if_less(distance, nearest, distance, nearest)
-    store(found, INDEX, index)
-    store(found, NEAREST, nearest)
-    store(found, SECOND, second)
+    store_row(found, INDEX, index)
+    store_row(found, NEAREST, nearest)
+    store_row(found, SECOND, second)
 
 
 @kernel
