@@ -18,6 +18,7 @@ import psutil
 
 from autok.client import Client, ServiceError
 from tests.support import Stack, blobs_csv, wait_for
+from tests.support.stack import status_of
 
 VICTIMS = ("pool child", "worker", "api", "redis", "all")
 RESTART_LIMIT = 15
@@ -41,15 +42,13 @@ def run(folder, jobs, kills, seed, evaluations=EVALUATIONS):
     rng, outcome = random.Random(seed), Outcome()
     victims = [VICTIMS[number % len(VICTIMS)] for number in range(kills)]
     rng.shuffle(victims)
-    with Stack(folder / "calm") as stack, Client(stack.url) as client:
-        submitted = [submit(client, number, evaluations) for number in range(jobs)]
-        expected = [comparable(job.wait(timeout=STUCK_SECONDS)) for job in submitted]
-
     with (
         Stack(folder / "storm") as stack,
         Client(stack.url, patience=STUCK_SECONDS) as client,
         ThreadPoolExecutor(1) as submitter,
+        ThreadPoolExecutor(1) as meanwhile,
     ):
+        expected = meanwhile.submit(undisturbed, folder / "calm", jobs, evaluations)
         pending = []
 
         def is_under_way():
@@ -67,7 +66,7 @@ def run(folder, jobs, kills, seed, evaluations=EVALUATIONS):
                 f"kill {turn + 1}: {victim}; longest restart {outcome.longest_restart:.1f} s", file=sys.stderr
             )
 
-        for submission, result in zip(pending, expected, strict=True):
+        for submission, result in zip(pending, expected.result(), strict=True):
             if fault := fault_of(submission.result(), result):
                 outcome.faults[fault] += 1
         records = listed(stack)
@@ -75,6 +74,12 @@ def run(folder, jobs, kills, seed, evaluations=EVALUATIONS):
         outcome.restarted = sum(record["attempts"] > 1 for record in records)
         outcome.most_attempts = max(record["attempts"] for record in records)
     return outcome
+
+
+def undisturbed(folder, jobs, evaluations):
+    with Stack(folder) as stack, Client(stack.url) as client:
+        submitted = [submit(client, number, evaluations) for number in range(jobs)]
+        return [comparable(job.wait(timeout=STUCK_SECONDS)) for job in submitted]
 
 
 def submit(client, number, evaluations):
@@ -113,8 +118,8 @@ def kill_and_restart(stack, victim, rng):
     time.sleep(rng.uniform(0, 2))
     for name in names:
         stack.start(name, wait=False)
-    stack.wait_until_ready()
-    wait_for(stack.pool_children, STUCK_SECONDS)  # for a few seconds, /readyz still counts the dead worker
+    # Not /readyz, which for a few seconds still counts a dead worker.
+    wait_for(lambda: stack.pool_children() and status_of(f"{stack.url}/jobs") == 200, STUCK_SECONDS, 0.2)
 
 
 def is_busy(process):
