@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from autok_jobs.connections import Link
+from autok_jobs.connections import TIMEOUT_SECONDS, Link
 from autok_jobs.errors import REDIS_AWAY
 
 _CHANNEL = "autok:announcements"
@@ -40,7 +40,8 @@ class Announcements:
             connection = self._link.new_connection()
             try:
                 with suppress(*REDIS_AWAY):
-                    await connection.send_command("SUBSCRIBE", _CHANNEL)
+                    async with asyncio.timeout(TIMEOUT_SECONDS):
+                        await connection.send_command("SUBSCRIBE", _CHANNEL)
                     await self._relay(connection)
             finally:
                 await connection.disconnect(nowait=True)
@@ -55,8 +56,9 @@ class Announcements:
         while True:
             message = await connection.read_response(timeout=_QUIET_SECONDS)
             if message is None:  # silence, or a connection that died without saying so
-                await connection.send_command("PING")
-                message = await connection.read_response()
+                async with asyncio.timeout(TIMEOUT_SECONDS):
+                    await connection.send_command("PING")
+                    message = await connection.read_response()
             if message[0] == b"subscribe":
                 self._wake_all()  # whatever was announced while there was no subscription
             elif message[0] == b"message":

@@ -16,7 +16,8 @@ from autok_jobs.settings import Settings
 
 CHUNK_BYTES = 2**20
 _STAGED_SECONDS = 600
-_CHUNKS_A_TRIP = 4
+_BYTES_BETWEEN_CHECKS = 4 * CHUNK_BYTES
+_CHUNKS_A_READ = 4
 
 
 class Staged(NamedTuple):
@@ -38,12 +39,11 @@ def stage(settings: Settings, blob: bytes, *, needs_room: bool) -> Staged:
         return Staged(blob)
     client, key, view = blocking_client(settings.redis_url), f"autok:staged:{new_id()}", memoryview(blob)
     try:
-        for first in range(0, whole, _CHUNKS_A_TRIP):
-            if needs_room:
-                raise_refusal(run_script(settings, "room", bytes=len(blob) - first * CHUNK_BYTES)["verdict"])
-            starts = range(first * CHUNK_BYTES, min(whole, first + _CHUNKS_A_TRIP) * CHUNK_BYTES, CHUNK_BYTES)
-            trip = client.pipeline()
-            trip.rpush(key, *(view[start : start + CHUNK_BYTES] for start in starts))
+        for start in range(0, whole * CHUNK_BYTES, CHUNK_BYTES):
+            if needs_room and start % _BYTES_BETWEEN_CHECKS == 0:
+                raise_refusal(run_script(settings, "room", bytes=len(blob) - start)["verdict"])
+            trip = client.pipeline()  # one chunk, since every client waits while Redis syncs it to disk
+            trip.rpush(key, view[start : start + CHUNK_BYTES])
             trip.expire(key, _STAGED_SECONDS)
             trip.execute()
     except Exception:
@@ -62,8 +62,8 @@ def load(settings: Settings, record: str, name: str) -> bytes:
     client: Any = blocking_client(settings.redis_url)
     last_chunk, chunks = client.hmget(record, name, f"{name}_chunks")
     blob, count = io.BytesIO(), int(chunks or 0)
-    for first in range(0, count, _CHUNKS_A_TRIP):
-        blob.writelines(client.lrange(part_key(record, name), first, first + _CHUNKS_A_TRIP - 1))
+    for first in range(0, count, _CHUNKS_A_READ):
+        blob.writelines(client.lrange(part_key(record, name), first, first + _CHUNKS_A_READ - 1))
     if last_chunk is None or blob.tell() != count * CHUNK_BYTES:
         raise NotFoundError("the data has expired or been deleted")
     blob.write(last_chunk)

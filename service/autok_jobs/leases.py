@@ -23,6 +23,7 @@ class Claim(NamedTuple):
     spec: str
     dataset_id: str
     cost: float  # the least seconds that it is thought to take
+    interrupted: bool  # it has had its turn before, and lost it through no wish of its own
     neighbours: int  # tasks running on this host, itself included
     step: int = 0
     runs: int = 0  # the step with this number is the summary
@@ -47,9 +48,10 @@ class Leases:
         answer = run_script(self._settings, "claim", id=task_id, host=self._host)
         return Claim(**answer) if answer else None
 
-    def shortest_waiting(self, under_seconds: float, *, steps_too: bool) -> str | None:
-        """The task that looks shortest among those that no free worker has taken."""
-        task_id: str | None = run_script(self._settings, "shortest", under=under_seconds, steps=steps_too)
+    def next_guest(self, under_seconds: float, *, steps: bool, interrupted: bool) -> str | None:
+        """Of the tasks that no free worker has taken: the shortest, or else one that was interrupted."""
+        wanted = {"under": under_seconds, "steps": steps, "interrupted": interrupted}
+        task_id: str | None = run_script(self._settings, "guest", **wanted)
         return task_id
 
     def renew(self, claim: Claim, progress: str | None) -> int:

@@ -1,20 +1,24 @@
 """Logs as JSON lines, free of users' data and of stack traces."""
 
 import logging
+import os
 import traceback
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import orjson
 
+_STANDARD_ERROR = 2
 _logger = logging.getLogger("autok")
 
 
 def log(message: str, level: int = logging.INFO, /, **fields: Any) -> None:
     """Write one line. Pass ids, codes and numbers only."""
     if _logger.isEnabledFor(level):
-        _logger.handle(_logger.makeRecord("autok", level, "", 0, message, (), None, extra={"fields": fields}))
+        with suppress(OSError):  # a closed or full log must not stop the service
+            os.write(_STANDARD_ERROR, _line(level, "autok", message, fields) + b"\n")
 
 
 def describe_fault(error: BaseException) -> dict[str, str]:
@@ -24,18 +28,18 @@ def describe_fault(error: BaseException) -> dict[str, str]:
     return {"exception": type(error).__name__, "raised_at": place}
 
 
+def _line(level: int, logger: str, message: str, fields: dict[str, Any]) -> bytes:
+    heading = {"time": datetime.now(UTC), "level": logging.getLevelName(level).lower(), "logger": logger}
+    return orjson.dumps({**heading, "message": message, **fields}, option=orjson.OPT_UTC_Z)
+
+
 class _JsonLines(logging.Formatter):
+    """For other libraries' records. Ours skip `logging`, which would cost a tenth of a request."""
+
     def format(self, record: logging.LogRecord) -> str:
-        line = {
-            "time": datetime.fromtimestamp(record.created, UTC),
-            "level": record.levelname.lower(),
-            "logger": record.name,
-            "message": record.getMessage().strip().partition("\n")[0],
-            **getattr(record, "fields", {}),
-        }
-        if record.exc_info and record.exc_info[1]:
-            line.update(describe_fault(record.exc_info[1]))
-        return orjson.dumps(line, option=orjson.OPT_UTC_Z).decode()
+        fault = describe_fault(record.exc_info[1]) if record.exc_info and record.exc_info[1] else {}
+        first_line = record.getMessage().strip().partition("\n")[0]
+        return _line(record.levelno, record.name, first_line, fault).decode()
 
 
 def configure_logging(level: str = "INFO") -> None:

@@ -1,7 +1,6 @@
 """Run the Lua scripts in lua/, which make every change of state atomic."""
 
 import hashlib
-from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -15,12 +14,20 @@ from autok_jobs.settings import Settings
 _SHARED = ("base", "storage", "life_cycle")
 
 
-@cache
-def _script(name: str) -> tuple[str, bytes]:
-    source = b"\n".join(
-        (files(__package__) / "lua" / f"{part}.lua").read_bytes() for part in (*_SHARED, name)
-    )
-    return hashlib.sha1(source, usedforsecurity=False).hexdigest(), source
+def _read_scripts() -> dict[str, tuple[str, bytes]]:
+    """All at the start, so that an upgrade on disk cannot mix two versions in one process."""
+    parts = {
+        file.name.removesuffix(".lua"): file.read_bytes() for file in (files("autok_jobs") / "lua").iterdir()
+    }
+    shared = b"\n".join(parts.pop(name) for name in _SHARED)
+    sources = {name: shared + b"\n" + part for name, part in parts.items()}
+    return {
+        name: (hashlib.sha1(source, usedforsecurity=False).hexdigest(), source)
+        for name, source in sources.items()
+    }
+
+
+_SCRIPTS = _read_scripts()
 
 
 def _arguments(settings: Settings, chunks: tuple[bytes, ...], named: dict[str, Any]) -> tuple[Any, ...]:
@@ -38,7 +45,7 @@ def _arguments(settings: Settings, chunks: tuple[bytes, ...], named: dict[str, A
 
 def run_script(settings: Settings, script: str, /, *chunks: bytes, **named: Any) -> Any:
     """A script reads `named` as `args` and `chunks` from ARGV[2] on, and answers in JSON."""
-    digest, source = _script(script)
+    digest, source = _SCRIPTS[script]
     send: Any = blocking_client(settings.redis_url).execute_command
     arguments = _arguments(settings, chunks, named)
     try:
@@ -49,7 +56,7 @@ def run_script(settings: Settings, script: str, /, *chunks: bytes, **named: Any)
 
 async def await_script(link: Link, settings: Settings, script: str, /, *chunks: bytes, **named: Any) -> Any:
     """`run_script` for the event loop."""
-    digest, source = _script(script)
+    digest, source = _SCRIPTS[script]
     arguments = _arguments(settings, chunks, named)
     try:
         return orjson.loads(await link.call("EVALSHA", digest, *arguments))

@@ -16,7 +16,12 @@ def http(service):
 
 @pytest.fixture(scope="session")
 def one_slot_stack(tmp_path_factory):
-    settings = {"lease_seconds": 4, "hung_seconds": 5, "max_job_memory_bytes": 2**30, "short_job_seconds": 8}
+    settings = {
+        "lease_seconds": 4,
+        "hung_seconds": 5,
+        "max_job_memory_bytes": 600 * 2**20,
+        "short_job_seconds": 8,
+    }
     with Stack(tmp_path_factory.mktemp("one-slot"), workers=0, **settings) as stack:
         command = [sys.executable, "-P", misbehaving_worker.__file__, "1"]
         stack.parts["worker"] = Part("worker", command, stack.environment, stack.folder / "worker.log")

@@ -2,11 +2,16 @@
 
 import itertools
 import os
-import signal
 import sys
 import time
 
 CRASH, MEMORY_ERROR, HOARD, SPIN, HOLD_THE_GIL, RAISE, DAWDLE, DAWDLE_BRIEFLY = range(9001, 9009)
+
+
+def cores_allowed():
+    from autok import parallel
+
+    return parallel._allowance.get()()
 
 
 def misbehave(seed, on_progress):
@@ -14,20 +19,21 @@ def misbehave(seed, on_progress):
 
     on_progress(Progress(stage="misbehaving", fraction=0))
     if seed == CRASH:
-        os.kill(os.getpid(), signal.SIGUSR1)
+        os._exit(3)
     if seed == MEMORY_ERROR:
         raise MemoryError
     if seed == RAISE:
         raise KeyError("a private value")
-    if seed == HOARD:
-        hoard = b"x" * 2**30
-        time.sleep(len(hoard))
+    hoard = []
+    while seed == HOARD:
+        hoard.append(bytearray(b"x") * 2**24 if len(hoard) < 64 else time.sleep(0.1))
+        on_progress(Progress(stage="hoarding", fraction=0))
     if seed == HOLD_THE_GIL:
         sum(itertools.repeat(1, 10**11))
     while seed == SPIN:
         time.sleep(0.001)
     for step in range({DAWDLE: 3000, DAWDLE_BRIEFLY: 30}.get(seed, 0)):
-        on_progress(Progress(stage="dawdling", fraction=0, fe_count=step))
+        on_progress(Progress(stage="dawdling", fraction=0, fe_count=step, k=cores_allowed()))
         time.sleep(0.1)
 
 

@@ -8,6 +8,7 @@ import pytest
 from tests.service import misbehaving_worker as seeds
 from tests.service.calls import (
     CSV,
+    HOUR_LONG,
     ended,
     metric,
     problem,
@@ -61,6 +62,14 @@ def test_a_job_survives_a_kill(one_slot, victim):
     assert ended(http, waiting)["status"] == "succeeded"
     assert job["attempts"] == (1 if victim in ("api", "redis") else 2)
     assert job["result"] | {"seconds": 0} == run(http, **SLOW)["result"] | {"seconds": 0}
+
+
+def test_a_long_job_runs_again_though_another_has_taken_its_place(one_slot):
+    first, second = (submit(one_slot.http, **HOUR_LONG) for _ in range(2))
+    wait_until_running(one_slot.http, first)
+    one_slot.pool_children()[0].kill()
+    wait_until_running(one_slot.http, second)
+    wait_until_running(one_slot.http, first, attempts=2)
 
 
 def test_a_long_outage_costs_a_running_job_nothing(one_slot):
@@ -148,7 +157,7 @@ def test_a_bad_job_fails_with_its_reason_and_harms_no_other(one_slot, seed, code
     assert (job["status"], job["error"]["code"], job["attempts"]) == ("failed", code, attempts)
     assert (ended(http, good)["status"], read(http, good)["attempts"]) == ("succeeded", 1)
     assert "private" not in one_slot.log("worker") + job["error"]["detail"]
-    assert "Traceback" not in one_slot.log("worker")
+    assert all(line.startswith("{") for line in one_slot.log("worker").splitlines())
 
 
 def test_cancel_stops_a_call_that_never_yields(one_slot):

@@ -5,6 +5,7 @@ from itertools import pairwise
 import httpx
 
 from autok import compare
+from autok.parallel import machine_cores
 from autok.tables import read_table
 from tests.service import misbehaving_worker as seeds
 from tests.service.calls import (
@@ -38,6 +39,18 @@ def test_a_short_job_passes_jobs_that_only_prove_long(one_slot):
     assert [read(http, job_id)["status"] for job_id in (host, guest)] == ["running", "queued"]
     http.post(f"/jobs/{host}/cancel")
     wait_until_running(http, guest, attempts=2)
+
+
+def test_a_job_alone_gets_every_core_and_jobs_together_share_them(one_slot):
+    def cores_of(job_id):
+        return (read(one_slot.http, job_id)["progress"] or {}).get("k")
+
+    first = submit(one_slot.http, method="kmeans", seed=seeds.DAWDLE)
+    wait_for(lambda: cores_of(first) == machine_cores())
+    second = submit(one_slot.http, method="kmeans", seed=seeds.DAWDLE)
+    wait_for(lambda: cores_of(first) == cores_of(second) == max(1, machine_cores() // 2))
+    one_slot.http.delete(f"/jobs/{second}")
+    wait_for(lambda: cores_of(first) == machine_cores())
 
 
 def test_short_jobs_run_one_to_a_slot(one_slot):

@@ -1,6 +1,7 @@
 """Start a worker: compile, fork the pool, then take tasks."""
 
 import gc
+import signal
 import time
 from contextlib import suppress
 from ctypes import c_bool
@@ -9,6 +10,7 @@ from importlib import import_module
 from multiprocessing.sharedctypes import RawValue
 from typing import Any
 
+import billiard  # type: ignore[import-untyped]
 from celery import bootsteps, signals
 from celery.worker import state
 from celery.worker.consumer import Consumer
@@ -35,6 +37,7 @@ def run_worker(concurrency: int | None = None) -> int:
     if slots < 1:
         raise AutokError("the concurrency must be at least 1")
     configure_logging(settings.log_level)
+    billiard.get_logger().propagate = True  # the pool's own log, which would bypass the format
     log("worker is loading its kernels; the first start after installing compiles them")
     warm_up()
     import_module(
@@ -52,16 +55,22 @@ def run_worker(concurrency: int | None = None) -> int:
     def run(task_id: str) -> None:
         slot_of_this_process().run(task_id)
 
-    def on_shutdown(**_: Any) -> None:
-        stopping.value = True
+    def stop(*_: Any) -> None:
+        stopping.value = True  # the slots see this, and hand their tasks back
+        state.should_stop = 0  # the exit status
+
+    class QuietWorker(app.Worker):  # type: ignore[misc, name-defined]
+        def install_platform_tweaks(self, _: Any) -> None:
+            """In place of Celery's handlers, which print outside the log."""
+            signal.signal(signal.SIGTERM, stop)
+            signal.signal(signal.SIGINT, stop)
 
     app.task(run, name=TASK, lazy=False)
     app.conf.update(worker_consumer=_PatientConsumer, worker_proc_alive_timeout=30)
     app.steps["consumer"].add(_presence(Leases(settings), slots))
-    signals.worker_shutting_down.connect(on_shutdown, weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # having a receiver keeps our format
     quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}
-    worker = app.Worker(concurrency=slots, pool_cls="prefork", redirect_stdouts=False, **quiet)
+    worker = QuietWorker(concurrency=slots, pool_cls="prefork", redirect_stdouts=False, **quiet)
     worker.start()
     return int(worker.exitcode or 0)
 

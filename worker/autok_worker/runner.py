@@ -9,7 +9,6 @@ from ctypes import c_int
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from multiprocessing.sharedctypes import RawValue
-from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 import psutil
@@ -20,6 +19,7 @@ from autok.parallel import core_allowance, machine_cores
 from autok.watch import Progress
 from autok_jobs.leases import Claim, Outcome
 from autok_jobs.logs import describe_fault, log
+from autok_jobs.priority import give_way
 from autok_jobs.record import Failure, repeated_failure
 from autok_jobs.settings import Settings
 from autok_worker.work import Work
@@ -96,6 +96,7 @@ class Runner:
     def _serve(self, settings: Settings, pipe: Connection) -> NoReturn:
         try:
             _tie_to_parent()
+            give_way()
             work, cores = Work(settings, _Reporter(pipe)), machine_cores()
             with core_allowance(lambda: max(1, cores // self._neighbours.value)):
                 while True:
@@ -109,8 +110,6 @@ def _tie_to_parent() -> None:
     set_pdeathsig("SIGKILL")
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, signal.SIG_IGN)
-    with suppress(OSError):  # when memory runs out, Linux should take a job rather than Redis or the API
-        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def _attempt(work: Work, claim: Claim) -> Ending:

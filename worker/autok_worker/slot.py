@@ -2,7 +2,8 @@
 
 Nobody knows in advance how long a job takes, so no queue can be kept for short ones. Instead a slot whose
 task proves long takes in one guest: the waiting task that looks shortest. A guest that proves long in turn
-goes back to its place in the queue, at no cost to its tries.
+goes back to its place in the queue, at no cost to its tries. A task that lost its worker may be a guest too,
+however long it is, since its place will have gone to another by the time that the loss is known.
 """
 
 import time
@@ -94,16 +95,16 @@ class Slot:
             else:
                 self._drop(attempt, "withdrawn")  # canceled, deleted, or given to another worker
         if self._attempts:
-            self._let_short_tasks_past(*self._attempts)
+            self._seat_a_guest(*self._attempts)
 
-    def _let_short_tasks_past(self, host: Attempt, guest: Attempt | None = None) -> None:
+    def _seat_a_guest(self, host: Attempt, guest: Attempt | None = None) -> None:
         short = self._settings.short_job_seconds
         under = min(short, max(host.claim.cost, host.seconds) / _MUCH_SHORTER)
         if guest:
             under = min(under, max(guest.claim.cost / _MUCH_SHORTER, guest.seconds / _GUEST_PATIENCE))
         # Runs of comparisons are timed against each other, so they do not share a slot.
-        newcomer = self._leases.shortest_waiting(under, steps_too=host.claim.kind == "job")
-        if guest and (newcomer or guest.seconds > short):
+        newcomer = self._leases.next_guest(under, steps=host.claim.kind == "job", interrupted=not guest)
+        if guest and (newcomer or (guest.seconds > short and not guest.claim.interrupted)):
             self._leases.step_aside(guest.claim, guest.seconds)
             self._drop(guest, "stepped_aside")
         if newcomer:

@@ -1,7 +1,7 @@
 -- Turn a queued task into a running one. Its `attempts`, which never falls, is the fencing token.
 
 local key = job_key(args.id)
-local task = fields(key, 'version', 'status', 'kind', 'parent', 'index', 'cost')
+local task = fields(key, 'version', 'status', 'kind', 'parent', 'index', 'cost', 'lane')
 if task.status ~= 'queued' or tonumber(task.version) > args.version then return 'null' end
 
 withdraw(args.id)
@@ -21,6 +21,6 @@ end
 
 return cjson.encode({
   id = args.id, attempt = attempt, kind = task.kind, job_id = job_id, request_id = job.request_id,
-  spec = job.spec, dataset_id = job.dataset, cost = tonumber(task.cost),
+  spec = job.spec, dataset_id = job.dataset, cost = tonumber(task.cost), interrupted = task.lane == URGENT,
   neighbours = call('SCARD', host_key(args.host)), step = tonumber(task.index), runs = tonumber(job.runs),
 })

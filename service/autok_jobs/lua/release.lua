@@ -8,7 +8,7 @@ elseif args.reason == 'lost' then
   lose(args.id, args.cause, args.error)
 elseif args.reason == 'stepped_aside' then
   local task = fields(job_key(args.id), 'lane', 'published')
-  call('HSET', job_key(args.id), 'cost', args.cost)
+  call('HSET', job_key(args.id), 'cost', args.cost, 'stepped_aside', 1)
   requeue(args.id, args.reason, task.lane, task.published)
 else
   requeue(args.id, args.reason)

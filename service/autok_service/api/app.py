@@ -39,6 +39,7 @@ def create_app(backend: Backend) -> FastAPI:
         description=_DESCRIPTION,
         lifespan=lifespan,
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # spans would hold users' queries
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _answer_error, RequestValidationError: _answer_error},

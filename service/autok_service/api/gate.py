@@ -3,6 +3,7 @@
 import re
 import secrets
 import time
+from functools import cache
 
 from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -26,7 +27,7 @@ class Gate:
     def __init__(self, app: ASGIApp, access: Access, durations: Histogram) -> None:
         self._app = app
         self._access = access
-        self._durations = durations
+        self._durations = cache(durations.labels)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -59,7 +60,7 @@ class Gate:
         """Only the route's pattern is logged: a path or a query may hold a user's words."""
         route = getattr(scope.get("route"), "path", "other")
         method = scope["method"] if scope["method"] in _METHODS else "other"
-        self._durations.labels(method, route, status).observe(seconds)
+        self._durations(method, route, status).observe(seconds)
         if route not in _PROBES:
             named = _JOB_PATH.match(scope["path"])
             job_id = named[1] if named else scope.get("job_id")

@@ -14,11 +14,11 @@ from redis import RedisError
 
 from autok.errors import AutokError
 from autok_jobs.logs import configure_logging, describe_fault, log
+from autok_jobs.priority import give_way
 
 Answer = TypeVar("Answer")
 
 _MOST_HELPERS = 3
-_NICENESS = 10  # so that the event loop gets a core whenever it wants one
 
 
 class Helpers:
@@ -76,7 +76,7 @@ class _Helper:
 def _serve(pipe: Connection) -> None:
     """Ends when the API closes its end of the pipe, as it does by dying."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.nice(_NICENESS)
+    give_way()
     configure_logging()
     try:
         while True:

@@ -1,5 +1,6 @@
 """Turn every error into an RFC 9457 problem."""
 
+import errno
 import logging
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -93,6 +94,8 @@ def _in_our_terms(error: Exception) -> Exception:
             return InputError(f"{first['loc'][1]}: {first['msg']}", field=str(first["loc"][1]))
         case OutOfMemoryError():
             return StorageFullError()
+        case OSError(errno=errno.ENOSPC):
+            return StorageFullError("the service's temporary folder is full")
         case MemoryError():
             return LimitError("this needs more memory than the service has")
         case ClientDisconnect():

@@ -44,6 +44,8 @@ def unpack(
 ) -> Unpacked[Fields]:
     file.seek(0)
     content = file.read()
+    if not errand.brief:
+        file.truncate(0)  # freeing a large file takes long enough to stall the event loop that closes it
     envelope = _envelope(content, errand)
     if envelope is None:
         options = parse(_with_query(_spec_part(errand), errand.wrapping))

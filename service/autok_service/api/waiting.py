@@ -28,20 +28,19 @@ def wait_seconds(prefer: str | None) -> float:
 async def read_when_ended(
     backend: Backend, owner: str, kind: Kind, job_id: str, seconds: float, *, labels: bool
 ) -> Record:
-    """The record once the job has ended, or after `seconds`. A wait rides out Redis's absence."""
-    deadline, reached = time.monotonic() + seconds, False
+    """The record once the job has ended, or after `seconds`. A wait that has begun outlasts an outage."""
+    deadline, record = time.monotonic() + seconds, None
     with backend.announcements.watch(job_id, progress=False) as ended:
         while True:
             left = 0 if backend.announcements.closed else deadline - time.monotonic()
             try:
-                record, reached = await backend.store.read(owner, kind, job_id, labels=labels), True
+                record = await backend.store.read(owner, kind, job_id, labels=labels)
             except RedisError:
-                if left <= 0 or not reached:
+                if record is None:
                     raise
                 left = min(left, _RETRY_SECONDS)
-            else:
-                if record.ended or left <= 0:
-                    return record
+            if record.ended or left <= 0:
+                return record
             await wait_for(ended, left)
 
 

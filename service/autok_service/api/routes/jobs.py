@@ -15,6 +15,7 @@ from autok_service.api import openapi, products, schemas
 from autok_service.api.backend import backend_of
 from autok_service.api.intake import take_job
 from autok_service.api.problems import documented
+from autok_service.api.routes.direct import DirectRoute
 from autok_service.api.routes.life_cycle import Collection, add_life_cycle, report_response, succeeded
 from autok_service.api.uploads import Upload, receive
 from autok_service.api.views import JsonBytes
@@ -22,7 +23,7 @@ from autok_service.api.views import JsonBytes
 _TRIFLING_UPLOAD_BYTES = 2**11
 _TRIFLING_MODEL_BYTES = 2**21
 
-router = APIRouter(prefix="/jobs", tags=["jobs"])
+router = APIRouter(prefix="/jobs", tags=["jobs"], route_class=DirectRoute)
 add_life_cycle(router, Collection("job", take_job, Spec, {"k_max": 4}, schemas.Job, schemas.JobPage))
 
 
