@@ -3,8 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+
+import polars as pl
 
 from autok.errors import InputError
 from autok.limits import Limits
@@ -18,6 +22,7 @@ from autok.tables.margins import without_margins
 from autok.tables.table import Origin, Precedent, Table, make_table, quoted
 
 _END_BYTES = 2**16  # how much of each end is looked at closely
+_BLANK_LINES = re.compile(rb"\n[\r\n]+")
 _LONE_RETURN = re.compile(rb"\r[^\n]")
 
 
@@ -39,13 +44,8 @@ def read_delimited(
         _refuse_split_decimals(rows, layout, [line for line, _ in head])
     skipped = head[layout.start - 1][0] if layout.start else 0
     text, footnotes = _without_tail(text, separator, layout.width)
-    first_line: int | None = skipped + 1
-    decimal_point = options.decimal != ","
-    try:
-        grid, columns = Grid.scan(text, separator, skipped, layout.width, sample, decimal_point, limits)
-    except Irregular:
-        text, first_line = _tidy(text, separator, skipped, layout.width, limits)
-        grid, columns = Grid.scan(text, ",", 0, layout.width, sample, decimal_point, limits)
+    scan = partial(Grid.scan, width=layout.width, sample=sample, decimal=options.decimal, limits=limits)
+    grid, columns, first_line = _parse(scan, text, separator, skipped, layout.width, limits)
     if grid.has_line_breaks:
         first_line = None
     notes = layout.notes
@@ -59,6 +59,25 @@ def read_delimited(
     origin = Origin(options=found, first_line=first_line)
     table = make_table(layout.headers, columns, origin, notes)
     return without_margins(replace(table, source=grid))
+
+
+def _parse(
+    scan: Callable[[bytes, str, int], tuple[Grid, list[pl.Series]]],
+    text: bytes,
+    separator: str,
+    skipped: int,
+    width: int,
+    limits: Limits,
+) -> tuple[Grid, list[pl.Series], int | None]:
+    """Take the quickest way that works, and give the first row's line if the rest follow without a gap."""
+    with suppress(Irregular):
+        return *scan(text, separator, skipped), skipped + 1
+    rows = text.split(b"\n", skipped)[-1]
+    if b'"' not in rows:  # or a blank line might be inside a cell
+        with suppress(Irregular):
+            return *scan(_BLANK_LINES.sub(b"\n", rows).lstrip(b"\r\n"), separator, 0), None
+    text, first_line = _tidy(text, separator, skipped, width, limits)
+    return *scan(text, ",", 0), first_line
 
 
 def _fit_header(layout: Layout, sample: Sequence[Sequence[str]], delimiter: str) -> Layout:

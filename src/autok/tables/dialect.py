@@ -13,14 +13,15 @@ from autok.tables.layout import HEAD_ROWS
 SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 
 _HEAD_BYTES = 2**20
-_SNIFFED_LINES = 12
+_SNIFFED_LINES = 4
 _SNIFFED_CHARACTERS = 2**12
 _LONGEST_CELL = 2**24
 _SPACED_DECIMALS = re.compile(r"^([^ ,;\t]+ )*-?\d+(,\d+)?( -?\d+(,\d+)?)+$")
 _SPACED_NUMBER = re.compile(r"\d | [-+.]?\d")
 _DISTRACTIONS = re.compile(r"[\0'~\\]|^ +|(?<= ) +")
 _PROSE = re.compile(r'[^\d,;|\t"]{40,}')
-_LONG_WORD = re.compile(r'([^\s,;|"]{24})[^\s,;|"]+')
+_LONG_WORD = re.compile(r'[^\s,;|"]{24,}')
+_DIGITS = re.compile(r"\d+")
 _WIDE_GAP = re.compile(rb"[ \t]{2,}|\t")
 _MARGINS = re.compile(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)")
 
@@ -31,12 +32,14 @@ def sniff(text: bytes, usual: str | None) -> str:
     """The name of the delimiter. `usual` is the training file's, which holds for a lone line that has it."""
     from clevercsv import Detector
 
-    lines = [_outline(line) for line in _first_lines(text)]
-    lines = [line for line in lines if line.strip() and not line.startswith(("```", "# "))]
+    lines = [line for line in _first_lines(text) if line.strip() and not line.startswith(("```", "# "))]
+    lines = [
+        _outline(line) for line in lines[:_SNIFFED_LINES] + lines[_SNIFFED_LINES:][-2 * _SNIFFED_LINES :]
+    ]
     if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
         return usual
     # Titles mislead, so the sniffer sees the later lines.
-    count = min(_SNIFFED_LINES, _SNIFFED_CHARACTERS // max(map(len, lines), default=1))
+    count = min(_SNIFFED_LINES, _SNIFFED_CHARACTERS // max([1, *map(len, lines)]))
     dialect = Detector().detect(
         "\n".join(lines[-count:]), delimiters=_candidates(lines), method="consistency"
     )
@@ -47,9 +50,9 @@ def sniff(text: bytes, usual: str | None) -> str:
 
 
 def _outline(line: str) -> str:
-    """A line less what would slow or distract the sniffer: prose, long words, padding and other quotes."""
+    """A line less what slows or distracts the sniffer: prose, long words, digits, padding, other quotes."""
     line = _PROSE.sub("text", _DISTRACTIONS.sub("", line[: 16 * _SNIFFED_CHARACTERS]))
-    return _LONG_WORD.sub(r"\1", line)[:_SNIFFED_CHARACTERS].rstrip(" ")
+    return _LONG_WORD.sub("word", _DIGITS.sub("1", line))[:_SNIFFED_CHARACTERS].rstrip(" ")
 
 
 def _candidates(lines: list[str]) -> list[str]:

@@ -14,10 +14,11 @@ import polars as pl
 
 from autok.errors import InputError
 from autok.limits import Limits
+from autok.read_options import DecimalMark
 from autok.tables.numerals import EITHER_WAY
 
 _DTYPES = {"i": pl.Int64, "f": pl.Float64, "t": pl.String}
-_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+_PLAIN = re.compile(r"-?(0|[1-9][0-9]{0,17})([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 _EITHER_WAY = re.compile(EITHER_WAY)
 _BLANK_LINE = re.compile(rb"\n[ \t\r]*\n")
 _BLOCK = 2**18
@@ -35,6 +36,7 @@ class Grid:
     separator: str
     skipped_lines: int
     kinds: str  # a letter for each column: i for whole numbers, f for other numbers, t for text
+    decimal: DecimalMark = "."  # in the columns of kind f
     has_line_breaks: bool = False  # inside cells
 
     @classmethod
@@ -45,7 +47,7 @@ class Grid:
         skipped_lines: int,
         width: int,
         sample: Sequence[Sequence[str]],
-        decimal_point: bool,
+        decimal: DecimalMark | None,
         limits: Limits,
     ) -> tuple[Self, list[pl.Series]]:
         """Parse `text`, guessing the kinds of its columns from `sample` and correcting the guess."""
@@ -61,8 +63,12 @@ class Grid:
         if separators != rows * (width - 1) or has_blanks:
             raise Irregular
         full = [row for row in sample if len(row) == width] or [["text"] * width]
-        kinds = "".join(_kind(cells, decimal_point) for cells in zip(*full, strict=True))
-        grid = cls(text, separator, skipped_lines, kinds)
+        # polars' decimal commas are safe only where there is no 1.234 for it to misread.
+        mark: DecimalMark = "," if separator != "," and text.find(b".", start) < 0 else "."
+        kinds = "".join(
+            _kind(cells, mark if decimal in (None, mark) else None) for cells in zip(*full, strict=True)
+        )
+        grid = cls(text, separator, skipped_lines, kinds, mark)
         try:
             columns = grid.parse()
             # A null among numbers may have been a word.
@@ -85,6 +91,7 @@ class Grid:
             schema={str(position): _DTYPES[kind] for position, kind in enumerate(self.kinds)},
             columns=positions,
             n_rows=n_rows,
+            decimal_comma=self.decimal == ",",
             ignore_errors=True,
             truncate_ragged_lines=False,
         )
@@ -94,14 +101,14 @@ class Grid:
         return replace(self, kinds="t" * len(self.kinds)).parse(positions, n_rows)
 
 
-def _kind(cells: Sequence[str], decimal_point: bool) -> str:
+def _kind(cells: Sequence[str], mark: DecimalMark | None) -> str:
     if not all(map(_PLAIN.fullmatch, cells)):
         return "t"
     fractions = [cell for cell in cells if not cell.lstrip("-").isdecimal()]
     if not fractions:
         return "i"
-    shows_point = any("." in cell and not _EITHER_WAY.match(cell) for cell in fractions)
-    return "f" if decimal_point and shows_point else "t"
+    shows_mark = mark and any(mark in cell and not _EITHER_WAY.match(cell) for cell in fractions)
+    return "f" if shows_mark else "t"
 
 
 def _count(text: bytes, separator: str, start: int) -> tuple[int, int, int]:

@@ -37,9 +37,10 @@ def read_numbers(
         return dict(zip(positions, map(Numbers, plain), strict=True))
     from autok.tables.text_numbers import read_columns
 
-    options = table.origin.options
+    options, grid = table.origin.options, table.source
+    parsed_with = grid.decimal if grid and "f" in grid.kinds else None
     return read_columns(
-        table.cells, list(positions), options.decimal or decimal, usual or {}, options.delimiter
+        table.cells, list(positions), options.decimal or decimal, usual or {}, options.delimiter, parsed_with
     )
 
 

@@ -24,7 +24,9 @@ def read_columns(
     decimal: DecimalMark | None,
     usual: Mapping[int, DecimalMark],
     delimiter: str | None,
+    parsed_with: DecimalMark | None,
 ) -> dict[int, Numbers]:
+    """`parsed_with` is the decimal mark of the columns that were numbers already, if they came from text."""
     numbers, texts = {}, {}
     for position in positions:
         column = cells[position]
@@ -40,9 +42,7 @@ def read_columns(
         return numbers
     numerals = dict(zip(texts, _read_all(list(texts.values())), strict=True))
     shown = {position: _mark_shown(column) for position, column in numerals.items()}
-    marks = set(shown.values()) - {None}
-    if delimiter and any(column.dtype == pl.Float64 for column in cells):  # parsed from text such as 0.5
-        marks.add(".")
+    marks = {*shown.values(), parsed_with} - {None}
     of_table = marks.pop() if len(marks) == 1 else None
     unsettled = {}
     for position, read in numerals.items():
