@@ -2,11 +2,13 @@
 
 import os
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 _NICENESS = 5
 
 
+@cache  # once for each process
 def give_way() -> None:
     """For cores, and for memory: when that runs out, Linux should kill this process first."""
     os.nice(_NICENESS)

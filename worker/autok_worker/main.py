@@ -10,8 +10,8 @@ from importlib import import_module
 from multiprocessing.sharedctypes import RawValue
 from typing import Any
 
-import billiard  # type: ignore[import-untyped]
 from celery import bootsteps, signals
+from celery.utils.log import get_multiprocessing_logger
 from celery.worker import state
 from celery.worker.consumer import Consumer
 
@@ -37,7 +37,6 @@ def run_worker(concurrency: int | None = None) -> int:
     if slots < 1:
         raise AutokError("the concurrency must be at least 1")
     configure_logging(settings.log_level)
-    billiard.get_logger().propagate = True  # the pool's own log, which would bypass the format
     log("worker is loading its kernels; the first start after installing compiles them")
     warm_up()
     import_module(
@@ -64,6 +63,7 @@ def run_worker(concurrency: int | None = None) -> int:
             """In place of Celery's handlers, which print outside the log."""
             signal.signal(signal.SIGTERM, stop)
             signal.signal(signal.SIGINT, stop)
+            get_multiprocessing_logger().propagate = True  # or the pool's own log would bypass ours too
 
     app.task(run, name=TASK, lazy=False)
     app.conf.update(worker_consumer=_PatientConsumer, worker_proc_alive_timeout=30)

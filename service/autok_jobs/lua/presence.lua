@@ -3,5 +3,9 @@
 local PRESENCE_SECONDS = 4
 
 call('ZREMRANGEBYSCORE', WORKERS, '-inf', now)
-if args.alive then call('ZADD', WORKERS, now + PRESENCE_SECONDS, args.worker) else call('ZREM', WORKERS, args.worker) end
+if args.alive then
+  call('ZADD', WORKERS, now + PRESENCE_SECONDS, args.worker)
+else
+  call('ZREM', WORKERS, args.worker)
+end
 return 'null'

@@ -12,7 +12,8 @@ local function storage()
   if ceiling == 0 then ceiling = number('total_system_memory') / 2 end
   if ceiling == 0 then ceiling = math.huge end
   local used = number('used_memory') - number('mem_not_counted_for_evict')
-  return used + (call('HGET', TOTALS, 'reserved') or 0), math.min(ceiling * USABLE_SHARE, args.max_storage or 2 ^ 53)
+  local most = math.min(ceiling * USABLE_SHARE, args.max_storage or 2 ^ 53)
+  return used + (call('HGET', TOTALS, 'reserved') or 0), most
 end
 
 local function refusal(bytes, queues)

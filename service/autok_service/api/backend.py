@@ -18,7 +18,7 @@ from autok_jobs.queue import Due, make_celery, publish
 from autok_jobs.settings import Settings
 from autok_jobs.store import Store
 from autok_service.api.helpers import Helpers
-from autok_service.api.rehearsal import rehearse, rehearse_reports
+from autok_service.api.rehearsal import rehearse, rehearse_helper
 from autok_service.api.unpacking import Errand
 from autok_service.api.uploads import SMALL_BYTES, Upload
 
@@ -98,8 +98,7 @@ class Backend:
     async def _rehearse(self) -> None:
         try:
             await asyncio.wrap_future(self._threads.submit(rehearse))
-            await self.helpers.run(rehearse)
-            await self.helpers.run(rehearse_reports)
+            await self.helpers.run(rehearse_helper)
         except Exception as error:
             log("the rehearsal failed; first requests may be slow", logging.ERROR, **describe_fault(error))
         self.rehearsed = True

@@ -15,6 +15,7 @@ from redis import RedisError
 from autok.errors import AutokError
 from autok_jobs.logs import configure_logging, describe_fault, log
 from autok_jobs.priority import give_way
+from autok_service.api.rehearsal import rehearse_helper
 
 Answer = TypeVar("Answer")
 
@@ -76,11 +77,12 @@ class _Helper:
 def _serve(pipe: Connection) -> None:
     """Ends when the API closes its end of the pipe, as it does by dying."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    give_way()
     configure_logging()
     try:
         while True:
             function, arguments, has_file = pipe.recv()
+            if function is not rehearse_helper:  # readiness waits on that, however busy the machine
+                give_way()
             if has_file:
                 with os.fdopen(recv_handle(pipe), "r+b") as file:
                     answer = _answer(function, file, *arguments)

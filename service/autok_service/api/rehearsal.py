@@ -23,5 +23,7 @@ def rehearse() -> None:
     distances_to_means(points, Prototypes(points=points, clusters=clusters).assign(points), points)
 
 
-def rehearse_reports() -> None:
+def rehearse_helper() -> None:
+    """A helper draws reports too."""
+    rehearse()
     import_module("autok.report.html")
