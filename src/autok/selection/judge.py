@@ -15,6 +15,7 @@ from autok.arrays import Floats
 from autok.selection.agreement import Agreement
 
 ROUNDS = 2
+_ACCURACY_WEIGHT = 10
 Array = Any  # NumPy's when judging, JAX's in training
 
 
@@ -32,7 +33,9 @@ def judge(evidence: Floats, agreement: Agreement) -> Verdict:
     present = np.ones(len(evidence), np.float32)
     opinions = [deliberate(np, weights, evidence, relations(agreement), present) for weights in _panel()]
     preference, accuracy, structureless = (np.mean(parts, axis=0) for parts in zip(*opinions, strict=True))
-    return Verdict(preference, expit(accuracy), float(expit(structureless)))
+    accuracy = expit(accuracy)
+    # The two err in different ways: preference tells near-equals apart, accuracy is steadier between others.
+    return Verdict(preference + _ACCURACY_WEIGHT * accuracy, accuracy, float(expit(structureless)))
 
 
 @cache
