@@ -165,3 +165,11 @@ def test_hdbscan_calls_far_rows_noise():
     model = AutoCluster(method="hdbscan").fit(np.vstack([blobs()[0], [[60, 60]]]))
     assert model.labels_[-1] == -1
     assert model.predict(np.array([[-90.0, 0], [0, 0]])).tolist() == [-1, model.labels_[0]]
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("unit", [1e-250, 1e250])
+def test_a_mixture_takes_numbers_whose_squares_no_float_holds(unit):
+    points, truth = blobs(120)
+    model = AutoCluster(method="gmm", scale="none", k=4).fit(points * unit)
+    assert adjusted_rand_score(truth, model.labels_) == 1

@@ -12,6 +12,7 @@ from autok.evolution.sizes import min_cluster_size
 from autok.indices.distances import for_distance_blocks
 from autok.lanes import LANES, padded
 from autok.notes import Note
+from autok.principal_axes import principal_axes
 from autok.problem import Problem
 from autok.sampling import Keys, distinct_rows
 
@@ -66,7 +67,7 @@ def draw_sample(problem: Problem) -> Sample:
     points -= origin
     unit = 2.0 ** np.frexp(np.abs(points).max())[1]
     points /= unit
-    axes = _principal_axes(points) if points.shape[1] > _WIDEST else None
+    axes = principal_axes(points, _PRINCIPAL_AXES)[0].T if points.shape[1] > _WIDEST else None
     rows = _lay_out(points, points if axes is None else points @ axes.T, problem.keys[chosen])
     asked = min_cluster_size(problem)
     scaled = max(math.ceil(asked * len(chosen) / problem.n_rows), min(asked, _FEWEST_SAMPLED))
@@ -78,13 +79,6 @@ def draw_sample(problem: Problem) -> Sample:
         message = f"The search placed its centres along the data's {len(axes)} principal axes."
         notes.append(Note(code="projected", message=message))
     return Sample(rows, origin, unit, axes, min(scaled, len(chosen) // fewest), notes)
-
-
-def _principal_axes(points: Floats) -> Floats:
-    from sklearn.utils.extmath import randomized_svd  # slow to import, and few tables are this wide
-
-    axes: Floats = randomized_svd(points, min(_PRINCIPAL_AXES, len(points)), n_iter=2, random_state=0)[2]
-    return axes
 
 
 def _lay_out(points: Floats, searched: Floats, keys: Keys) -> Rows:

@@ -17,28 +17,32 @@ from autok.methods.strays import without_strays
 from autok.methods.sweep import sweep
 from autok.notes import Note
 from autok.parallel import parallel_map
+from autok.principal_axes import principal_axes
 from autok.problem import Partition, Problem
 
 _MOST_ROWS = 5000
 _MOST_AXES = 32
+_SAFE_EXPONENT = 200
 _SHAPE_PATIENCE, _SEARCH_PATIENCE = 3, 30  # values of K without a better BIC
 
 
 def fit(problem: Problem) -> Partition:
     sample = without_strays(problem, draw_sample(problem, _MOST_ROWS))
     origin = np.average(sample.points, axis=0, weights=sample.masses)
-    axes, notes = _axes(sample.points - origin, sample.masses)
+    unit = _unit(sample.points - origin)
+    centred = (sample.points - origin) / unit
+    axes, notes = _axes(centred, sample.masses)
     shapes: dict[int, Shape] = {}
 
     def candidates() -> Iterator[Candidate]:
         if not axes.size:
             yield Candidate(problem.k_range[0], np.zeros(len(sample), np.int32))
             return
-        for mixture in _mixtures(problem, sample, (sample.points - origin) @ axes):
+        for mixture in _mixtures(problem, sample, centred @ axes):
             k, means, whiteners = (
                 len(mixture.means),
-                origin + mixture.means @ axes.T,
-                axes @ mixture.whiteners,
+                origin + unit * mixture.means @ axes.T,
+                axes @ mixture.whiteners / unit,
             )
             assigner = Gaussians(
                 means=means, whiteners=whiteners, offsets=mixture.offsets, clusters=np.arange(k)
@@ -52,18 +56,21 @@ def fit(problem: Problem) -> Partition:
     return replace(partition, notes=partition.notes + notes)
 
 
+def _unit(centred: Floats) -> float:
+    """1, unless the rows' squares would leave the range of a float."""
+    exponent = int(np.frexp(np.abs(centred).max())[1])
+    return 2.0 ** (exponent - 1) if abs(exponent) > _SAFE_EXPONENT else 1.0
+
+
 def _axes(centred: Floats, masses: Floats) -> tuple[Floats, list[Note]]:
     """Orthonormal directions to model: the columns that vary or, of wide data, the principal components."""
     varying = np.flatnonzero(np.ptp(centred, axis=0) > 0)
     if len(varying) <= _MOST_AXES:
         return (np.arange(centred.shape[1])[:, None] == varying).astype(np.float64), []
-    # Subspace iteration: close to the leading components, at a small part of a full decomposition's cost.
-    weighted = centred * np.sqrt(masses)[:, None]
-    axes = weighted[: 2 * _MOST_AXES].T
-    for _ in range(3):
-        axes = np.linalg.qr(weighted.T @ (weighted @ axes))[0]
-    _, spreads, turns = np.linalg.svd(weighted @ axes, full_matrices=False)
-    axes = axes @ turns[spreads > 1e-7 * spreads[0]][: min(_MOST_AXES, 1 + len(centred) // 10)].T
+    axes, spreads = principal_axes(
+        centred * np.sqrt(masses)[:, None], min(_MOST_AXES, 1 + len(centred) // 10)
+    )
+    axes = axes[:, spreads > 1e-7 * spreads[0]]
     message = (
         f"The mixture models the {axes.shape[1]} leading principal components of the {len(varying)} columns."
     )

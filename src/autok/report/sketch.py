@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from autok.arrays import Floats, Ints
 from autok.labelling import Labelling
+from autok.principal_axes import principal_axes
 from autok.report.silhouettes import silhouettes_by_cluster
 from autok.report.wording import short_names
 
@@ -106,17 +107,8 @@ def _project(labelling: Labelling, rows: Ints) -> Floats:
     middle = points.mean(axis=0)
     points -= middle
     shares = np.sqrt(labelling.sizes / labelling.sizes.sum())[:, None]
-    means, say = (labelling.means - middle) * shares, _WITHIN_CLUSTERS**2 / len(rows)
-
-    def scatter_times(basis: Floats) -> Floats:
-        product: Floats = means.T @ (means @ basis) + say * (points.T @ (points @ basis))
-        return product
-
-    # Subspace iteration: linear in the columns, where a full decomposition is cubic.
-    basis: Floats = np.random.default_rng(0).normal(size=(points.shape[1], min(points.shape[1], 8)))
-    for _ in range(2):
-        basis = np.linalg.qr(scatter_times(basis))[0]
-    plane = basis @ np.linalg.eigh(basis.T @ scatter_times(basis))[1][:, ::-1][:, :2]
+    means, say = (labelling.means - middle) * shares, _WITHIN_CLUSTERS / np.sqrt(len(rows))
+    plane = principal_axes(np.vstack([means, say * points]), 2)[0]
     flat = np.zeros((len(rows), 2))
     flat[:, : plane.shape[1]] = points @ plane
     return flat
