@@ -12,7 +12,11 @@ class ReadOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
-    sheet: str | None = Field(default=None, description="The workbook sheet to read. Default: the first.")
+    sheet: str | None = Field(
+        default=None,
+        coerce_numbers_to_str=True,
+        description="The workbook sheet to read. Default: the first.",
+    )
     header: bool | None = Field(
         default=None, description="Whether a file's first row names its columns. Default: detected."
     )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from autok.errors import InputError
 from autok.read_options import ReadOptions
@@ -19,6 +19,8 @@ Scale = Literal["auto", "none", "standard", "robust", "minmax"]
 ClusterCount = Annotated[int, Field(ge=1, le=1000)]
 Value = TypeVar("Value")
 Probability = Annotated[float, Field(ge=0, le=1)]
+
+_MOST_CENTRES = 750_000  # in a population; a search gives each at most 129 genes
 
 
 def _optional(description: str, **bounds: Any) -> Any:
@@ -64,6 +66,13 @@ class Options(ReadOptions):
     swarm_iterations: int | None = _optional("dcpso: iterations for each pool. Default: 50.", ge=1, le=10**6)
     batch_size: int | None = _optional("minibatch_kmeans: rows in a step.", ge=1, le=10**7)
     n_neighbors: int | None = _optional("spectral, hdbscan: the size of a neighbourhood.", ge=2, le=200)
+
+    @field_validator("k", "k_min", "k_max", "target_k", "min_cluster_size", "weight", mode="before")
+    @classmethod
+    def _refuse_true_for_one(cls, value: Any) -> Any:
+        if isinstance(value, bool):
+            raise ValueError("true and false are not numbers")
+        return value
 
     def stated_or(self, field: str, default: Value) -> Value:
         """A field's value, or `default` where it was left out. Unlike `or`, this keeps a stated 0."""
@@ -121,6 +130,13 @@ class Spec(Options):
         if self.target_k and not low <= self.target_k <= high:
             message = f"target_k ({self.target_k}) cannot be reached: K runs from {low} to {high}"
             raise InputError(message, field="target_k")
+        return self
+
+    @model_validator(mode="after")
+    def _refuse_a_population_too_large_to_hold(self) -> Self:
+        if self.population and self.population > (most := _MOST_CENTRES // self.k_range[1]):
+            message = f"population: with up to {self.k_range[1]} clusters, the most allowed is {most:,}"
+            raise InputError(message, field="population")
         return self
 
     @model_validator(mode="after")

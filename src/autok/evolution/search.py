@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from autok.errors import LimitError
 from autok.evolution.evaluator import UNFIT, new_evaluator
 from autok.evolution.objectives import score_of
 from autok.evolution.population import Population, new_population
@@ -22,7 +21,6 @@ _DEFAULT_BUDGET = 100_000
 _PATIENCE, _REFINED_PATIENCE = 20_000, 5000  # FEs with no new best that make a stall
 _PATIENT_GENERATIONS = 20
 _STRIDE_SECONDS, _LONGEST_STRIDE = 0.02, 2048  # how long compiled code runs between looks at the clock
-_MOST_GENES = 10**8
 _ROUNDING = 1e-5  # of a float32 score
 _ENDINGS = {
     "budget": "its budget was spent",
@@ -54,9 +52,6 @@ class Search:
     def populate(self, default_size: int, on_rows: bool = False) -> Population:
         """Random genes. Refined centres start on rows, since k-means cannot move one that wins none."""
         size = self.problem.spec.stated_or("population", default_size)
-        if size > (most := _MOST_GENES // len(self.evaluator.best)):
-            message = f"population: with this many columns and clusters, the most allowed is {most}"
-            raise LimitError(message, field="population")
         return new_population(self.evaluator, size, on_rows or self.refine, self.generator)
 
     def run(self, advance: Callable[..., None], population: Population, *own: Any) -> Partition:
