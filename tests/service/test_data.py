@@ -126,3 +126,8 @@ def test_a_table_and_labels_of_many_chunks(http):
     assert np.array_equal(rows.select("a", "b").to_numpy(), values)
     http.delete(f"/jobs/{job['id']}")
     http.delete(f"/datasets/{dataset_id}")
+
+
+def test_an_option_for_files_is_refused_beside_json_rows(http):
+    answer = http.post("/jobs", json={"data": [[1, 2], [3, 4]], "sheet": "Q1"})
+    assert problem(answer, 422)["field"] == "sheet"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from autok import InputError, Spec
-from autok.tables import Encoder, as_table, prepare, read_table
+from autok.tables import Encoder, as_table, export_rows, prepare, read_table
 
 TRAINING = "id;kind;income;größe\n1;a;1.500;1,5\n2;b;2.500;2,5\n3;a;900;4,5\n".encode("cp1252")
 
@@ -66,3 +66,30 @@ def test_a_missing_column_is_named():
 def test_a_bare_row_of_another_width_is_refused():
     with pytest.raises(InputError, match="3 columns, but the model takes 2 or 4"):
         fitted().encode(as_table([[1, 2, 3]]))
+
+
+@pytest.mark.parametrize("distinct", [5, 200_000])
+def test_a_large_tables_gaps_take_the_median_too_in_any_row_order(distinct):
+    random = np.random.default_rng(0)
+    values = random.lognormal(size=(distinct, 2))[random.integers(0, distinct, 200_000)]
+    fills = prepare(as_table(values), Spec())[0].fills
+    assert fills == pytest.approx(np.median(values, axis=0), rel=0.02)
+    assert fills == prepare(as_table(values[::-1]), Spec())[0].fills
+
+
+def test_labelled_rows_are_taken_back_with_the_users_own_distance():
+    table = read_table(b"distance,x\n5,1\n7,2\n")
+    encoder = prepare(table, Spec())[0]
+    labelled = b"".join(export_rows(table, np.array([0, 1]), np.array([0.1, 0.2])))
+    assert encoder.encode(encoder.read(labelled))[0].tolist() == [[5, 1], [7, 2]]
+
+
+def test_a_first_array_of_names_is_a_header():
+    rows = [["größe", "income"], [1.25, 1200], [2, 900]]
+    assert fitted().encode(as_table(rows))[0].tolist() == [[1200, 1.25], [900, 2]]
+    assert as_table([["Bo", "unknown"], ["Al", 1], ["Cy", 2]]).n_rows == 3
+
+
+def test_a_decimal_mark_given_for_json_is_kept():
+    encoder, table = fitted(b'[{"a": 1.5}, {"a": 2.5}]'), read_table(b'[{"a": "1.200"}]', Spec(decimal=","))
+    assert encoder.encode(table)[0].tolist() == [[1200]]

@@ -30,6 +30,20 @@ CASES = [
     ("ref", [f"{value:06}" for value in distinct(0, 10**5)], "id"),
     ("ref", [f"A-{row}" for row in range(N)], "id"),
     ("phone", distinct(10**9, 2 * 10**9), "id"),
+    ("Kundennummer", some(range(10**4, 10**5)), "id"),
+    ("Код клиента", some(range(10**4)), "id"),
+    ("studentid", some(range(10**4)), "id"),
+    ("Account Number", some(range(5000, 5040)), "id"),
+    ("order number", some(range(1, 9)), "number"),
+    ("Unnamed: 0", some(range(900)), "id"),
+    ("pan", distinct(4 * 10**15, 5 * 10**15), "id"),
+    ("reach", [f"+{value}" for value in distinct(10**10, 2 * 10**10)], "id"),
+    ("Telefon", distinct(10**9, 2 * 10**9), "id"),
+    ("response time ms", distinct(21_000, 54_000), "number"),
+    ("days", list(range(10, 10 + N)), "number"),
+    ("Bestelldatum", some(range(44_000, 45_000)), "date"),
+    ("last_login", distinct(16 * 10**8, 17 * 10**8), "date"),
+    ("month", some(range(202301, 202313)), "date"),
     ("zip", distinct(10**4, 10**5), "id"),
     ("zip", some([10001, 94103, 60601]), "category"),
     ("population", sorted(distinct(1000, 10**6)), "number"),
@@ -144,3 +158,25 @@ def test_notes_are_bounded():
     wide = RANDOM.normal(size=(5, 500))
     wide[0, 1:] = np.nan
     assert len(prepare(as_table(wide), Spec())[1].notes) == 11
+
+
+@pytest.mark.parametrize("index", [[0, 1, 2], [17, 3, 941]])
+def test_the_index_of_a_saved_frame_is_not_clustered(index):
+    content = ",x\n" + "".join(f"{row},{row % 5}.5\n" for row in index)
+    assert prepare(read_table(content.encode()), Spec())[1].names == ["x"]
+
+
+def test_long_columns_of_text_have_the_roles_of_short_ones():
+    rows = np.arange(30_000)
+    table = as_table(
+        {
+            "email": [f"user{row}@example.org" if row % 50 else None for row in rows],
+            "kind": ["ab"[row % 2] for row in rows],
+            "day": [f"{2000 + row % 23}-{1 + row % 12}-{1 + row % 29}" for row in rows],
+            "rare": [str(row) if row % 100 == 0 else "unknown" for row in rows],
+            "mass": [f"{row % 97} kg" for row in rows],
+        }
+    )
+    columns = preview(table).columns
+    assert [column.role for column in columns] == ["id", "category", "date", "sparse", "number"]
+    assert columns[0].missing == 600

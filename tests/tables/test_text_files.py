@@ -81,6 +81,12 @@ FORMS = {
     "separator rows below": text() + ",,\n,,\n",
     "footnote": text() + "\nSource: a survey\n",
     "totals": text() + f"Total,{sum(row[1] for row in ROWS)},\n",
+    "totals without a label": text() + f",{sum(row[1] for row in ROWS)},\n",
+    "totals in other words": text() + f"Gesamtsumme (10),{sum(row[1] for row in ROWS)},\n",
+    "several summaries": text() + f"Max,1234567,\nTotal,{sum(row[1] for row in ROWS)},\nMean,379205.1,\n",
+    "footnote with no gap": text() + "Generated on 2024-01-31, by the shop\n(10 rows)\n",
+    "hryvnias and reais": text(";", "{} грн".format, "BRL {}".format),
+    "no cents": text(";", "{},-".format),
     "loose quote": text().replace("Oslo", 'Oslo 5" east'),
     "line break in a cell": text().replace("Oslo", '"Oslo,\n""east"""'),
     "NUL after text": text().replace("Oslo", "Oslo\0"),
@@ -131,6 +137,11 @@ def test_a_file_without_a_header_keeps_its_first_row(separator):
         ("n,tags\n1,a;b;c\n5,d;e;f\n", ["n"], [[1], [5]]),
         ("x y\nr1 1 2\nr2 3 4\nr3 5 7\n", ["x", "y"], [[1, 2], [3, 4], [5, 7]]),
         ("a,a,\n1,2,3\n4,5,7\n", ["a", "a_2", "column_2"], [[1, 2, 3], [4, 5, 7]]),
+        ("a,b\n$-,$1.50\n$3, $ -  \n", ["a", "b"], [[0, 1.5], [3, 0]]),
+        ("a\tb\n1.234\t13.500\n2.500\t4.125\n", ["a", "b"], [[1.234, 13.5], [2.5, 4.125]]),
+        ("r,n\naverage,2.5\ngood,2\npoor,3\naverage,2.5\n", ["n"], [[2.5], [2], [3], [2.5]]),
+        ("name,n\nAl,1\nBo,2\nMax,3\n", ["n"], [[1], [2], [3]]),
+        ("name,n\nAl,900\nBo,800\nMax,3\nTotal,1703\n", ["n"], [[900], [800], [3]]),
         ("a,b\n(1),(2)\n3,4\n", ["a", "b"], [[-1, -2], [3, 4]]),
         ('a,b\n"12,500",3\n"1,200",4\n', ["a", "b"], [[12500, 3], [1200, 4]]),
         ("a;b\n1.234;0,5\n2.500;1\n", ["a", "b"], [[1234, 0.5], [2500, 1]]),
@@ -144,7 +155,14 @@ def test_short_and_odd_files(content, names, values):
 
 
 @pytest.mark.parametrize(
-    "content", ["a,b\nNA,NA\n1,2\n3,5\n", "a,b\nx,y\n1,2\n3,5\n", "?,?\n1,2\n3,5\n", "a,b\n1,2\n,\n3,5\n"]
+    "content",
+    [
+        "a,b\nNA,NA\n1,2\n3,5\n",
+        "a,b\nx,y\n1,2\n3,5\n",
+        "?,?\n1,2\n3,5\n",
+        "a,b\n-,-\n1,2\n3,5\n",
+        "a,b\n1,2\n,\n3,5\n",
+    ],
 )
 def test_a_row_without_values_is_kept(content):
     usable = features(content).usable
@@ -219,3 +237,24 @@ def test_any_text_beside_numbers_leaves_them_alone(words, separator):
     rows = [["x", "note", "y"], *([x, word, y] for (x, y), word in zip(values, words, strict=True))]
     csv.writer(stream, delimiter=separator).writerows(rows)
     assert features(stream.getvalue(), columns=["x", "y"]).values.tolist() == values
+
+
+@pytest.mark.parametrize(("last", "n_rows"), [("27,39", 6), ("27,5", 7), (",39", 6), (",38", 7)])
+def test_a_last_row_of_bare_sums_is_not_data(last, n_rows):
+    assert len(features(f"a,b\n3,7\n1,9\n4,2\n8,8\n5,4\n6,9\n{last}\n").usable) == n_rows
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("cp1250", "Jméno;Věk;Příjem"),
+        ("cp1251", "Клиент;Возраст;Доход"),
+        ("cp1252", "cliente;Quantità;Età"),
+        ("cp1254", "Müşteri;Yaş;Değer"),
+        ("cp1255", "לקוח;גיל;הכנסה"),
+        ("cp1256", "العميل;العمر;الدخل"),
+        ("cp950", "客戶;年齡;收入"),
+    ],
+)
+def test_a_code_page_is_known_from_the_header_alone(encoding, header):
+    assert read_table((header + "\n1;2,5;3" * 20).encode(encoding)).names == header.split(";")

@@ -17,6 +17,7 @@ Fields = TypeVar("Fields", bound=ReadOptions)
 
 _LISTS = ("columns", "exclude", "methods")
 _SOURCES = ("data", "dataset_id")
+_FOR_FILES = ("sheet", "delimiter", "encoding")
 _OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
 
 
@@ -59,7 +60,10 @@ def unpack(
     if (data is None) == (dataset_id is None):
         raise InputError("data: give either data, as a list of rows, or dataset_id", field="data")
     if data is not None:
-        return Unpacked(options, as_table(data, errand.limits))
+        for name in _FOR_FILES:
+            if getattr(options, name) is not None:
+                raise InputError(f"{name}: it applies to a file, not to rows in JSON", field=name)
+        return Unpacked(options, as_table(data, errand.limits).with_decimal(options.decimal))
     if not isinstance(dataset_id, str):
         raise InputError("dataset_id: it must be a string", field="dataset_id")
     return Unpacked(options, _stored_table(errand, dataset_id, options), dataset_id)

@@ -52,14 +52,24 @@ def count_levels(column: pl.Series) -> LevelCounts:
     if len(column) <= _FEW_ROWS:
         cells, uncounted = list(Counter(column.to_list()).items()), 0
     else:
-        tally = column.rename("cell").value_counts()
-        cells = tally.top_k(_MOST_COUNTED, by=["count", pl.col("cell").cast(pl.String)]).rows()
-        uncounted = len(tally) - len(cells)
+        column, uncounted = _commonest_cells(column)
+        cells = column.rename("cell").value_counts().rows()
     counts: Counter[str] = Counter()
     for cell, count in cells:
         counts[level_of(cell) or ""] += count
     missing = counts.pop("", 0)
     return LevelCounts(counts, len(counts) + uncounted, missing)
+
+
+def _commonest_cells(column: pl.Series) -> tuple[pl.Series, int]:
+    """The gaps and the cells that hold the commonest values, and how many values that leaves out."""
+    hashes = column.cast(pl.String).hash()  # far quicker to count than a million different texts
+    distinct, counts = np.unique(hashes.drop_nulls().to_numpy(), return_counts=True)
+    if len(distinct) <= _MOST_COUNTED:
+        return column, 0
+    kept = distinct[np.argsort(-counts, kind="stable")[:_MOST_COUNTED]]
+    cells = column.filter(hashes.is_in(pl.Series(kept).implode()) | column.is_null())
+    return cells, len(distinct) - len(kept)
 
 
 def indicators(column: pl.Series, levels: list[str]) -> list[Floats]:

@@ -8,10 +8,9 @@ from autok.tables.table import quoted
 
 # What Windows, macOS and Linux programs save. A longer list makes guesses from a few accents worse.
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_CODE_PAGES = ["cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030", "cp949"]
+_CODE_PAGES = [*(f"cp{page}" for page in range(1250, 1257)), "cp874", "cp932", "gb18030", "cp949", "cp950"]
 _NOT_FOR_FILES = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "utf-7", "undefined")
-_ASCII_START = re.compile(rb"[\0\t\n\r -~]{0,40}")
-_FOREIGN_WORDS = re.compile(rb"[A-Za-z]{0,12}[\x80-\xff][\x80-\xff@-z ]*")
+_FOREIGN_WORDS = re.compile(rb"(?:[^\d\n\x80-\xff]{0,16}[\x80-\xff]+)+[^\d\n\x80-\xff]{0,12}")
 _BLOCK = 2**16
 
 
@@ -42,11 +41,11 @@ def is_code_page(encoding: str) -> bool:
 
 
 def _evidence(data: bytes) -> bytes:
-    """The file's start and its first words beyond ASCII: a table's digits would drown them."""
+    """The first text beyond ASCII, or else the file's start: a table's digits would drown them."""
     if b"\0" in data[:2]:  # two bytes to a letter, which must stay in step
         return data[:1024]
     start = next(
         (at for at in range(0, len(data), _BLOCK) if not data[at : at + _BLOCK].isascii()), len(data)
     )
     words = _FOREIGN_WORDS.findall(data, start, start + 2 * _BLOCK)[:500]
-    return b"".join(_ASCII_START.findall(data[:40])[:1]) + b" ".join(words)
+    return b" ".join(words) or data[:40]

@@ -17,7 +17,7 @@ from autok.read_options import ReadOptions
 from autok.tables.decoding import is_code_page
 from autok.tables.dialect import SEPARATORS, head_records, records, sniff, unalign
 from autok.tables.grid import Grid, Irregular
-from autok.tables.layout import Layout, find_layout, is_footnote, skipped_note
+from autok.tables.layout import Layout, find_layout, is_footnote, is_remark, skipped_note
 from autok.tables.margins import without_margins
 from autok.tables.table import Origin, Precedent, Table, make_table, quoted
 
@@ -118,12 +118,14 @@ def _without_tail(text: bytes, separator: str, width: int) -> tuple[bytes, list[
     pending: list[str] = []
     for raw in reversed(lines):
         line = raw.decode().strip(f"{separator} \r\n\x1a")
-        if line and not (is_footnote(line.split(separator), width) and not line.endswith('"')):
+        cells = line.split(separator)
+        remark = is_remark(cells, width)
+        if line.endswith('"') or (line and not (remark or is_footnote(cells, width))):
             break
         seen += len(raw)
         if line and not line.startswith("```"):
             pending.insert(0, line)
-        if not line or line.startswith(("# ", "```")):
+        if not line or remark or line.startswith(("# ", "```")):
             cut, footnotes = seen, pending.copy()
     return text[: len(text) - cut], footnotes
 

@@ -12,6 +12,7 @@ from autok.errors import InputError
 from autok.limits import DEFAULT_LIMITS, Limits
 from autok.read_options import DETECT, DecimalMark, ReadOptions
 from autok.tables.choice import suggestion
+from autok.tables.export import ADDED_COLUMNS, out_of_the_way
 from autok.tables.files import read_table
 from autok.tables.matrix import Filled, fill_gaps, side_by_side
 from autok.tables.numbers import Numbers, read_numbers, refuse_doubt
@@ -111,6 +112,9 @@ class Encoder(BaseModel, frozen=True):
         if table.origin.named:
             wanted = [self.names[position] for position in self.positions]
             found = {name: position for position, name in enumerate(table.names)}
+            if table.names[-2:] == ADDED_COLUMNS:  # labelled rows, in which the user's own were renamed
+                moved = {name: out_of_the_way(name, self.names) for name in ADDED_COLUMNS}
+                found |= {name: found[other] for name, other in moved.items() if other in found}
             if not all(name in found for name in wanted):
                 known = set(self.names)
                 respelled = {folded(name): at for name, at in found.items() if name not in known}

@@ -33,7 +33,7 @@ def export_rows(
     table = table.as_typed()
     added = pl.Series(labels, dtype=pl.Int32), pl.Series(distances, dtype=pl.Float64, nan_to_null=True)
     frame = table.numbered_frame().with_columns(**dict(zip(ADDED_COLUMNS, added, strict=True)))
-    names = [*(_out_of_the_way(name, table.names) for name in table.names), *ADDED_COLUMNS]
+    names = [*(out_of_the_way(name, table.names) for name in table.names), *ADDED_COLUMNS]
     if format == "csv":
         return writers.write_csv(frame, names)
     if format == "parquet":
@@ -42,7 +42,7 @@ def export_rows(
     return writers.write_xlsx(frame, names, table)
 
 
-def _out_of_the_way(name: str, names: list[str]) -> str:
+def out_of_the_way(name: str, names: list[str]) -> str:
     """A new name for a user's own column called `cluster` or `distance`."""
     if name in ADDED_COLUMNS:
         while name in names:

@@ -58,7 +58,7 @@ def read_table(
             data = _only_member(archive, limits)
     if options.sheet is not None and precedent is None:
         raise InputError("sheet: the file is not a workbook", field="sheet")
-    return _read_unpacked(data, options, limits, precedent)
+    return _read_unpacked(data, options, limits, precedent).with_decimal(options.decimal)
 
 
 def _read_unpacked(data: bytes, options: ReadOptions, limits: Limits, precedent: Precedent | None) -> Table:

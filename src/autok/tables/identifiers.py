@@ -1,31 +1,24 @@
 """Tell ids, row counters, codes and dates from measurements."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from autok.arrays import Floats
+from autok.tables import names
 from autok.tables.table import Table, made_up_name
 
-_OWNERS = (
-    "customer|cust|client|user|member|account|order|invoice|product|item|patient|employee|emp|row|record"
-)
-_ID = re.compile(rf"(^|.* )(id|uuid|guid|identifier|ssn|isbn|ean|sku)|id .*|({_OWNERS}) ?(id|key|no|nr|code)")
-_PHONE = re.compile(r"(.* )?(phone|telephone|tel|mobile|fax)( ?(no|nr|number))?")
-_CODE = re.compile(r"(.* )?(zip|zipcode|postcode|postalcode|plz|fips|code)")
-_NUMBERING = re.compile(
-    r"(.* )?(no|nr|num|number|key|serial)|index|idx|row|rownames?|unnamed 0|index level 0|#|"
-)
-_MEASURE = re.compile(r"\b(age|year|score|price|income|salary|amount|weight|height|count|temp\w*|x|y|z)\b")
-
-_MOMENTS = "date|datetime|timestamp|time|ts|epoch|dob|born|created|updated|joined|registered|signup|at"
-_MOMENT = re.compile(rf"(.* )?({_MOMENTS})( m?s)?|date .*")
-
 _CALENDAR = (19000101, 21000101)
-# As 20240131, as a spreadsheet's day count, and as Unix time in seconds or in smaller units.
-_DATE_RANGES = [_CALENDAR, (20_000, 55_000), *((5e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9))]
+_MOMENTS = [_CALENDAR, *((5e8 * unit, 4e9 * unit) for unit in (1, 1e3, 1e6, 1e9))]  # Unix time, in any unit
+_DATE_RANGES: "dict[re.Pattern[str], Sequence[Range]]" = {
+    names.DAY: [*_MOMENTS, (20_000, 55_000)],  # a spreadsheet's day count
+    names.MOMENT: _MOMENTS,
+    names.MONTH: [(190001, 210001)],
+}
+_LONG_ID = 1000
+_LONGER_THAN_MEASURED = 1e11
 _SHORTEST_COUNTER = 10
 _SHORTEST_OFFSET_COUNTER = 30
 _MOST_CODES = 50
@@ -43,15 +36,6 @@ class Verdict(NamedTuple):
     certain: bool = True
 
 
-def words_of(name: str) -> str:
-    """`CustomerID` and `customer_id` both give `customer id`."""
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-
-
-def is_id_name(name: str) -> bool:
-    return bool(_ID.fullmatch(words_of(name)))
-
-
 def number_verdict(
     table: Table, position: int, values: Floats, ranges: Mapping[int, Range]
 ) -> Verdict | None:
@@ -60,25 +44,26 @@ def number_verdict(
     if low < 0:
         return None
     name = table.names[position]
-    words = "" if name == made_up_name(position) else words_of(name)
-    if _MOMENT.fullmatch(words) and any(first <= low and high < last for first, last in _DATE_RANGES):
-        return Verdict("date", "its name and its range say that it holds dates")
+    words = "" if name == made_up_name(position) else names.words_of(name)
+    for pattern, spans in _DATE_RANGES.items():
+        if any(first <= low and high < last for first, last in spans) and pattern.fullmatch(words):
+            return Verdict("date", "its name and its range say that it holds dates")
     if not (low.is_integer() and high.is_integer()):
         return None
     values = values[~np.isnan(values)]
     if (values != np.floor(values)).any():
         return None
-    return _by_name(words, values, high) or (
-        None if _MEASURE.search(words) else _by_values(table, position, words, values, ranges)
+    return _by_name(words, values, low, high) or (
+        None if names.MEASURE.search(words) else _by_values(table, position, words, values, ranges)
     )
 
 
-def _by_name(words: str, values: Floats, high: float) -> Verdict | None:
-    if _ID.fullmatch(words):
+def _by_name(words: str, values: Floats, low: float, high: float) -> Verdict | None:
+    if names.ID.fullmatch(words) or (low >= _LONG_ID and names.LONG_ID.fullmatch(words)):
         return Verdict("id", "its name says that it is an id")
-    if _PHONE.fullmatch(words) and high >= 1e6:
+    if names.PHONE.fullmatch(words) and high >= 1e6:
         return Verdict("id", "it holds phone numbers")
-    if _CODE.fullmatch(words) and " of " not in words:
+    if names.CODE.fullmatch(words) and " of " not in words:
         few = _count_distinct(values) <= min(_MOST_CODES, len(values) / 2)
         return Verdict("category" if few else "id", "its name says that its numbers are codes")
     return None
@@ -90,14 +75,18 @@ def _by_values(
     low, high = ranges[position]
     if _CALENDAR[0] <= low and high < _CALENDAR[1] and _are_days(values):
         return Verdict("date", "its numbers spell dates", certain=False)
+    if words == "unnamed 0" or (position == 0 and table.origin.named and table.names[0] == made_up_name(0)):
+        return Verdict("id", "it is the unnamed index that a data frame is saved with", certain=False)
     if high - low + 1 < 0.9 * len(values) or (distinct := _count_distinct(values)) < 0.9 * len(values):
         return None
-    if words and _NUMBERING.fullmatch(words):
+    if names.NUMBERING.fullmatch(words):
         return Verdict("id", "its name and its distinct whole numbers say that it is an id")
     if distinct == table.n_rows and _counts_rows(distinct, low, high):
         return Verdict("id", "it counts the rows", certain=False)
-    if _is_zero_padded(table, position):
-        return Verdict("id", "its distinct numbers start with zeros", certain=False)
+    if _has_prefix(table, position):
+        return Verdict("id", "its distinct numbers start with zeros or a plus", certain=False)
+    if low >= _LONGER_THAN_MEASURED and high < 10 * low and _are_unrounded(values):
+        return Verdict("id", "its long, distinct whole numbers look like ids", certain=False)
     if position == 0 and not words and _look_like_serials(values, ranges):
         return Verdict("id", "its long, distinct whole numbers look like ids", certain=False)
     return None
@@ -115,10 +104,10 @@ def _are_days(values: Floats) -> bool:
     )
 
 
-def _is_zero_padded(table: Table, position: int) -> bool:
+def _has_prefix(table: Table, position: int) -> bool:
     if isinstance(table.cells, np.ndarray) or (cells := table.cells[position]).dtype.is_numeric():
         return False
-    return 2 * cells.str.contains(r"^0[0-9]{3,}$").sum() > len(cells)
+    return 2 * cells.str.contains(r"^(?:0[0-9]{3,}|\+[0-9]{9,})$").sum() > len(cells)
 
 
 def _counts_rows(count: int, low: float, high: float) -> bool:
@@ -133,7 +122,11 @@ def _look_like_serials(values: Floats, ranges: Mapping[int, Range]) -> bool:
     """Unrounded numbers, mostly of one length, that dwarf every other column."""
     others = [max(-low, high) for position, (low, high) in ranges.items() if position]
     typical = np.median(values)
-    if len(values) < _SHORTEST_OFFSET_COUNTER or typical < max(1e6, 1e4 * max(others, default=np.inf)):
+    if typical < max(1e6, 1e4 * max(others, default=np.inf)) or not _are_unrounded(values):
         return False
     lengths = np.bincount(np.log10(values + 1).astype(np.int64))
-    return bool(lengths.max() > len(values) / 2 and np.mean(values % 10 == 0) < 0.5)
+    return bool(lengths.max() > len(values) / 2)
+
+
+def _are_unrounded(values: Floats) -> bool:
+    return len(values) >= _SHORTEST_OFFSET_COUNTER and bool(np.mean(values % 10 == 0) < 0.5)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from autok.errors import InputError
 from autok.notes import Note
-from autok.tables.numerals import MISSING, UNITS
+from autok.tables.numerals import CURRENCY_WORDS, MISSING, UNITS
 from autok.tables.table import Precedent, folded, listed
 
 HEAD_ROWS = 60
@@ -17,13 +17,18 @@ Row = Sequence[str]  # stripped cells; none for a blank line
 
 # Loose on purpose: amounts, dates and times all mark a row as data.
 _VALUE = re.compile(
-    rf"(?:[A-Z]{{3}} |[A-Z]{{1,2}}\$)?\W{{0,4}}\d[\d\W]*(?:[eET][\d\W]+Z?)?(?:[A-Z]{{3}}|{UNITS}|kr\.?|zł)?"
-    r"|[-+]?[iI]nf(?:inity)?"
+    rf"(?:[A-Z]{{3}} |[A-Z]{{1,2}}\$|(?:{CURRENCY_WORDS}) )?\W{{0,4}}\d[\d\W]*(?:[eET][\d\W]+Z?)?"
+    rf"(?:[A-Z]{{3}}|{UNITS}|{CURRENCY_WORDS})?|[-+]?[iI]nf(?:inity)?|[$£€]\s*-|-\s+[$£€]"
 )
 _MISSING = re.compile(MISSING)
 _LABEL = re.compile(r"\d[-/]\d|[a-z]$")  # 2024-01, 18-25 or 100m
 _YEAR = re.compile(r"(19|20)\d\d")
 _UNIT = re.compile(rf"|[-=:_]+|[(\[].*[)\]]|(?:in )?(?:{UNITS}|[%$€£¥]|k\$|USD|EUR|GBP|units?)")
+_REMARK = re.compile(
+    r"(?i)(?:sources?|notes?|quelle|fuente|источник) ?:|©|copyright |end of (?:report|file|data)"
+    r"|(?:report )?(?:generated|exported|printed|downloaded|created)(?::| on | at | by | from )"
+    r"|\(?[\d,]+ (?:rows?|records?|row\(s\))(?: affected| selected)?[.)]?$"
+)
 _FENCE = re.compile(r"```\w*|sep=.?|[-+=|]+")
 
 
@@ -64,9 +69,20 @@ def find_layout(rows: Sequence[Row], header: bool | None, precedent: Precedent |
     return Layout(headers, start, width, _skipped([*rows[:at], *rows[at + 1 : start]]))
 
 
+def names_numbers(row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` has a word over every number column. One word alone might be a stray."""
+    body = _Body(below, len(row))
+    return len(body.numeric) > 1 and body.tally(row) == (0, len(body.numeric))
+
+
 def is_footnote(row: Row, width: int) -> bool:
     """Whether a row below a table is a remark rather than data."""
     return width > 1 and not any(row[1:]) and not _VALUE.fullmatch(row[0])
+
+
+def is_remark(row: Row, width: int) -> bool:
+    """Whether a row's words mark it as a footnote, so that it needs no blank line above it."""
+    return width > 1 and (len(row) < width or not any(row[1:])) and bool(_REMARK.match(row[0]))
 
 
 class _Body:
@@ -110,7 +126,8 @@ class _Body:
         if not self.numeric or not all(_UNIT.fullmatch(row[p]) for p in self.numeric if p < len(row)):
             return False
         values, words = self.tally(row)
-        return not values and (words > 0 or all(map(_UNIT.fullmatch, row)))
+        is_rule = all(map(_UNIT.fullmatch, row)) and max(map(len, row)) > 1  # a lone dash is a missing value
+        return not values and (words > 0 or is_rule)
 
     def is_numbered_by(self, row: Row) -> bool:
         """Whether `row`, though it holds values, names the columns: 0, 1, 2 or country, 2023, 2024."""

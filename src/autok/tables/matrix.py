@@ -9,7 +9,7 @@ from autok.arrays import Floats, Mask
 from autok.parallel import map_blocks
 
 _CACHED_CELLS = 2**15  # a block that stays in the processor's cache while it is transposed
-_FEW_CELLS = 2**18
+_SAMPLED_CELLS, _FEWEST_SAMPLED = 2**18, 1000
 
 
 class Filled(NamedTuple):
@@ -28,28 +28,39 @@ def side_by_side(columns: Sequence[Floats]) -> Floats:
     return values
 
 
-def column_means(values: Floats) -> Floats:
-    """Not finite for a column that holds NaN or infinity, so one pass serves as the check as well."""
+def complete_columns(values: Floats) -> Mask:
+    """Which columns hold neither NaN nor infinity. Either would spoil a sum, which is the quickest test."""
 
-    def share(rows: slice) -> Floats:
+    def sums(rows: slice) -> Mask:
         with np.errstate(all="ignore"):
-            return np.asarray(np.einsum("ij->j", values[rows]) / len(values))
+            return np.asarray(np.isfinite(np.einsum("ij->j", values[rows])))
 
-    with np.errstate(all="ignore"):
-        return np.asarray(np.sum(map_blocks(share, *values.shape), axis=0))
+    return np.asarray(np.all(map_blocks(sums, *values.shape), axis=0))
 
 
-def typical_values(values: Floats, means: Floats) -> Floats:
-    """Each column's median. In a large table, a column that has no gap to fill makes do with its mean."""
-    typical = means.copy()
-    complete = np.isfinite(means)
-    if values.size <= _FEW_CELLS:
-        typical[complete] = _middle(np.sort(values[:, complete], axis=0))
+def medians(values: Floats, complete: Mask) -> Floats:
+    """Exact where there are gaps to fill. The other columns' serve only new rows, so a sample will do."""
+    typical = np.zeros(len(complete))
+    if complete.any():
+        typical[complete] = _middle(np.sort(_sample(values).T[complete]).T)
     for position in np.flatnonzero(~complete):
         column = values[:, position]
         present = np.sort(column[np.isfinite(column)])
         typical[position] = _middle(present) if len(present) else 0
     return typical + 0.0  # so that no zero is negative
+
+
+def _sample(values: Floats) -> Floats:
+    """Every row of a small table; otherwise rows chosen by their content, whatever their order."""
+    size = max(_FEWEST_SAMPLED, _SAMPLED_CELLS // values.shape[1])
+    if len(values) <= size:
+        return values
+    from autok.sampling import proportional_rows, row_keys
+
+    keys = row_keys(values, 0)
+    rows = np.flatnonzero(keys < np.uint64(2**64 * size // len(keys)))
+    # Copies share a key, so a much repeated row upsets this count, and only sorting gives it its due.
+    return values[rows if abs(len(rows) - size) < size / 10 else proportional_rows(keys, None, size)]
 
 
 def _middle(ordered: Floats) -> Floats:

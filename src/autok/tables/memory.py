@@ -126,12 +126,24 @@ def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
         row = next(number for number, row in enumerate(rows, 1) if len(row) != width)
         message = f"row {row} has {len(rows[row - 1])} values, but the first row has {width}"
         raise InputError(message, field="data", row=row)
+    if shape == "an array" and _starts_with_names(rows):
+        headers, rows = list(rows[0]), rows[1:]
     kinds = set(map(type, chain.from_iterable(rows)))
     if kinds == {float}:
         return make_table(headers, np.array(rows))
     if kinds <= FLAT_TYPES and len(rows) <= _FEW_ROWS:
         return make_table(headers, PythonColumns(list(zip(*rows, strict=True))))
     return from_columns(headers, [_series(column) for column in zip(*rows, strict=True)], limits)
+
+
+def _starts_with_names(rows: Sequence[Any]) -> bool:
+    """Whether the first row is a header, as spreadsheets' APIs give one: distinct words over numbers."""
+    first = rows[0]
+    if not all(type(cell) is str for cell in first) or len(set(first)) < len(first):
+        return False
+    from autok.tables.layout import names_numbers
+
+    return names_numbers(first, [[str(cell) for cell in row] for row in rows[1:_FEW_ROWS]])
 
 
 def _shape(kind: type) -> str:

@@ -18,11 +18,17 @@ UNITS = (
     r"|°[CF]?|km/h|m/s|mph|[kM]?Wh?|[kMG]?Hz|[kKMGT]B|kcal|[hk]?Pa|bar|ppm|bpm|pcs|sq ?ft"
 )
 
-_CURRENCY = r"(?:US|[ACR]|AU|CA|HK|NZ)?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč"
+CURRENCY_WORDS = (
+    r"USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|BRL|MXN|CNY|RMB|RUB|UAH|CZK|HUF|RON|TRY|ZAR|NZD|SGD|HKD"
+    r"|KRW|AED|kr\.?|zł|Kč|Ft|lei|TL|Fr\.|Rs\.?|Rp\.?|\u0440\u0443\u0431\.?|\u0440\.|грн\.?|円|元|원"
+)
+
+_CURRENCY = rf"(?:US|[ACRS]|AU|CA|HK|NZ|MX|NT)?\p{{Sc}}|{CURRENCY_WORDS}"
+_NO_MONEY = r"^(?:\p{Sc}\s*-|-\s+\p{Sc})$"  # how a spreadsheet's accounting format shows zero
 _DOLLARS_IN_THOUSANDS = r"^[-+(]?[$£] ?-?[1-9][0-9]{0,2},[0-9]{3}\)?$"
 _SPACE = r"\s'\u2019"
 _DRESS = rf"""(?:[-+\u2212\u2013()=%.,'"\s]|{_CURRENCY}){{0,5}}"""
-_DRESSED_NUMBER = rf"^{_DRESS}[0-9][0-9.,{_SPACE}]*(?:[eE][-+]?[0-9]+)?{_DRESS}$|[\uff10-\uff19]"
+_DRESSED_NUMBER = rf"^{_DRESS}[0-9][0-9.,{_SPACE}]*(?:[eE][-+]?[0-9]+)?{_DRESS}$|{_NO_MONEY}|[\uff10-\uff19]"
 
 
 class Numerals(NamedTuple):
@@ -74,7 +80,9 @@ def _read_dressed(cells: pl.Series) -> pl.DataFrame:
         .otherwise(text)
         .str.replace(r'^\x27|^="(.*)"$', "${1}")  # how spreadsheets mark a number as text
         .str.replace(r"[\u2212\u2013]", "-")
+        .str.replace(_NO_MONEY, "0")
         .str.replace(rf"^([-+(]?)(?:{_CURRENCY})\s*|\s*(?:{_CURRENCY}|%)(\)?)$", "${1}${2}")
+        .str.replace(r"([0-9][.,])--?$", "${1}00")  # a price with no cents, such as 12,-
         .str.replace(r"^\((.*)\)$|^(.*[0-9])-$", "-${1}${2}")
     )
     digits = bare.str.replace_all(f"[{_SPACE}]", "")

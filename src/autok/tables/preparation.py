@@ -10,7 +10,7 @@ from autok.features import Features
 from autok.tables.choice import find_columns
 from autok.tables.encoder import Encoder
 from autok.tables.explanation import Decisions, explain, nothing_to_cluster
-from autok.tables.matrix import Filled, column_means, typical_values
+from autok.tables.matrix import Filled, complete_columns, medians
 from autok.tables.numbers import Numbers, refuse_doubt
 from autok.tables.roles import Column, survey
 from autok.tables.table import Table, quoted
@@ -53,12 +53,12 @@ def prepare(table: Table, spec: "Options") -> tuple[Encoder, Features]:
     groups = np.array(
         [position if position in levels else -1 for position in encoder.feature_positions], np.int32
     )
-    means = column_means(values)
+    complete = complete_columns(values)
     encoder = encoder.model_copy(
-        update={"fills": np.where(groups < 0, typical_values(values, means), 0).tolist()}
+        update={"fills": np.where(groups < 0, medians(values, complete), 0).tolist()}
     )
     filled, gaps = Filled(values, np.ones(len(values), np.bool_), None), np.zeros(len(groups), np.int64)
-    if not np.isfinite(means).all():
+    if not complete.all():
         filled, gaps = encoder.complete(table, chosen, values), np.count_nonzero(np.isnan(values), axis=0)
     if not filled.usable.any():
         raise InputError("there is nothing to cluster: every value is missing", field="data")

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _FEW_WORDS = 10
+_MANY_ROWS, _SAMPLED_ROWS = 20_000, 1000
 
 
 @dataclass(slots=True)
@@ -65,9 +66,13 @@ def _apply(verdict: Verdict, column: Column) -> None:
 def _by_type(table: Table, decimal: DecimalMark | None) -> tuple[list[Column], dict[int, Range]]:
     """Every column by what it holds, and the range of each that holds numbers."""
     columns, ranges = [], {}
-    found = read_numbers(table, range(len(table.names)), decimal)
+    positions = range(len(table.names))
+    found = read_numbers(table, [p for p in positions if not _is_plainly_text(table, p)], decimal)
     extremes = _extremes(table, found)
-    for position in range(len(table.names)):
+    for position in positions:
+        if position not in found:
+            columns.append(_text_column(table, position))
+            continue
         numbers, (low, high), missing = found[position], extremes[position], 0
         if np.isnan(low):
             low, high = np.fmin.reduce(numbers.values), np.fmax.reduce(numbers.values)
@@ -85,15 +90,33 @@ def _by_type(table: Table, decimal: DecimalMark | None) -> tuple[list[Column], d
     return columns, ranges
 
 
-def _extremes(table: Table, found: dict[int, Numbers]) -> list[Range]:
+def _extremes(table: Table, found: dict[int, Numbers]) -> dict[int, Range]:
     """NaN for a column with gaps."""
     if isinstance(table.cells, np.ndarray):  # its columns are strided, and slow to take one by one
-        return list(zip(table.cells.min(axis=0).tolist(), table.cells.max(axis=0).tolist(), strict=True))
-    return [(found[position].values.min(), found[position].values.max()) for position in range(len(found))]
+        lows, highs = table.cells.min(axis=0).tolist(), table.cells.max(axis=0).tolist()
+        return dict(enumerate(zip(lows, highs, strict=True)))
+    return {position: (numbers.values.min(), numbers.values.max()) for position, numbers in found.items()}
+
+
+def _is_plainly_text(table: Table, position: int) -> bool:
+    """Whether a long column is so far from holding numbers that its cells need not all be tried as such."""
+    if table.n_rows < _MANY_ROWS or isinstance(table.cells, np.ndarray):
+        return False
+    if (cells := table.column(position)).dtype.to_python() is not str:
+        return False
+    sample = cells.gather(np.random.default_rng(0).integers(0, len(cells), _SAMPLED_ROWS))
+    words = sample.gather(_read_alone(table, sample).word_rows)
+    if len(words) < 0.9 * _SAMPLED_ROWS:
+        return False
+    return words.n_unique() > _FEW_WORDS or bool(np.isnan(_read_alone(table, cells.unique()).values).all())
+
+
+def _read_alone(table: Table, cells: "pl.Series") -> Numbers:
+    return read_numbers(Table(["cells"], [cells], table.origin), [0])[0]
 
 
 def _as_text(table: Table, position: int, numbers: Numbers, missing: int) -> Column | None:
-    from autok.tables.text_roles import DATES, is_declared_text, text_verdict
+    from autok.tables.text_roles import DATES, is_declared_text
 
     cells, count = table.column(position), table.n_rows - missing
     if cells.dtype.is_temporal():
@@ -102,7 +125,13 @@ def _as_text(table: Table, position: int, numbers: Numbers, missing: int) -> Col
         cells, numbers, count
     ):
         return None
-    verdict, missing = text_verdict(table.names[position], cells)
+    return _text_column(table, position)
+
+
+def _text_column(table: Table, position: int) -> Column:
+    from autok.tables.text_roles import text_verdict
+
+    verdict, missing = text_verdict(table.names[position], table.column(position))
     return Column(verdict.role, verdict.reason, missing)
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from autok.errors import InputError
 from autok.notes import Note
-from autok.read_options import DETECT, ReadOptions
+from autok.read_options import DETECT, DecimalMark, ReadOptions
 from autok.tables.python_columns import PythonColumns
 
 if TYPE_CHECKING:
@@ -77,6 +77,13 @@ class Table:
             return self
         cells = self.source.as_typed(n_rows=min(n_rows or self.n_rows, self.n_rows))
         return replace(self, cells=cells[: len(self.names)], source=None)
+
+    def with_decimal(self, decimal: DecimalMark | None) -> "Table":
+        """The table, remembering the decimal mark that the user gave for its numbers in text."""
+        if decimal is None:
+            return self
+        options = self.origin.options.model_copy(update={"decimal": decimal})
+        return replace(self, origin=self.origin.model_copy(update={"options": options}))
 
     def frame(self) -> "pl.DataFrame":
         frame = self.numbered_frame()

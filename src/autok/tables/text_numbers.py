@@ -51,7 +51,10 @@ def read_columns(
         numbers[position] = Numbers(values, np.flatnonzero(read.is_word), mark or ".")
         if mark is None and (either_way := read.with_point != read.with_comma).any():
             unsettled[position] = either_way & ~np.isnan(values)
-    if delimiter in _OPEN_DELIMITERS or (len(numerals) == len(numbers) and _all_like_1_comma_234(numerals)):
+    all_read = len(numerals) == len(numbers)
+    if delimiter == "tab" and all_read and len(unsettled) > 1 and _all_like_1_point_234(numerals):
+        return numbers
+    if delimiter in _OPEN_DELIMITERS or (all_read and _all_like_1_comma_234(numerals)):
         for position, either_way in unsettled.items():
             if either_way.any():
                 numbers[position] = replace(numbers[position], doubtful_row=int(either_way.argmax()))
@@ -62,6 +65,13 @@ def _all_like_1_comma_234(numerals: Mapping[int, Numerals]) -> bool:
     """Where the point is the custom, 1,234 is over a thousand, unless the table holds nothing else."""
     return not any(
         (np.abs(column.with_point) <= np.abs(column.with_comma)).any() for column in numerals.values()
+    )
+
+
+def _all_like_1_point_234(numerals: Mapping[int, Numerals]) -> bool:
+    """As a program prints with three decimals. Counts in thousands would have other numbers beside them."""
+    return not any(
+        (np.abs(column.with_point) >= np.abs(column.with_comma)).any() for column in numerals.values()
     )
 
 

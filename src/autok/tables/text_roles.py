@@ -5,7 +5,8 @@ import re
 import polars as pl
 
 from autok.tables.categories import count_levels
-from autok.tables.identifiers import Verdict, is_id_name
+from autok.tables.identifiers import Verdict
+from autok.tables.names import ID, words_of
 
 DATES = Verdict("date", "it holds dates or times")
 
@@ -36,7 +37,7 @@ def text_verdict(name: str, cells: pl.Series) -> tuple[Verdict, int]:
         return Verdict("constant", "it has one value throughout"), missing
     if sum(count for level, count in counts.items() if _DATE.fullmatch(level)) >= 0.8 * counts.total():
         return DATES, missing
-    if is_id_name(name):
+    if ID.fullmatch(words_of(name)):
         return Verdict("id", "its name says that it is an id"), missing
     repeats = distinct <= present / 2 or is_declared_text(cells)
     if (repeats and distinct <= _MOST_LEVELS) or distinct < min(present, _LEVELS_OF_A_SHORT_TABLE):

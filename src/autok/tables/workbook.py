@@ -12,7 +12,7 @@ from autok.limits import Limits
 from autok.notes import Note
 from autok.read_options import ReadOptions
 from autok.tables.choice import find_name
-from autok.tables.layout import HEAD_ROWS, find_layout, is_footnote, skipped_note
+from autok.tables.layout import HEAD_ROWS, find_layout, is_footnote, is_remark, skipped_note
 from autok.tables.margins import without_margins
 from autok.tables.nesting import series_of
 from autok.tables.table import Origin, Precedent, Table, listed, make_table, quoted
@@ -32,10 +32,10 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, precedent: 
     end = len(rows)
     for index in range(len(rows) - 1, max(layout.start, len(rows) - HEAD_ROWS), -1):
         cells = [_text(cell) for cell in rows[index]]
-        if any(cells) and not is_footnote(cells, layout.width):
-            break
-        if not any(cells):  # only notes that stand apart from the table
+        if not any(cells) or is_remark(cells, layout.width):  # other notes must stand apart from the table
             end = index
+        elif not is_footnote(cells, layout.width):
+            break
     footnotes = [_text(cell) for row in rows[end:] for cell in row if cell is not None]
     notes += layout.notes + skipped_note(footnotes, "below")
     body = [row for row in rows[layout.start : end] if any(cell is not None for cell in row)]
