@@ -99,3 +99,14 @@ def test_a_key_is_asked_for_and_kept_out_of_the_command(page, locked):
     command = copied_command(page)
     assert "Bearer $AUTOK_API_KEY" in command
     assert "the-right-key" not in command
+
+
+def test_a_failed_job_says_why_and_offers_the_settings_again(page, tmp_path):
+    with Stack(tmp_path, concurrency=1, max_job_memory_bytes=1) as stack:
+        hour_long = {"method": "tlbo", "max_evaluations": 10**10}
+        job = stack.http.post("/jobs", content=blobs_csv(), params=hour_long).json()
+        page.goto(f"{stack.url}/#job={job['id']}")
+        expect(page.locator("#ending")).to_have_text("The job failed")
+        expect(page.locator("#ending-reason")).to_contain_text("memory")
+        expect(button(page, "Find clusters")).to_be_visible()
+        expect(button(page, "Download labelled rows")).to_be_hidden()
