@@ -168,7 +168,7 @@ def test_hdbscan_calls_far_rows_noise():
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("unit", [1e-250, 1e250])
+@pytest.mark.parametrize("unit", [1e-250, 1e250, (1e250, 1)])
 def test_a_mixture_takes_numbers_whose_squares_no_float_holds(unit):
     points, truth = blobs(120)
     model = AutoCluster(method="gmm", scale="none", k=4).fit(points * unit)

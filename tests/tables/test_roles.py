@@ -40,6 +40,7 @@ CASES = [
     ("reach", [f"+{value}" for value in distinct(10**10, 2 * 10**10)], "id"),
     ("Telefon", distinct(10**9, 2 * 10**9), "id"),
     ("response time ms", distinct(21_000, 54_000), "number"),
+    ("red blood cell", distinct(4 * 10**6, 6 * 10**6), "number"),
     ("days", list(range(10, 10 + N)), "number"),
     ("Bestelldatum", some(range(44_000, 45_000)), "date"),
     ("last_login", distinct(16 * 10**8, 17 * 10**8), "date"),

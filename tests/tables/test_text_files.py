@@ -74,9 +74,11 @@ FORMS = {
     "title": "Customers, by city\n\n" + text(),
     "padded title": "Customers,,\n,,\n" + text(),
     "details above": "# Exported: 2024-01-31\nRows:,10\n\n" + text(),
+    "pages of comments": "# measured, then checked\n" * 80 + text(";"),
     "sep line": "sep=;\n" + text(";"),
     "group names": "Place,Money,\n" + text(),
     "units row": text().replace("score\n", "score\n,(USD),%\n"),
+    "units row of dashes": text().replace("score\n", "score\n,-,-\n"),
     "blank lines": text().replace("Oslo", "\n  \nOslo") + "\n\n",
     "separator rows below": text() + ",,\n,,\n",
     "footnote": text() + "\nSource: a survey\n",
@@ -142,6 +144,8 @@ def test_a_file_without_a_header_keeps_its_first_row(separator):
         ("r,n\naverage,2.5\ngood,2\npoor,3\naverage,2.5\n", ["n"], [[2.5], [2], [3], [2.5]]),
         ("name,n\nAl,1\nBo,2\nMax,3\n", ["n"], [[1], [2], [3]]),
         ("name,n\nAl,900\nBo,800\nMax,3\nTotal,1703\n", ["n"], [[900], [800], [3]]),
+        ("a,b\n1,x\x01\n2,y\x01\n", ["a"], [[1], [2]]),
+        ("column_0,column_1,c\n7,1,x\n2,5,y\n", ["column_0", "column_1"], [[7, 1], [2, 5]]),
         ("a,b\n(1),(2)\n3,4\n", ["a", "b"], [[-1, -2], [3, 4]]),
         ('a,b\n"12,500",3\n"1,200",4\n', ["a", "b"], [[12500, 3], [1200, 4]]),
         ("a;b\n1.234;0,5\n2.500;1\n", ["a", "b"], [[1234, 0.5], [2500, 1]]),
@@ -160,7 +164,8 @@ def test_short_and_odd_files(content, names, values):
         "a,b\nNA,NA\n1,2\n3,5\n",
         "a,b\nx,y\n1,2\n3,5\n",
         "?,?\n1,2\n3,5\n",
-        "a,b\n-,-\n1,2\n3,5\n",
+        "a,b\n-,-\n1,2\n3,-\n",
+        "n,a\nx,(blank)\ny,2\nz,5\n",
         "a,b\n1,2\n,\n3,5\n",
     ],
 )
@@ -258,3 +263,10 @@ def test_a_last_row_of_bare_sums_is_not_data(last, n_rows):
 )
 def test_a_code_page_is_known_from_the_header_alone(encoding, header):
     assert read_table((header + "\n1;2,5;3" * 20).encode(encoding)).names == header.split(";")
+
+
+@pytest.mark.parametrize("names", [["1", "2", "3"], [f"{400 + 1.7 * step:.1f}" for step in range(9)]])
+def test_numbers_that_name_the_columns_are_not_data(names):
+    values = np.random.default_rng(0).random((20, len(names))).round(4).tolist()
+    found = features("\n".join(",".join(map(str, row)) for row in [names, *values]))
+    assert (found.names, found.values.tolist()) == (names, values)

@@ -29,8 +29,8 @@ _SHAPE_PATIENCE, _SEARCH_PATIENCE = 3, 30  # values of K without a better BIC
 def fit(problem: Problem) -> Partition:
     sample = without_strays(problem, draw_sample(problem, _MOST_ROWS))
     origin = np.average(sample.points, axis=0, weights=sample.masses)
-    unit = _unit(sample.points - origin)
-    centred = (sample.points - origin) / unit
+    units = _units(sample.points - origin)
+    centred = (sample.points - origin) / units
     axes, notes = _axes(centred, sample.masses)
     shapes: dict[int, Shape] = {}
 
@@ -41,8 +41,8 @@ def fit(problem: Problem) -> Partition:
         for mixture in _mixtures(problem, sample, centred @ axes):
             k, means, whiteners = (
                 len(mixture.means),
-                origin + unit * mixture.means @ axes.T,
-                axes @ mixture.whiteners / unit,
+                origin + mixture.means @ axes.T * units,
+                axes @ mixture.whiteners / units[:, None],
             )
             assigner = Gaussians(
                 means=means, whiteners=whiteners, offsets=mixture.offsets, clusters=np.arange(k)
@@ -56,10 +56,10 @@ def fit(problem: Problem) -> Partition:
     return replace(partition, notes=partition.notes + notes)
 
 
-def _unit(centred: Floats) -> float:
-    """1, unless the rows' squares would leave the range of a float."""
-    exponent = int(np.frexp(np.abs(centred).max())[1])
-    return 2.0 ** (exponent - 1) if abs(exponent) > _SAFE_EXPONENT else 1.0
+def _units(centred: Floats) -> Floats:
+    """1 for each column, unless its squares would leave the range of a float."""
+    exponents = np.frexp(np.abs(centred).max(axis=0))[1]
+    return np.where(np.abs(exponents) > _SAFE_EXPONENT, 2.0 ** (exponents - 1), 1.0)
 
 
 def _axes(centred: Floats, masses: Floats) -> tuple[Floats, list[Note]]:

@@ -10,6 +10,7 @@ from autok.tables.table import quoted
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _CODE_PAGES = [*(f"cp{page}" for page in range(1250, 1257)), "cp874", "cp932", "gb18030", "cp949", "cp950"]
 _NOT_FOR_FILES = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "utf-7", "undefined")
+_ASCII_START = re.compile(rb"[\0\t\n\r -~]{0,40}")
 _FOREIGN_WORDS = re.compile(rb"(?:[^\d\n\x80-\xff]{0,16}[\x80-\xff]+)+[^\d\n\x80-\xff]{0,12}")
 _BLOCK = 2**16
 
@@ -48,4 +49,4 @@ def _evidence(data: bytes) -> bytes:
         (at for at in range(0, len(data), _BLOCK) if not data[at : at + _BLOCK].isascii()), len(data)
     )
     words = _FOREIGN_WORDS.findall(data, start, start + 2 * _BLOCK)[:500]
-    return b" ".join(words) or data[:40]
+    return b" ".join(words) or _ASCII_START.findall(data[:40])[0]

@@ -22,6 +22,7 @@ _DISTRACTIONS = re.compile(r"[\0'~\\]|^ +|(?<= ) +")
 _PROSE = re.compile(r'[^\d,;|\t"]{40,}')
 _LONG_WORD = re.compile(r'[^\s,;|"]{24,}')
 _DIGITS = re.compile(r"\d+")
+_COMMENTS = re.compile(rb"(?:# .*\n){1,1000}")
 _WIDE_GAP = re.compile(rb"[ \t]{2,}|\t")
 _MARGINS = re.compile(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)")
 
@@ -106,16 +107,22 @@ def records(text: bytes, separator: str, limits: Limits) -> Iterator[tuple[int, 
 
 def head_records(text: bytes, separator: str, limits: Limits) -> list[tuple[int, list[str]]]:
     """The first records: fewer of them, the wider they are."""
-    head, cells_read = [], 0
+    head, cells_read, most = [], 0, HEAD_ROWS + _leading_comments(text)
     for line, cells in records(text, separator, limits):
         head.append((line, cells))
         cells_read += len(cells)
-        if len(head) == HEAD_ROWS or (cells_read > 20_000 and len(head) > 7):
+        if len(head) == most or (cells_read > 20_000 and len(head) > 7):
             break
     return head
 
 
+def _leading_comments(text: bytes) -> int:
+    """Instruments and agencies put pages of them above a table."""
+    found = _COMMENTS.match(text, 0, _HEAD_BYTES)
+    return found[0].count(b"\n") if found else 0
+
+
 def _first_lines(text: bytes) -> list[str]:
     stream = io.TextIOWrapper(io.BytesIO(text[:_HEAD_BYTES]), "utf-8", "ignore")
-    lines = [line.rstrip("\n") for line in islice(stream, HEAD_ROWS)]
+    lines = [line.rstrip("\n") for line in islice(stream, HEAD_ROWS + _leading_comments(text))]
     return lines[:-1] if len(lines) > 1 and len(text) > _HEAD_BYTES else lines

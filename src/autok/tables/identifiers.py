@@ -75,7 +75,7 @@ def _by_values(
     low, high = ranges[position]
     if _CALENDAR[0] <= low and high < _CALENDAR[1] and _are_days(values):
         return Verdict("date", "its numbers spell dates", certain=False)
-    if words == "unnamed 0" or (position == 0 and table.origin.named and table.names[0] == made_up_name(0)):
+    if words == "unnamed 0" or (position == 0 and _only_first_is_unnamed(table)):
         return Verdict("id", "it is the unnamed index that a data frame is saved with", certain=False)
     if high - low + 1 < 0.9 * len(values) or (distinct := _count_distinct(values)) < 0.9 * len(values):
         return None
@@ -90,6 +90,11 @@ def _by_values(
     if position == 0 and not words and _look_like_serials(values, ranges):
         return Verdict("id", "its long, distinct whole numbers look like ids", certain=False)
     return None
+
+
+def _only_first_is_unnamed(table: Table) -> bool:
+    first, *others = table.names[:2]
+    return first == made_up_name(0) and any(not name.startswith(made_up_name(1)) for name in others)
 
 
 def _count_distinct(values: Floats) -> int:

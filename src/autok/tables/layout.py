@@ -22,6 +22,7 @@ _VALUE = re.compile(
 )
 _MISSING = re.compile(MISSING)
 _LABEL = re.compile(r"\d[-/]\d|[a-z]$")  # 2024-01, 18-25 or 100m
+_DECIMAL = re.compile(r"[0-9]+(\.[0-9]+)?")
 _YEAR = re.compile(r"(19|20)\d\d")
 _UNIT = re.compile(rf"|[-=:_]+|[(\[].*[)\]]|(?:in )?(?:{UNITS}|[%$€£¥]|k\$|USD|EUR|GBP|units?)")
 _REMARK = re.compile(
@@ -126,7 +127,10 @@ class _Body:
         if not self.numeric or not all(_UNIT.fullmatch(row[p]) for p in self.numeric if p < len(row)):
             return False
         values, words = self.tally(row)
-        is_rule = all(map(_UNIT.fullmatch, row)) and max(map(len, row)) > 1  # a lone dash is a missing value
+        # A row of dashes is one of missing values, in a table that marks them so.
+        is_rule = all(map(_UNIT.fullmatch, row)) and not any(
+            "-" in other for other in self.rows if other is not row
+        )
         return not values and (words > 0 or is_rule)
 
     def is_numbered_by(self, row: Row) -> bool:
@@ -137,6 +141,8 @@ class _Body:
             return False
         if all(map(_LABEL.search, values)):
             return not any(map(_LABEL.search, below))
+        if len(values) > 7 and len(self.rows) > 5 and _is_scale_above(values, below):
+            return True
         if not all(cell.isdecimal() and len(cell) < 10 for cell in values):
             return False
         numbers = [int(cell) for cell in values]
@@ -148,8 +154,19 @@ class _Body:
         if even and len(numbers) > 2 and self.tally(row)[1]:
             return True
         if fractions:
-            return even and (numbers[:2] == [0, 1] or len(numbers) > 3)
+            return even and (
+                numbers[:2] == [0, 1] or len(numbers) > 3 or (numbers == [1, 2, 3] and len(self.rows) > 5)
+            )
         return even and len(numbers) > (3 if numbers[:2] == [0, 1] else 7) and len(self.rows) > 5
+
+
+def _is_scale_above(cells: list[str], below: list[str]) -> bool:
+    """Whether `cells` run one way, like a spectrum's wavelengths, and exceed every number below them."""
+    if not all(map(_DECIMAL.fullmatch, cells)):
+        return False
+    scale = list(map(float, cells))
+    most = max(map(float, filter(_DECIMAL.fullmatch, below)), default=0)
+    return min(scale) > most and sorted(set(scale)) in (scale, scale[::-1])
 
 
 def _header(

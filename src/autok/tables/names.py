@@ -21,7 +21,7 @@ NUMBERING = re.compile(
     r"|index|idx|row|rownames?|index level 0|#|acct|customer|client|user|patient"
 )
 PHONE = re.compile(
-    r"(.* )?(phone|t[eé]l[eé](phone|fono?|fone)|tel|mobile|cell|contact|fax|телефон)"
+    r"(.* )?(phone|t[eé]l[eé](phone|fono?|fone)|tel|mobile|cellphone|contact|fax|телефон)"
     r"( ?(no|nr|number|nummer))?"
 )
 CODE = re.compile(r"(.* )?(zip\d?|zipcode|postcode|postalcode|postal|plz|postleitzahl|fips|code)")

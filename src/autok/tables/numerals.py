@@ -10,7 +10,7 @@ from autok.arrays import Floats, Mask
 # These patterns mean the same to polars and to Python.
 MISSING = (
     r"(?i)^(?:|na|n/a|n\.a\.|-?nan|null|none|nil|nat|<na>|missing|\\n|\?|--?|\.\.?|[\u2013\u2014]"
-    r"|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!))$"
+    r"|\((?:blank|empty|null|none)\)|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!))$"
 )
 EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 UNITS = (
