@@ -34,9 +34,9 @@ def print_scores(examples: Sequence[Example]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("--sets", type=int, default=16_000)
-    parser.add_argument("--epochs", type=int, default=12)
-    parser.add_argument("--networks", type=int, default=3)
+    parser.add_argument("--sets", type=int, default=10_000)
+    parser.add_argument("--epochs", type=int, default=16)
+    parser.add_argument("--networks", type=int, default=2)
     args = parser.parse_args()
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         made = list(pool.map(make_example, range(args.sets), chunksize=50))

@@ -16,6 +16,7 @@ from autok.selection.agreement import Agreement
 
 ROUNDS = 2
 _ACCURACY_WEIGHT = 10
+_DOUBT = 0.3  # under a half, since false clusters mislead more than missed faint ones
 Array = Any  # NumPy's when judging, JAX's in training
 
 
@@ -26,7 +27,7 @@ class Verdict(NamedTuple):
 
     @property
     def has_structure(self) -> bool:
-        return self.structureless < 0.5
+        return self.structureless < _DOUBT
 
 
 def judge(evidence: Floats, agreement: Agreement) -> Verdict:

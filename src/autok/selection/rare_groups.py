@@ -34,7 +34,7 @@ def rare_group_rows(problem: Problem, sampled: Ints, rng: np.random.Generator) -
     def far_rows(rows: slice) -> Ints:
         points = space.transform(values[rows])
         distances = distances_to_means(points, cells.assign(points), cells.points)
-        return np.arange(rows.start, rows.stop)[distances > reach]
+        return np.flatnonzero(distances > reach) + int(rows.start)
 
     far = np.setdiff1d(np.concatenate(map_blocks(far_rows, *values.shape)), sampled)
     if problem.features.weights is not None:

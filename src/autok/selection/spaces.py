@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from autok.arrays import Floats, Mask
+from autok.principal_axes import principal_axes
 from autok.problem import Problem
 from autok.selection.columns import log_knees, tamed, usefulness
 from autok.selection.sample import Sample
@@ -83,9 +84,4 @@ def narrowed(space: Space, values: Floats, seed: int) -> Space:
     points = space.transform(values)
     lengths = np.linalg.norm(points, axis=1, keepdims=True)
     points = (points / np.maximum(lengths, 2 * np.median(lengths))).astype(np.float32)  # strays get no say
-    basis = np.random.default_rng(seed).standard_normal((len(used), _MOST_COLUMNS + 16), np.float32)
-    for _ in range(3):
-        basis = np.linalg.qr(points.T @ (points @ basis))[0]
-    reduced = (points @ basis).astype(np.float64)
-    axes = np.linalg.eigh(reduced.T @ reduced)[1][:, ::-1][:, : min(_MOST_COLUMNS, len(points))]
-    return space.model_copy(update={"projection": basis @ axes})
+    return space.model_copy(update={"projection": principal_axes(points, _MOST_COLUMNS, seed)[0]})
