@@ -1,6 +1,7 @@
 """Real servers that a whole test session shares."""
 
 import os
+import signal
 
 import pytest
 
@@ -12,6 +13,8 @@ def pytest_configure():
     """A developer's own settings, above all the address of their Redis, must not reach the tests."""
     for name in [name for name in os.environ if name.startswith("AUTOK_")]:
         del os.environ[name]
+    # Started in the background, this process ignores Ctrl-C, and so would every command under test.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

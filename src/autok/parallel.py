@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -38,9 +38,16 @@ def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list
         return [work(item) for item in items]
     pool = ThreadPoolExecutor(threads, initializer=_allowance.set, initargs=(lambda: 1,))
     try:
-        return list(pool.map(work, items))
+        return [_outcome(future) for future in [pool.submit(work, item) for item in items]]
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for the running items
+
+
+def _outcome(future: Future[Outcome]) -> Outcome:
+    # polars installs a signal handler under which a wait without a timeout is deaf to Ctrl-C.
+    while not future.done():
+        wait([future], timeout=0.2)
+    return future.result()
 
 
 def map_blocks(work: Callable[[slice], Outcome], n_rows: int, width: int) -> list[Outcome]:

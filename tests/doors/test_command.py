@@ -1,6 +1,7 @@
 """`autok cluster`, `predict` and `compare`, with no server."""
 
 import json
+from functools import partial
 
 import polars as pl
 import pytest
@@ -29,7 +30,8 @@ def test_the_summary_gives_k_and_each_cluster(table, run):
 
 
 @pytest.mark.parametrize(
-    ("suffix", "read"), [("csv", pl.read_csv), ("parquet", pl.read_parquet), ("XLSX", pl.read_excel)]
+    ("suffix", "read"),
+    [("csv", pl.read_csv), ("parquet", pl.read_parquet), ("XLSX", partial(pl.read_excel, engine="openpyxl"))],
 )
 def test_the_output_holds_the_rows_and_their_labels(table, run, suffix, read):
     result = json.loads(run(f"cluster table.csv --json -o out.{suffix}").out)

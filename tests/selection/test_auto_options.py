@@ -47,6 +47,13 @@ def test_reaching_k_max_is_noted():
     assert "k_max_reached" in note_codes(result)
 
 
+def test_more_clusters_than_the_default_k_max_are_noted():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3500, 5)) + 30 * rng.normal(size=(70, 5))[np.arange(3500) % 70]
+    assert "k_max_reached" in note_codes(AutoCluster().fit(X).result_)
+    assert AutoCluster(k_max=90).fit(X).n_clusters_ == 70
+
+
 def test_min_cluster_size_holds():
     X = np.vstack([blobs(600, 3, 3)[0], np.random.default_rng(0).normal(size=(20, 3)) - 30])
     assert min(AutoCluster().fit(X).result_.sizes) == 20

@@ -1,6 +1,7 @@
 """Datasets, and what a finished job offers: rows, predictions, its model and its report."""
 
 import io
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -56,7 +57,7 @@ def test_a_jobs_own_data_can_be_used_again(http, job):
     [
         ("csv", lambda file: pl.read_csv(file, infer_schema=False)),
         ("parquet", pl.read_parquet),
-        ("xlsx", pl.read_excel),
+        ("xlsx", partial(pl.read_excel, engine="openpyxl")),
     ],
 )
 def test_rows_come_back_as_typed_with_their_clusters(http, job, format, reader):

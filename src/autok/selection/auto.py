@@ -67,5 +67,5 @@ def _adopt(decision: Decision, winner: int) -> Partition | None:
         stability=stability(problem, candidate.labels, candidate.k, refit),
         scores=decision.scores(winner),
         alternatives=decision.alternatives(winner),
-        notes=[*scaling_notes(scaling, problem.features.names), *search_notes(decision, candidate.k)],
+        notes=[*scaling_notes(scaling, problem.features.names), *search_notes(decision, winner)],
     )

@@ -10,6 +10,7 @@ from autok.selection.judge import Verdict
 from autok.selection.slate import Slate
 
 _STRONG, _MODERATE = 0.85, 0.6
+_AS_GOOD = 0.02
 _MOST_ALTERNATIVES = 3
 _TOO_ALIKE = 0.9  # adjusted Rand index
 _WORTH_OFFERING = 0.45  # of the winner's accuracy
@@ -40,6 +41,13 @@ class Decision:
     def structure(self, winner: int) -> Structure:
         accuracy = self.verdict.accuracy[winner]
         return "strong" if accuracy >= _STRONG else "moderate" if accuracy >= _MODERATE else "weak"
+
+    def presses_on_k_max(self, winner: int) -> bool:
+        """Whether the winner stops short of `k_max`, yet a candidate at or past it is about as good."""
+        k_max, accuracy = self.problem.spec.k_range[1], self.verdict.accuracy
+        counts = np.array([candidate.k for candidate in self.slate.candidates])
+        rivals = accuracy[counts >= k_max]
+        return bool(counts[winner] < k_max and (rivals >= accuracy[winner] - _AS_GOOD).any())
 
     def scores(self, winner: int) -> list[KScore]:
         """The estimated accuracy of the leader at each K, and k-means' inertia in the winner's view."""

@@ -49,9 +49,8 @@ def scaling_notes(scaling: Scaling, names: list[str]) -> list[Note]:
     return notes
 
 
-def search_notes(decision: Decision, k: int) -> list[Note]:
+def search_notes(decision: Decision, winner: int) -> list[Note]:
     n_rows, n_sampled = decision.problem.n_rows, len(decision.slate.sample.rows)
-    k_max, favoured = decision.problem.spec.k_range[1], decision.slate.candidates[decision.favourite].k
     notes = []
     if n_sampled < n_rows:
         message = f"The search needed {n_sampled:,} of the {n_rows:,} rows; every row was then labelled."
@@ -59,8 +58,10 @@ def search_notes(decision: Decision, k: int) -> list[Note]:
     if strays := np.count_nonzero(~decision.slate.kept):
         message = f"Stray rows ({strays:,}) had no say in the search, and then joined the closest cluster."
         notes.append(Note(code="strays_set_aside", message=message))
-    if k < k_max < favoured:
-        message = f"The data suggests {favoured} clusters, more than k_max ({k_max}) allows."
+    if decision.presses_on_k_max(winner):
+        message = (
+            f"There may be more clusters than k_max ({decision.problem.spec.k_range[1]}): raise it to look."
+        )
         notes.append(Note(code="k_max_reached", message=message))
     return notes
 

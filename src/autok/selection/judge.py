@@ -17,6 +17,7 @@ from autok.selection.agreement import Agreement
 ROUNDS = 2
 _ACCURACY_WEIGHT = 10
 _DOUBT = 0.3  # under a half, since false clusters mislead more than missed faint ones
+_LEAST_ACCURACY = 0.3  # under this, even the best candidate is more wrong than useful
 Array = Any  # NumPy's when judging, JAX's in training
 
 
@@ -27,7 +28,7 @@ class Verdict(NamedTuple):
 
     @property
     def has_structure(self) -> bool:
-        return self.structureless < _DOUBT
+        return self.structureless < _DOUBT and self.accuracy.max() >= _LEAST_ACCURACY
 
 
 def judge(evidence: Floats, agreement: Agreement) -> Verdict:
