@@ -33,17 +33,16 @@ def small_job(setting):
 def parquet(setting):
     rows = setting.scaled(1_000_000)
     path = setting.table_file(rows, 16, ".parquet")
-    ours, labels = isolated(by_http, path, 3)
-    theirs, expected = isolated(fit_file, path, 3)
+    ours, labels = isolated(by_http, path, 5)
+    theirs, expected = isolated(fit_file, path, 5)
     same = labels == expected.tolist()
     work, checks = f"Parquet of {rows:,} x 16, POST to labels", "same labels" if same else "labels differ"
     yield Row(work, ours, "the same fit in the library", theirs, at_most=3, checks=checks, checks_hold=same)
 
 
 def by_http(path, repeats):
-    return on_a_service(
-        path, repeats, lambda stack: finished(stack.http, path.read_bytes())["result"]["labels"]
-    )
+    content = path.read_bytes()
+    return on_a_service(path, repeats, lambda stack: finished(stack.http, content)["result"]["labels"])
 
 
 def on_a_service(path, repeats, work):

@@ -14,6 +14,8 @@ from autok.errors import AutokError
 
 # Celery imports from the current folder, where a user's modules would shadow ours.
 NEUTRAL_FOLDER = "/"
+# Faulting in a large table 4 kB at a time takes as long as clustering it.
+LARGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 # Leads the part's process group. Its input closes when the parent ends, even by kill -9.
 _TETHER = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
 
@@ -51,7 +53,7 @@ class Part:
             stdout=output,
             stderr=output,
             cwd=NEUTRAL_FOLDER,
-            env={**os.environ, **self.environment},
+            env={**LARGE_PAGES, **os.environ, **self.environment},
             pass_fds=self.inherited_descriptors,
             process_group=tether.pid,
         )

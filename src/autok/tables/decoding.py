@@ -19,15 +19,16 @@ def to_utf8(data: bytes, encoding: str | None, usual: str | None) -> tuple[bytes
     """`data` as valid UTF-8 with no byte-order mark, and its encoding. `usual` is the training file's."""
     import chardet
 
-    code_pages = [usual] if usual in _CODE_PAGES else _CODE_PAGES
-    name = encoding or chardet.detect(_evidence(data), include_encodings=_UNICODE + code_pages)["encoding"]
+    code_pages, plain = [usual] if usual in _CODE_PAGES else _CODE_PAGES, _plain_length(data)
+    evidence = _evidence(data, plain)
+    name = encoding or chardet.detect(evidence, include_encodings=_UNICODE + code_pages)["encoding"]
     if name is None:
         raise InputError("the file is neither text nor xlsx, Parquet, Arrow or .npy", field="file")
     try:
         codec = codecs.lookup(name).name
         if codec in _NOT_FOR_FILES:
             raise LookupError
-        text = data if codec in ("ascii", "utf-8") and data.isascii() else data.decode(codec).encode()
+        text = data if codec in ("ascii", "utf-8") and plain == len(data) else data.decode(codec).encode()
     except UnicodeDecodeError as failure:
         line = data.count(b"\n", 0, failure.start) + 1
         message = f"line {line} is not {name} text; set encoding to the file's, such as cp1252"
@@ -41,12 +42,15 @@ def is_code_page(encoding: str) -> bool:
     return not encoding.startswith(("utf", "ascii"))
 
 
-def _evidence(data: bytes) -> bytes:
+def _plain_length(data: bytes) -> int:
+    """How much of `data`, in whole blocks, is ASCII."""
+    starts = range(0, len(data), _BLOCK)
+    return next((at for at in starts if not data[at : at + _BLOCK].isascii()), len(data))
+
+
+def _evidence(data: bytes, start: int) -> bytes:
     """The first text beyond ASCII, or else the file's start: a table's digits would drown them."""
     if b"\0" in data[:2]:  # two bytes to a letter, which must stay in step
         return data[:1024]
-    start = next(
-        (at for at in range(0, len(data), _BLOCK) if not data[at : at + _BLOCK].isascii()), len(data)
-    )
     words = _FOREIGN_WORDS.findall(data, start, start + 2 * _BLOCK)[:500]
     return b" ".join(words) or _ASCII_START.findall(data[:40])[0]

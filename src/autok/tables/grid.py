@@ -95,7 +95,7 @@ class Grid:
             ignore_errors=True,
             truncate_ragged_lines=False,
         )
-        return frame.get_columns()
+        return frame.rechunk().get_columns()  # on all cores here, rather than column by column later
 
     def as_typed(self, positions: Sequence[int] | None = None, n_rows: int | None = None) -> list[pl.Series]:
         return replace(self, kinds="t" * len(self.kinds)).parse(positions, n_rows)

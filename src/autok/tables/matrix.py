@@ -23,8 +23,13 @@ class Filled(NamedTuple):
 def side_by_side(columns: Sequence[Floats]) -> Floats:
     values = np.empty((len(columns[0]), len(columns)))
     step = max(512, _CACHED_CELLS // len(columns))
-    for start in range(0, len(values), step):
-        values[start : start + step] = np.array([column[start : start + step] for column in columns]).T
+
+    def fill(rows: slice) -> None:
+        for start in range(rows.start, rows.stop, step):
+            part = slice(start, min(start + step, rows.stop))
+            values[part] = np.array([column[part] for column in columns]).T
+
+    map_blocks(fill, len(values), min(len(columns), 64))
     return values
 
 
