@@ -5,6 +5,8 @@ BIN := .venv/bin
 
 # Trust the certificates that the system trusts, as behind a company's proxy.
 export UV_SYSTEM_CERTS ?= 1
+# Every part starts quickly, even where Python may not write bytecode itself.
+export UV_COMPILE_BYTECODE ?= 1
 # --inexact leaves alone what another target, or you, installed.
 SYNC := UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --quiet --frozen --inexact
 

@@ -71,7 +71,7 @@ def comparison(setting):
             work = partial(
                 finished, stack.http, content, "/comparisons", methods="tlbo,acde", runs=8, **paper
             )
-            figures.append(Figure(timed(work)[0], tree_megabytes(stack.parts.values())))
+            figures.append(Figure(timed(work, 3)[0], tree_megabytes(stack.parts.values())))
     yield Row(
         "a comparison of 16 runs on two worker processes", figures[1], "on one", figures[0], at_least=1.8
     )

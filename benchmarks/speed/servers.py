@@ -1,5 +1,6 @@
 """The bare service that autok's is compared with, and a job by plain HTTP."""
 
+import io
 import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -34,6 +35,8 @@ def bare_service(folder):
 
 def finished(http, content, path="/jobs", **fields):
     """POST a file, and return the job once it has succeeded."""
+    if len(content) > 2**20:  # httpx copies all that is left of plain bytes after each partial send
+        content = io.BytesIO(content)
     job = (
         http.post(path, content=content, params=fields, headers={"Prefer": "wait=100"})
         .raise_for_status()

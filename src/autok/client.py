@@ -80,7 +80,7 @@ class Client:
         answer = self._connection.request(
             "POST",
             collection,
-            files={"file": _as_file(data)},
+            files=_as_form(data),
             data={"spec": spec.model_dump_json(exclude_unset=True)},
             params={"labels": False} if collection == "jobs" else None,
             headers={"Idempotency-Key": str(uuid.uuid4())},  # so a retry never starts a second job
@@ -153,9 +153,7 @@ class Job(_Work[Result]):
 
         from autok.model import Prediction
 
-        answer = self._connection.request(
-            "POST", f"{self._path}/predict", files={"file": _as_file(data)}
-        ).json()
+        answer = self._connection.request("POST", f"{self._path}/predict", files=_as_form(data)).json()
         return Prediction(np.array(answer["labels"], np.int32), np.array(answer["distances"], np.float64))
 
     def model(self) -> "Model":
@@ -183,6 +181,11 @@ def _as_the_library_reads_it(data: Any, spec: Options) -> tuple["Table", Options
         weight = find_columns(table.names, None if spec.weight is None else [spec.weight], "weight")
         spec = spec.model_copy(update={"columns": [p for p in range(len(table.names)) if p not in weight]})
     return table, spec
+
+
+def _as_form(data: Any) -> dict[str, io.BytesIO]:
+    """As a stream: given bytes, httpx copies all that is left of them after each partial send."""
+    return {"file": io.BytesIO(_as_file(data))}
 
 
 def _as_file(data: Any) -> bytes:
