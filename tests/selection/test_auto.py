@@ -85,6 +85,13 @@ def test_says_when_there_is_nothing_to_find(name):
     assert set(result.labels) == {0}
 
 
+def test_far_tails_stay_with_their_own_cluster():
+    rng, truth = np.random.default_rng(0), np.arange(1500) % 12
+    tails = rng.normal(size=(1500, 16)) / np.sqrt(rng.chisquare(3, (1500, 1)) / 3)
+    X = 4 * rng.normal(size=(12, 16))[truth] + tails * np.linspace(0.6, 1.6, 12)[truth, None]
+    assert adjusted_rand_score(truth, AutoCluster().fit_predict(X)) > 0.97
+
+
 def test_wine_has_three_cultivars():
     X, cultivars = load_wine(return_X_y=True)
     model = AutoCluster().fit(X)

@@ -12,40 +12,44 @@ from autok.sampling import distinct_rows
 from autok.selection.candidates import Candidate
 from autok.space import Space
 
-_FAITHFUL = 0.998  # the share of the sample that a simpler rule must label alike
+_FAITHFUL, _FAITHFUL_WITH_HEAVY_TAILS = 0.998, 0.99  # the share of rows that a simpler rule must label alike
+_HEAVY_TAILS = 0.025
 _REFINING_CELLS = 2**20
 
 
-def fit_assigner(problem: Problem, candidate: Candidate, values: Floats) -> Assigner:
-    """Centres if they will do, else Gaussians, else the rows themselves. `values` are the labelled rows."""
+def fit_assigner(problem: Problem, candidate: Candidate, values: Floats, strays: float) -> Assigner:
+    """Centres if they will do, else Gaussians, else the labelled rows themselves, which are `values`.
+
+    `strays` is the share of the sample that was set aside.
+    """
     view, labels, family = candidate.proposer.view, candidate.labels, candidate.recipe.family
     space, points = view.scaling.space, view.points.astype(np.float64) * view.unit
     centres = Prototypes(points=cluster_means(points, labels, candidate.k), clusters=np.arange(candidate.k))
     if family == "kmeans":
-        return refined_centres(problem, space, centres, points, steps=20)
-    if _reproduces(centres, points, labels):
+        return _refined_centres(problem, space, centres, points)
+    # Gaussians of free shape would give every far row to the widest cluster, wherever it lies.
+    heavy_tails = strays > _HEAVY_TAILS
+    tied = family == "tied_mixture" or heavy_tails
+    faithful = _FAITHFUL_WITH_HEAVY_TAILS if heavy_tails else _FAITHFUL
+    if _reproduces(centres, points, labels, faithful):
         return centres
-    mixture = fit_mixture(view.points, labels, family == "tied_mixture", 8 if "mixture" in family else 1)[0]
-    gaussians = Gaussians(
-        means=mixture.means * view.unit,
-        whiteners=mixture.whiteners / view.unit,
-        offsets=mixture.offsets,
-        clusters=mixture.clusters,
+    is_own_model = family == ("tied_mixture" if tied else "mixture")
+    mixture = fit_mixture(view.points, labels, tied, 8 if is_own_model else 1)[0]
+    gaussians = mixture.model_copy(
+        update={"means": mixture.means * view.unit, "whiteners": mixture.whiteners / view.unit}
     )
-    if "mixture" in family or _reproduces(gaussians, points, labels):
+    if is_own_model or _reproduces(gaussians, points, labels, faithful):
         return gaussians
     return Prototypes(points=space.transform(values), clusters=labels)
 
 
-def _reproduces(assigner: Assigner, points: Floats, labels: Ints) -> bool:
+def _reproduces(assigner: Assigner, points: Floats, labels: Ints, faithful: float) -> bool:
     agrees = assigner.assign(points) == labels
     by_cluster = np.bincount(labels, agrees) / np.bincount(labels)
-    return bool(agrees.mean() >= _FAITHFUL and by_cluster.min() > 0.95)
+    return bool(agrees.mean() >= faithful and by_cluster.min() > 0.95)
 
 
-def refined_centres(
-    problem: Problem, space: Space, centres: Prototypes, sample: Floats, steps: int
-) -> Prototypes:
+def _refined_centres(problem: Problem, space: Space, centres: Prototypes, sample: Floats) -> Prototypes:
     """k-means steps on many more rows than `sample`, leaving out any that lie far beyond it."""
     values, weights = problem.features.values, problem.features.weights
     rows = distinct_rows(problem.keys, max(len(sample), _REFINING_CELLS // values.shape[1]))
@@ -56,5 +60,5 @@ def refined_centres(
     points = np.vstack([points[near], sample])
     if weights is not None:
         weights = np.append(weights[rows[near]] / weights.mean(), np.full(len(sample), 1e-3))
-    fit = lloyd(points, centres.points, weights, max_steps=steps, tolerance=1e-5)
+    fit = lloyd(points, centres.points, weights, max_steps=20, tolerance=1e-5)
     return Prototypes(points=fit.centres, clusters=centres.clusters)

@@ -50,7 +50,7 @@ def _adopt(decision: Decision, winner: int) -> Partition | None:
     problem, slate = decision.problem, decision.slate
     candidate, sampled = slate.candidates[winner], slate.sample.values[slate.kept]
     scaling, fewest = candidate.proposer.view.scaling, problem.spec.min_cluster_size
-    assigner = fit_assigner(problem, candidate, sampled)
+    assigner = fit_assigner(problem, candidate, sampled, strays=1 - slate.kept.mean())
     labels = assigner.assign(scaling.space.transform(problem.features.values if fewest else sampled))
     if np.bincount(labels, minlength=candidate.k).min() < (fewest or 1):
         return None
