@@ -17,4 +17,5 @@ class Features:
     usable: Mask  # one for each input row
     weights: Floats | None = None  # one for each usable row
     imputed: Mask | None = None  # for each usable row, whether any of its cells was filled in
+    fills: Floats | None = None  # for each column, what was filled in
     notes: list[Note] = field(default_factory=list)

@@ -92,6 +92,21 @@ def test_far_tails_stay_with_their_own_cluster():
     assert adjusted_rand_score(truth, AutoCluster().fit_predict(X)) > 0.97
 
 
+@pytest.mark.parametrize(("columns", "share"), [(2, 0.05), (4, 0.05), (8, 0.25)])
+def test_missing_values_form_no_clusters(columns, share):
+    X, truth = blobs(1500, columns, 4)
+    gaps = np.random.default_rng(0).random(X.shape) < share
+    model, whole = AutoCluster().fit(np.where(gaps, np.nan, X)), ~gaps.any(axis=1)
+    assert model.n_clusters_ == 4
+    assert adjusted_rand_score(truth[whole], model.labels_[whole]) > 0.99
+
+
+def test_missing_values_give_one_group_no_structure():
+    X = normal(1500, 3)
+    X[:500, 0] = np.nan
+    assert AutoCluster().fit(X).n_clusters_ == 1
+
+
 def test_wine_has_three_cultivars():
     X, cultivars = load_wine(return_X_y=True)
     model = AutoCluster().fit(X)

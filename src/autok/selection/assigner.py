@@ -3,7 +3,7 @@
 import numpy as np
 
 from autok.arrays import Floats, Ints
-from autok.assigners import Assigner, Gaussians, Prototypes
+from autok.assigners import Assigner, Prototypes
 from autok.geometry import cluster_means, distances_to_means
 from autok.methods.lloyd import lloyd
 from autok.methods.mixture import fit_mixture

@@ -8,6 +8,7 @@ from autok.arrays import Floats, Ints, Mask
 from autok.nearest.neighbours import nearest_neighbours
 from autok.problem import Problem
 from autok.sampling import distinct_rows
+from autok.selection.gaps import refilled
 from autok.selection.rare_groups import rare_group_rows
 
 _ROWS_OF_NARROW_DATA = 10_000  # thin shapes need more rows, and in few columns rows are cheap
@@ -37,7 +38,7 @@ def draw_sample(problem: Problem, rng: np.random.Generator) -> Sample:
         rows = _with_copies(problem, size)
     elif len(rows) == size < problem.n_rows:
         rows = np.concatenate([rows, rare_group_rows(problem, rows, rng)])
-    values = all_values[rows]
+    values = refilled(problem.features, rows)
     steps, coded = _rounding(values)
     # One coded column must not leave gaps. Many of them fill each other's, and noise would only blur them.
     steps[coded] *= min(1.0, 2 / np.sqrt(max(1, coded.sum())))

@@ -67,8 +67,9 @@ def prepare(table: Table, spec: "Options") -> tuple[Encoder, Features]:
         *explain(table, encoder, Decisions(columns, allowed, level_counts, gaps, filled.usable)),
     ]
     weights = None if weight is None else _weights(table, weight, columns[weight].numbers, filled.usable)
+    names, fills = encoder.feature_names, np.array(encoder.fills)
     return encoder, Features(
-        names=encoder.feature_names, groups=groups, weights=weights, notes=notes, **filled._asdict()
+        names=names, groups=groups, weights=weights, fills=fills, notes=notes, **filled._asdict()
     )
 
 
