@@ -42,6 +42,8 @@ def assert_shows(shown, real):
     elif isinstance(shown, list):
         for place, value in enumerate(shown):
             assert_shows(value, real[place])
+    elif isinstance(shown, str):
+        assert shown == real
     else:
         # Another processor rounds differently, which may change a few of the candidates.
         assert shown == pytest.approx(real, rel=0.1)

@@ -100,7 +100,7 @@ def test_a_frozen_workers_late_write_is_refused(one_slot):
         job = ended(http, job_id)
     finally:
         holder.resume()
-        one_slot.kill("worker2")
+        one_slot.stop("worker2")  # a killed worker counts as ready for a few seconds more
     wait_for(lambda: f'"task ended","job_id":"{job_id}"' in one_slot.log("worker"))
     assert job["attempts"] == 2
     assert read(http, job_id) == job
