@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from autok.arrays import Floats, Ints, Mask
 from autok.notes import Note
 
@@ -19,3 +21,9 @@ class Features:
     imputed: Mask | None = None  # for each usable row, whether any of its cells was filled in
     fills: Floats | None = None  # for each column, what was filled in
     notes: list[Note] = field(default_factory=list)
+
+    def gaps(self, rows: Ints) -> Mask:
+        """Which cells of `rows` were filled in."""
+        if self.imputed is None:
+            return np.zeros((len(rows), len(self.names)), np.bool_)
+        return np.asarray(self.imputed[rows, None] & (self.values[rows] == self.fills))

@@ -14,7 +14,7 @@ from autok.version import __version__
 def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
     problem, partition = labelling.problem, labelling.partition
     cs, cs_estimated = estimate_cs(labelling.points, labelling.labels) if labelling.k > 1 else (None, False)
-    profiles = profile_clusters(labelling, category_columns(table, encoder), np.array(encoder.fills))
+    profiles = profile_clusters(labelling, category_columns(table, encoder))
     silhouette = _mean_silhouette(profiles.clusters)
     result = Result(
         k=labelling.k,

@@ -10,7 +10,7 @@ from autok.report.profiles import profile_clusters
 from autok.spec import Spec
 
 
-def labelled(values, labels, *, names=None, weights=None, usable=None, groups=None, imputed=None):
+def labelled(values, labels, *, names=None, weights=None, usable=None, groups=None, imputed=None, fill=0.0):
     values = np.ascontiguousarray(values, float).reshape(len(labels), -1)
     labels = np.asarray(labels, np.int32)
     width = values.shape[1]
@@ -20,6 +20,7 @@ def labelled(values, labels, *, names=None, weights=None, usable=None, groups=No
         groups=np.full(width, -1) if groups is None else np.array(groups),
         usable=np.ones(len(values), bool) if usable is None else usable,
         imputed=imputed,
+        fills=np.array(fill),
         weights=None if weights is None else np.asarray(weights, float),
     )
     problem = Problem(features, Spec())
@@ -29,8 +30,8 @@ def labelled(values, labels, *, names=None, weights=None, usable=None, groups=No
     return Labelling(problem, partition, problem.space.transform(values), labels, sizes)
 
 
-def profiled(values, labels, categories=None, fill=0.0, **features):
-    return profile_clusters(labelled(values, labels, **features), categories or {}, np.array(fill))
+def profiled(values, labels, categories=None, **features):
+    return profile_clusters(labelled(values, labels, **features), categories or {})
 
 
 def around(centers, each=40, spread=1.0, seed=0):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from autok.arrays import Floats, Ints
-from autok.jit import kernel
+from autok.jit import kernel, read_only
 from autok.labelling import Labelling
 from autok.parallel import map_blocks
 
@@ -68,9 +68,7 @@ def _about_origins(labelling: Labelling, origins: Floats, unit: Floats) -> tuple
         mass = weighed[1:] if weighed[1:].any() else mass
 
     def add(rows: slice) -> Floats:
-        block = values[rows]
-        block.flags.writeable = False  # one compiled version serves writable and read-only input
-        return _power_sums(block, labels[rows], weights[rows], origins, 1 / unit)
+        return _power_sums(read_only(values[rows]), labels[rows], weights[rows], origins, 1 / unit)
 
     # Blocks hold many more rows than there are clusters, or their sums would outweigh the data.
     width = min(values.shape[1], max(1, 2**15 // labelling.k))

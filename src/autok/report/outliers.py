@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autok.arrays import Floats, Ints
+from autok.arrays import Ints
 from autok.labelling import Labelling
 from autok.report.remoteness import Remoteness, as_stated
 from autok.result import Outlier, Outliers
@@ -11,14 +11,14 @@ _LISTED = 100
 _HIGHEST_SCORE = 1e6  # a cluster of identical rows has no reach, so any other row is endlessly far
 
 
-def list_outliers(labelling: Labelling, remoteness: Remoteness, numbers: Ints, fills: Floats) -> Outliers:
+def list_outliers(labelling: Labelling, remoteness: Remoteness, numbers: Ints) -> Outliers:
     """`numbers` holds the user's number for each usable row."""
     features = labelling.problem.features
     scores = np.minimum(remoteness.scores, _HIGHEST_SCORE).round(3)
     listed = np.lexsort((labelling.problem.keys[remoteness.outliers], -scores))[:_LISTED]
     rows, homes = remoteness.outliers[listed], remoteness.homes[listed]
     models = remoteness.typical[homes]
-    values, expected = as_stated(features, rows, models, fills), features.values[models]
+    values, expected = as_stated(features, rows, models), features.values[models]
     # An outlier inflates its own column's spread, so the clustered space is the better yardstick.
     space = labelling.partition.space
     gaps = np.abs(space.straighten(values) - space.straighten(expected)) * space.factor

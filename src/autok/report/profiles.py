@@ -30,13 +30,10 @@ class Profiles(NamedTuple):
     outliers: Outliers
 
 
-def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"], fills: Floats) -> Profiles:
-    """Linear in the cells. The size of the answer does not grow with the rows or the columns.
-
-    `fills` holds what stands in for a missing value in each column.
-    """
+def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]) -> Profiles:
+    """Linear in the cells. The size of the answer does not grow with the rows or the columns."""
     features, stability = labelling.problem.features, labelling.partition.stability
-    remoteness = measure_remoteness(labelling, fills)
+    remoteness = measure_remoteness(labelling)
     moments = measure_moments(labelling, remoteness.typical)
     width = min(max(_PROFILE_CELLS // labelling.k, _FEWEST_COLUMNS), _MOST_COLUMNS)
     ranked = np.argsort(-moments.separation, kind="stable")[:width]
@@ -79,7 +76,7 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
         )
         for column in ranked
     ]
-    return Profiles(clusters, separating, list_outliers(labelling, remoteness, numbers, fills))
+    return Profiles(clusters, separating, list_outliers(labelling, remoteness, numbers))
 
 
 def _strongest_columns(differences: Floats) -> Ints:

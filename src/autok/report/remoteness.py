@@ -32,7 +32,7 @@ class Remoteness:
     homes: Ints  # the cluster that each outlier was measured against
 
 
-def measure_remoteness(labelling: Labelling, fills: Floats) -> Remoteness:
+def measure_remoteness(labelling: Labelling) -> Remoteness:
     """Linear in the rows. Outliers that drag a mean are set aside and the rest is measured again."""
     features, labels, k = labelling.problem.features, labelling.labels, labelling.k
     order = np.argsort(labels.astype(np.int16), kind="stable")  # 16 bits get a radix sort
@@ -64,18 +64,15 @@ def measure_remoteness(labelling: Labelling, fills: Floats) -> Remoteness:
         gaps = np.append(gaps, _distances(points, nearest, means, factor))
     typical = np.array([_most_central(labelling, rows, d) for rows, d in zip(members, grouped, strict=True)])
     if features.imputed is not None and (patched := features.imputed[far]).any():
-        stated = as_stated(features, far[patched], typical[homes[patched]], fills)
+        stated = as_stated(features, far[patched], typical[homes[patched]])
         gaps[patched] = _distances(labelling.partition.space.transform(stated), homes[patched], means, factor)
     scores = gaps / fences[homes]
     return Remoteness(typical, far[scores > 1], scores[scores > 1], homes[scores > 1])
 
 
-def as_stated(features: Features, rows: Ints, models: Ints, fills: Floats) -> Floats:
+def as_stated(features: Features, rows: Ints, models: Ints) -> Floats:
     """The values of `rows`, with their `models`' in the gaps: what was filled in must not make an outlier."""
-    values = features.values[rows]
-    if features.imputed is None:
-        return values
-    return np.where(features.imputed[rows, None] & (values == fills), features.values[models], values)
+    return np.where(features.gaps(rows), features.values[models], features.values[rows])
 
 
 def _column_scales(labelling: Labelling, means: Floats) -> Floats:

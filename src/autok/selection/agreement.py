@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from autok.arrays import Floats, Ints
 from autok.jit import kernel
+from autok.lanes import count_bits
 
 _PAIRS = 2**14
 
@@ -39,23 +40,16 @@ def measure_agreement(labelings: Ints) -> Agreement:
     shifts = 1 + np.arange(-(-_PAIRS // n_rows)) % (n_rows - 1)
     labelings = labelings.astype(np.int16)
     same = np.hstack([labelings == np.roll(labelings, shift, axis=1) for shift in shifts])[:, :_PAIRS]
-    return Agreement((_common_bits(np.packbits(same, axis=1).view(np.uint64)) / _PAIRS).astype(np.float32))
+    return Agreement((_common_bits(np.packbits(same, axis=1).view(np.int64)) / _PAIRS).astype(np.float32))
 
 
 @kernel
-def _common_bits(bits: NDArray[np.uint64]) -> Floats:
+def _common_bits(bits: NDArray[np.int64]) -> Floats:
     counts = np.empty((len(bits), len(bits)))
     for i in range(len(bits)):
         for j in range(i + 1):
-            total = np.uint64(0)
+            total = 0
             for word in range(bits.shape[1]):
-                # The compiler knows this idiom as a population count.
-                x = bits[i, word] & bits[j, word]
-                x -= (x >> np.uint64(1)) & np.uint64(0x5555555555555555)
-                x = (x & np.uint64(0x3333333333333333)) + (
-                    (x >> np.uint64(2)) & np.uint64(0x3333333333333333)
-                )
-                x = (x + (x >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-                total += (x * np.uint64(0x0101010101010101)) >> np.uint64(56)
+                total += count_bits(bits[i, word] & bits[j, word])
             counts[i, j] = counts[j, i] = total
     return counts

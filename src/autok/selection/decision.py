@@ -1,6 +1,7 @@
 """From the judge's verdict to a ranking that respects the spec, and the alternatives to its winner."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -56,14 +57,14 @@ class Decision:
         scale = self.problem.n_rows / len(proposer.view.points)
         return [
             KScore(k=k, score=self._score(leader), inertia=inertias[k] * scale if k in inertias else None)
-            for k, leader in sorted(self._leaders().items())
+            for k, leader in sorted(self._leaders.items())
         ]
 
     def alternatives(self, winner: int) -> list[Alternative]:
         """The best readings with another K that differ from the winner and from each other."""
         rand, accuracy = self.slate.agreement.rand, self.verdict.accuracy
         k = self.slate.candidates[winner].k
-        others = [i for count, i in self._leaders().items() if count != k]
+        others = [i for count, i in self._leaders.items() if count != k]
         others = [i for i in others if accuracy[i] >= _WORTH_OFFERING * accuracy[winner]]
         chosen: list[int] = []
         # One coarser and one finer come first, where there are any.
@@ -78,6 +79,7 @@ class Decision:
         ranked = sorted(chosen[:_MOST_ALTERNATIVES], key=lambda i: -accuracy[i])
         return [self._alternative(i, winner) for i in ranked]
 
+    @cached_property
     def _leaders(self) -> dict[int, int]:
         """What fixing each K would choose, best first."""
         counts = {candidate.k for candidate in self.slate.candidates}

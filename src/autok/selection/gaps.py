@@ -14,7 +14,7 @@ def refilled(features: Features, rows: Ints) -> Floats:
     values = features.values[rows]
     if features.imputed is None or features.fills is None:
         return values
-    gaps = features.imputed[rows, None] & (values == features.fills) & (features.groups < 0)
+    gaps = features.gaps(rows) & (features.groups < 0)
     needy = np.flatnonzero(gaps.any(axis=1))
     unit = tamed(values) - features.fills
     unit /= np.abs(unit).max(axis=0) + 1e-300
