@@ -14,7 +14,7 @@ from statistics import geometric_mean
 import numpy as np
 
 from autok import AutoCluster
-from autok.arrays import Floats
+from autok.numeric.arrays import Floats
 
 METHODS = ("tlbo", "acde", "de", "gcuk", "dcpso")
 PAPER_SETTING = {"scale": "none", "refine": False, "min_cluster_size": 2}

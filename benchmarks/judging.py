@@ -12,11 +12,11 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from autok import AutoCluster, Spec
+from autok.core.problem import Problem
 from autok.indices.silhouette import silhouette_samples
-from autok.problem import Problem
-from autok.selection.candidates import Candidate
-from autok.selection.judge import judge
-from autok.selection.slate import draw_up_slate
+from autok.methods.auto.candidate_set import generate_candidates
+from autok.methods.auto.candidates.candidate import Candidate
+from autok.methods.auto.judge.network import judge
 from autok.tables import as_table, prepare
 
 GROUPS = ("planar", "mixtures", "tables")
@@ -32,7 +32,7 @@ def silhouette(candidate: Candidate) -> float:
 def scores(path: Path) -> dict[str, float]:
     with np.load(path) as data:
         X, references = data["X"].astype(float), data["labels"]
-    slate = draw_up_slate(Problem(prepare(as_table(X), Spec())[1], Spec()))
+    slate = generate_candidates(Problem(prepare(as_table(X), Spec())[1], Spec()))
     rows = slate.sample.rows[slate.kept]
 
     def rand(labels):

@@ -16,7 +16,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from autok.comparison import Comparison, ComparisonSpec, Run, Spread, compare, summarize
 from autok.comparison.statistics import spread
-from autok.labelling import Labelling
+from autok.core.labelling import Labelling
 from autok.result import Improvement
 
 METHODS = ["tlbo", "acde", "de", "gcuk", "dcpso", "average_link"]

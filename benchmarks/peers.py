@@ -10,7 +10,7 @@ from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 
-from autok.arrays import Floats, Ints
+from autok.numeric.arrays import Floats, Ints
 
 Clusterer = Callable[[Floats], Ints]
 K_MAX = 30

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from sklearn.datasets import make_blobs, make_circles, make_moons
 
 from autok import AutoCluster
-from autok.arrays import Floats
+from autok.numeric.arrays import Floats
 from benchmarks.peers import hdbscan
 
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from autok.selection.agreement import Agreement
-from autok.selection.judge import judge
+from autok.methods.auto.candidates.agreement import Agreement
+from autok.methods.auto.judge.network import judge
 from training.examples import Example, make_example
 from training.network import is_learnable, train
 
-WEIGHTS = Path(__file__).parents[1] / "src/autok/selection/judge.npz"
+WEIGHTS = Path(__file__).parents[1] / "src/autok/methods/auto/judge/weights.npz"
 HELD_OUT = 500
 
 

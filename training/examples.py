@@ -6,10 +6,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from threadpoolctl import threadpool_limits
 
-from autok.arrays import Floats, Ints
-from autok.parallel import core_allowance
-from autok.problem import Problem
-from autok.selection.slate import draw_up_slate
+from autok.core.problem import Problem
+from autok.methods.auto.candidate_set import generate_candidates
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.parallel import core_allowance
 from autok.spec import Spec
 from autok.tables import as_table, prepare
 from training.generators import generate
@@ -30,7 +30,7 @@ def make_example(seed: int) -> Example | None:
     kind, (values, classes) = generate(seed)
     spec = Spec(seed=seed)
     with core_allowance(lambda: 1), threadpool_limits(1):
-        slate = draw_up_slate(Problem(prepare(as_table(values), spec)[1], spec))
+        slate = generate_candidates(Problem(prepare(as_table(values), spec)[1], spec))
     if slate is None:
         return None
     classes = classes[slate.sample.rows[slate.kept]]

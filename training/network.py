@@ -8,9 +8,9 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from autok.arrays import Floats
-from autok.selection.agreement import Agreement
-from autok.selection.judge import ROUNDS, Array, deliberate, relations
+from autok.methods.auto.candidates.agreement import Agreement
+from autok.methods.auto.judge.network import ROUNDS, Array, forward, relations
+from autok.numeric.arrays import Floats
 from training.examples import Example
 
 _STATE, _HIDDEN, _MESSAGE = 64, 128, 16
@@ -98,7 +98,7 @@ def _lesson(example: Example, spread: Floats, rng: np.random.Generator) -> Lesso
 
 
 def _loss(weights: Weights, lesson: Lesson) -> Array:
-    preference, accuracy, structureless = deliberate(
+    preference, accuracy, structureless = forward(
         jnp, weights, lesson.evidence, lesson.related, lesson.present
     )
     absent = 1e4 * (1 - lesson.present)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autok import __version__
 from benchmarks import speed
-from benchmarks.speed import cold, doors, fits, growth, load, reading, reference, round_trips
+from benchmarks.speed import cold, fits, growth, interfaces, load, reading, reference, round_trips
 from benchmarks.speed.measuring import compile_kernels, isolated
 from benchmarks.speed.setting import Setting
 from benchmarks.speed.table import markdown
@@ -29,7 +29,7 @@ PARTS = {
     "cold": cold.cold_start,
     "comparison": round_trips.comparison,
     "upload": load.during_upload,
-    "doors": doors.doors,
+    "interfaces": interfaces.interfaces,
 }
 NEED_DATA = ("evaluations", "suite")
 

@@ -8,12 +8,12 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from autok.arrays import Ints
+from autok.monitor import ProgressCallback
+from autok.numeric.arrays import Ints
 from autok.pipeline import cluster
-from autok.report.sketch import make_sketch
+from autok.profile.chart_data import make_chart_data
 from autok.spec import Spec
 from autok.tables import Table, as_table
-from autok.watch import ProgressCallback
 
 _DEFAULTS = {
     "random_state" if name == "seed" else name: field.default for name, field in Spec.model_fields.items()
@@ -52,7 +52,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.cluster_centers_ = clustering.labelling.centers
         self.cs_ = self.result_.cs
         self.fe_count_ = self.result_.fe_count
-        self._sketch = make_sketch(clustering.labelling)
+        self._chart_data = make_chart_data(clustering.labelling)
         return self
 
     def predict(self, X: Any) -> Ints:
@@ -95,4 +95,4 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             return str(super()._html_repr())
         from autok.report.html import render_embedded  # matplotlib is slow to import
 
-        return render_embedded(self.result_, self._sketch)
+        return render_embedded(self.result_, self._chart_data)

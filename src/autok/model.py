@@ -6,11 +6,11 @@ from typing import Any, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import BaseModel, ValidationError, model_validator
 
-from autok.arrays import FloatField, Floats, Ints
-from autok.assigners import Assigner
+from autok.core.assigners import Assigner
 from autok.errors import InputError
-from autok.geometry import distances_to_means
-from autok.space import Space
+from autok.numeric.arrays import FloatField, Floats, Ints
+from autok.numeric.geometry import distances_to_means
+from autok.preprocess.scaling import Space
 from autok.tables import Encoder, as_table
 
 

@@ -7,15 +7,15 @@ from types import ModuleType
 
 from threadpoolctl import ThreadpoolController
 
-from autok.labelling import Labelling, label_rows
+from autok.core.labelling import Labelling, label_rows
+from autok.core.problem import Partition, Problem, one_cluster
 from autok.model import Model
-from autok.problem import Partition, Problem, one_cluster
+from autok.monitor import Monitor, Progress, ProgressCallback
+from autok.profile.summary import summarize
 from autok.registry import METHODS
 from autok.result import Result
 from autok.spec import Spec
-from autok.summary import summarize
 from autok.tables import Encoder, Table, prepare
-from autok.watch import Progress, ProgressCallback, Watch
 
 
 @dataclass(frozen=True)
@@ -51,14 +51,14 @@ def _encode_and_label(
     table: Table, spec: Spec, on_progress: ProgressCallback | None
 ) -> tuple[Encoder, Labelling]:
     pools = _native_pools(spec.method)  # loads the method, which is no part of the run's time
-    watch = Watch(spec.time_limit, on_progress)
-    watch.announce(Progress(stage="preparing", fraction=0))
+    monitor = Monitor(spec.time_limit, on_progress)
+    monitor.announce(Progress(stage="preparing", fraction=0))
     encoder, features = prepare(table, spec)
-    problem = Problem(features, spec, watch)
-    # Cores are spent by `autok.parallel`; native pools on top of it would oversubscribe them.
+    problem = Problem(features, spec, monitor)
+    # Cores are spent by `autok.numeric.parallel`; native pools on top of it would oversubscribe them.
     with pools.limit(limits=1):
         partition = _search(problem)
-        watch.announce(Progress(stage="labelling", fraction=1, fe_count=partition.fe_count))
+        monitor.announce(Progress(stage="labelling", fraction=1, fe_count=partition.fe_count))
         return encoder, label_rows(problem, partition)
 
 

@@ -18,11 +18,11 @@ def _evolutionary(module: str, *own_fields: str) -> Method:
     stopping = ("max_evaluations", "target_cs", "target_k", "stop_at_target")
     shared = ("population", "refine", "min_cluster_size", *stopping)
     objectives = ("cs", "silhouette", "calinski_harabasz", "davies_bouldin")
-    return Method(f"evolution.{module}", shared + own_fields, objectives, (2, 20))
+    return Method(f"methods.evolution.{module}", shared + own_fields, objectives, (2, 20))
 
 
 METHODS = {
-    "auto": Method("selection.auto", ("min_cluster_size",), objectives=(), k_range=(1, 50)),
+    "auto": Method("methods.auto.search", ("min_cluster_size",), objectives=(), k_range=(1, 50)),
     "tlbo": _evolutionary("tlbo"),
     "acde": _evolutionary("acde", "crossover_rate", "final_crossover_rate"),
     "de": _evolutionary("de", "differential_weight", "crossover_rate"),

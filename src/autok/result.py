@@ -4,8 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from autok.monitor import StoppedBy
 from autok.notes import Note
-from autok.watch import StoppedBy
 
 Structure = Literal["strong", "moderate", "weak", "none"]
 

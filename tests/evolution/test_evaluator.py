@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from autok.evolution.evaluator import UNFIT, evaluate
-from autok.evolution.objectives import OBJECTIVES, score_of
-from autok.evolution.search import Search
-from autok.problem import Problem
+from autok.core.problem import Problem
+from autok.methods.evolution.kernel.evaluator import UNFIT, evaluate
+from autok.methods.evolution.kernel.objectives import OBJECTIVES, score_of
+from autok.methods.evolution.search import Search
 from autok.spec import Spec
 from autok.tables import as_table, prepare
 from tests.indices.plain import AWKWARD, PLAIN, awkward_rows

@@ -4,24 +4,24 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from autok.evolution import dcpso, differential, gcuk, tlbo
-from autok.evolution.dice import fill_uniform, new_dice, uniform
-from autok.evolution.encoding import clip, list_active, new_encoding
+from autok.methods.evolution import dcpso, differential, gcuk, tlbo
+from autok.methods.evolution.kernel.encoding import clip, list_active, new_encoding
+from autok.methods.evolution.kernel.rng import fill_uniform, new_rng, uniform
 
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")  # hashes wrap around on purpose
 
 
 @pytest.fixture
-def rng():
+def generator():
     return np.random.default_rng(0)
 
 
-def dice():
-    return new_dice(np.random.default_rng(1))
+def rng():
+    return new_rng(np.random.default_rng(1))
 
 
 def test_draws_are_uniform_and_unrelated():
-    state, draws = dice(), np.zeros((100, 100), np.float32)
+    state, draws = rng(), np.zeros((100, 100), np.float32)
     for row in draws:
         fill_uniform(state, row)
     for sample in (draws.ravel(), draws.T.ravel(), np.array([uniform(state) for _ in range(10_000)])):
@@ -39,12 +39,12 @@ def test_genes_are_clipped_to_their_box():
 
 def test_a_threshold_over_a_half_is_active():
     encoding, slots = new_encoding(np.float32([[0], [1]]), (2, 4), 2), np.zeros(4, np.int64)
-    k = list_active(encoding, np.float32([0.9, 0.5, 0.51, 0.1, 0, 0, 0, 0]), slots, dice())
+    k = list_active(encoding, np.float32([0.9, 0.5, 0.51, 0.1, 0, 0, 0, 0]), slots, rng())
     assert slots[:k].tolist() == [0, 2]
 
 
 def test_two_random_thresholds_are_redrawn_when_too_few_are_active():
-    encoding, slots, state = new_encoding(np.float32([[0], [1]]), (2, 4), 2), np.zeros(4, np.int64), dice()
+    encoding, slots, state = new_encoding(np.float32([[0], [1]]), (2, 4), 2), np.zeros(4, np.int64), rng()
     pairs = set()
     for _ in range(60):
         genes = np.zeros(8, np.float32)
@@ -55,24 +55,24 @@ def test_two_random_thresholds_are_redrawn_when_too_few_are_active():
 
 
 @pytest.mark.parametrize("factor", [1, 2])
-def test_teacher_move(rng, factor):
-    learners, r, mean, y = rng.normal(size=(6, 9)), rng.random(9), np.ones(9), np.zeros(9)
+def test_teacher_move(generator, factor):
+    learners, r, mean, y = generator.normal(size=(6, 9)), generator.random(9), np.ones(9), np.zeros(9)
     x, best = learners[:2]
     tlbo.class_mean(learners, mean)
     tlbo.teacher_move(x, best, mean, factor, r, y)
     np.testing.assert_allclose(y, x + r * (best - factor * learners.mean(axis=0)), atol=1e-6)
 
 
-def test_learner_move(rng):
-    x, z, r, y = rng.random((4, 9))
+def test_learner_move(generator):
+    x, z, r, y = generator.random((4, 9))
     tlbo.learner_move(x, z, True, r, y)
     np.testing.assert_allclose(y, x + r * (x - z))
     tlbo.learner_move(x, z, False, r, y)
     np.testing.assert_allclose(y, x + r * (z - x))
 
 
-def test_differential_mutation_and_crossover(rng):
-    target, a, b, c, draws, trial = rng.random((6, 30))
+def test_differential_mutation_and_crossover(generator):
+    target, a, b, c, draws, trial = generator.random((6, 30))
     differential.mutate(a, b, c, 0.8, trial)
     mutant = trial.copy()
     np.testing.assert_allclose(mutant, a + 0.8 * (b - c), atol=1e-6)
@@ -82,7 +82,7 @@ def test_differential_mutation_and_crossover(rng):
 
 
 def test_donors_differ_from_each_other_and_the_target():
-    state = dice()
+    state = rng()
     picks = {differential.pick_donors(state, 4, 2) for _ in range(80)}
     assert len(picks) == 6
     assert all(sorted(pick) == [0, 1, 3] for pick in picks)
@@ -112,19 +112,19 @@ def test_gcuk_crosses_whole_slots():
 @pytest.mark.parametrize("value", [0.0, 5.0])
 def test_gcuk_mutates_coordinates_by_up_to_twice_their_size(value):
     genes = np.full(5002, value)
-    gcuk.mutate(genes, 2, 0.2, np.zeros(len(genes)), dice())
+    gcuk.mutate(genes, 2, 0.2, np.zeros(len(genes)), rng())
     steps = (genes[genes != value] - value) / (value or 1)
     assert genes[:2].tolist() == [value, value]
     assert len(steps) == pytest.approx(1000, abs=90)
     assert stats.kstest(steps, stats.uniform(-2, 4).cdf).pvalue > 0.01
 
 
-def test_a_particle_flies_by_the_binary_swarm_rule(rng):
-    x, own, best = rng.integers(2, size=(3, 40)).astype(float)
-    v = rng.normal(size=40)
+def test_a_particle_flies_by_the_binary_swarm_rule(generator):
+    x, own, best = generator.integers(2, size=(3, 40)).astype(float)
+    v = generator.normal(size=40)
     swarm = dcpso.Swarm(x[None].copy(), v[None].copy(), np.zeros(0), 0.75, 0.72, 1.49, 50)
-    dcpso.fly(swarm, 0, own, best, dice())
-    replay = dice()
+    dcpso.fly(swarm, 0, own, best, rng())
+    replay = rng()
     first, second, third = np.reshape([uniform(replay) for _ in range(120)], (40, 3)).T
     expected = 0.72 * v + 1.49 * first * (own - x) + 1.49 * second * (best - x)
     np.testing.assert_allclose(swarm.velocities[0], expected)

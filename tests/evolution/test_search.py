@@ -6,8 +6,8 @@ from sklearn.datasets import load_iris, load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from autok import InputError, Spec
-from autok.evolution import search
-from autok.evolution.objectives import OBJECTIVES
+from autok.methods.evolution import search
+from autok.methods.evolution.kernel.objectives import OBJECTIVES
 from autok.pipeline import cluster
 from autok.tables import as_table
 from tests.indices.plain import AWKWARD, PLAIN, awkward_rows, plain_cs

@@ -9,8 +9,8 @@ from sklearn.datasets import load_iris, load_wine, make_blobs
 from autok import InputError, cs_score
 from autok.indices import INDICES
 from autok.indices.cs import estimate_cs
-from autok.indices.distances import distance_matrix
 from autok.indices.silhouette import silhouette_samples, silhouettes_from_matrix
+from autok.numeric.distances import distance_matrix
 from tests.indices.plain import AWKWARD, PLAIN, awkward_rows, plain_cs
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from autok.principal_axes import principal_axes
+from autok.numeric.pca import principal_axes
 
 
 @pytest.mark.parametrize("shape", [(200, 1), (200, 6), (200, 90), (3, 90)])

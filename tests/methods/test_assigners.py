@@ -5,7 +5,7 @@ import pytest
 from pydantic import ValidationError
 from scipy.spatial.distance import cdist
 
-from autok.assigners import Gaussians, Prototypes
+from autok.core.assigners import Gaussians, Prototypes
 from autok.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

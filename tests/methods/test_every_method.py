@@ -9,7 +9,7 @@ from autok import AutoCluster
 from autok.model import Model
 from autok.registry import METHODS
 
-NAMES = [name for name, method in METHODS.items() if method.module.startswith("methods.")]
+NAMES = [name for name, method in METHODS.items() if method.module.rpartition(".")[0] == "methods"]
 every_method = pytest.mark.parametrize("method", NAMES)
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

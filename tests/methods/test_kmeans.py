@@ -8,9 +8,9 @@ from sklearn.datasets import load_digits, load_wine, make_blobs
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from autok import AutoCluster
-from autok.methods.lloyd import lloyd
-from autok.methods.sweep import sweep
-from autok.parallel import core_allowance
+from autok.algorithms.kmeans.lloyd import lloyd
+from autok.algorithms.kmeans.sweep import sweep
+from autok.numeric.parallel import core_allowance
 
 
 def grid_of_blobs():

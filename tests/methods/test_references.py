@@ -7,8 +7,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 from autok import AutoCluster
-from autok.indices.distances import distance_matrix
-from autok.methods.linkage import spanning_tree
+from autok.algorithms.linkage import spanning_tree
+from autok.numeric.distances import distance_matrix
 
 
 @pytest.mark.parametrize(("method", "reference"), [("ward", "ward"), ("average_link", "average")])

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from autok.assigners import Prototypes
-from autok.features import Features
-from autok.labelling import Labelling
-from autok.problem import Partition, Problem
-from autok.report.profiles import profile_clusters
+from autok.core.assigners import Prototypes
+from autok.core.features import Features
+from autok.core.labelling import Labelling
+from autok.core.problem import Partition, Problem
+from autok.profile.profiles import profile_clusters
 from autok.spec import Spec
 
 

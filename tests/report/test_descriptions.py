@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from autok.report.wording import number, percent, short_names, tick_labels
+from autok.profile.wording import number, percent, short_names, tick_labels
 from tests.report.labellings import around, profiled
 
 

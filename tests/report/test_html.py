@@ -11,9 +11,9 @@ import pytest
 
 from autok import compare
 from autok.pipeline import cluster
+from autok.profile.chart_data import ChartData, make_chart_data
 from autok.report.html import render_comparison, render_embedded, render_report
 from autok.report.palette import mark
-from autok.report.sketch import Sketch, make_sketch
 from autok.result import Alternative, Result
 from autok.spec import Spec
 from autok.tables import as_table
@@ -41,10 +41,10 @@ class Document(HTMLParser):
 
 
 def stored(data, **fields):
-    """A result and its sketch after a trip through JSON, as the service keeps them."""
+    """A result and its chart_data after a trip through JSON, as the service keeps them."""
     run = cluster(as_table(data), Spec(**{"method": "kmeans"} | fields))
-    sketch = Sketch.model_validate_json(make_sketch(run.labelling).model_dump_json())
-    return Result.model_validate_json(run.result.model_dump_json(exclude={"labels"})), sketch
+    chart_data = ChartData.model_validate_json(make_chart_data(run.labelling).model_dump_json())
+    return Result.model_validate_json(run.result.model_dump_json(exclude={"labels"})), chart_data
 
 
 @pytest.fixture(scope="module")
@@ -53,9 +53,9 @@ def three_blobs():
 
 
 def test_the_answer_comes_first_and_the_evidence_follows(three_blobs):
-    result, sketch = three_blobs
+    result, chart_data = three_blobs
     other = Alternative(k=2, score=0.5, description="The nearest two merged.", spec={"k": 2})
-    text = Document(render_report(result.model_copy(update={"alternatives": [other]}), sketch)).text
+    text = Document(render_report(result.model_copy(update={"alternatives": [other]}), chart_data)).text
     order = ["strong structure", result.explanation, result.clusters[0].description, "What sets them apart"]
     order += ["Cluster profiles", "Score for each K", "Elbow curve", "Silhouette plot", '{"k": 2}']
     places = [text.index(part) for part in order]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autok.report.sketch import make_sketch
+from autok.profile.chart_data import make_chart_data
 from tests.report.labellings import around, labelled, profiled
 
 
@@ -118,7 +118,7 @@ def test_silhouette_analysis_matches_scikit_learn():
 def test_the_answer_stays_small(k, each, width, most_bytes):
     values, labels = around(np.random.default_rng(0).normal(size=(k, width)) * 9, each)
     assert len(as_json(profiled(values, labels))) < most_bytes
-    assert len(make_sketch(labelled(values, labels)).model_dump_json()) < 150_000
+    assert len(make_chart_data(labelled(values, labels)).model_dump_json()) < 150_000
 
 
 @st.composite
@@ -141,7 +141,7 @@ def test_profiles_are_finite_distinct_and_independent_of_row_order(clustering):
     first = profiled(values, labels, weights=weights)
     second = profiled(values[order], labels[order], weights=None if weights is None else weights[order])
     as_json(first)
-    json.dumps(make_sketch(labelled(values, labels, weights=weights)).model_dump(), allow_nan=False)
+    json.dumps(make_chart_data(labelled(values, labels, weights=weights)).model_dump(), allow_nan=False)
     assert len({cluster.description for cluster in first.clusters}) == len(first.clusters)
     assert first.outliers.count == second.outliers.count
     for one, other in zip(first.clusters, second.clusters, strict=True):

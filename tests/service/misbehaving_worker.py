@@ -9,13 +9,13 @@ CRASH, MEMORY_ERROR, HOARD, SPIN, HOLD_THE_GIL, RAISE, DAWDLE, DAWDLE_BRIEFLY = 
 
 
 def cores_allowed():
-    from autok import parallel
+    from autok.numeric import parallel
 
     return parallel._allowance.get()()
 
 
 def misbehave(seed, on_progress):
-    from autok.watch import Progress
+    from autok.monitor import Progress
 
     on_progress(Progress(stage="misbehaving", fraction=0))
     if seed == CRASH:

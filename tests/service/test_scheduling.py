@@ -5,7 +5,7 @@ from itertools import pairwise
 import httpx
 
 from autok import compare
-from autok.parallel import machine_cores
+from autok.numeric.parallel import machine_cores
 from autok.tables import read_table
 from tests.service import misbehaving_worker as seeds
 from tests.service.calls import (

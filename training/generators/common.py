@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from autok.arrays import Floats, Ints
+from autok.numeric.arrays import Floats, Ints
 
 
 class Labelled(NamedTuple):

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from scipy.interpolate import CubicSpline
 from scipy.spatial import KDTree
 
-from autok.arrays import Floats
+from autok.numeric.arrays import Floats
 from training.generators.common import log_uniform
 
 _POOL = 2500

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial import KDTree
 
-from autok.arrays import Floats
+from autok.numeric.arrays import Floats
 from training.generators import common
 from training.generators.common import Labelled, log_integer, log_uniform
 from training.generators.figures import Figure, arc, fill, line_figure, solid_figure, stroke

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.distance import pdist, squareform
 
-from autok.arrays import Floats
+from autok.numeric.arrays import Floats
 from training.generators import common
 from training.generators.common import Labelled, log_integer, log_uniform
 

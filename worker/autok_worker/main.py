@@ -16,7 +16,7 @@ from celery.worker import state
 from celery.worker.consumer import Consumer
 
 from autok.errors import AutokError
-from autok.parallel import machine_cores
+from autok.numeric.parallel import machine_cores
 from autok.warmup import warm_up
 from autok_jobs.errors import REDIS_AWAY
 from autok_jobs.leases import Leases

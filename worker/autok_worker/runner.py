@@ -15,8 +15,8 @@ import psutil
 from celery.platforms import set_pdeathsig
 
 from autok.errors import InputError
-from autok.parallel import core_allowance, machine_cores
-from autok.watch import Progress
+from autok.monitor import Progress
+from autok.numeric.parallel import core_allowance, machine_cores
 from autok_jobs.leases import Claim, Outcome
 from autok_jobs.logs import describe_fault, log
 from autok_jobs.priority import give_way

@@ -9,11 +9,11 @@ import orjson
 
 from autok import pipeline
 from autok.comparison import ComparisonSpec, Run, run_once, summarize
-from autok.parallel import core_allowance
-from autok.report.sketch import make_sketch
+from autok.monitor import Progress
+from autok.numeric.parallel import core_allowance
+from autok.profile.chart_data import make_chart_data
 from autok.spec import Spec
 from autok.tables import Table
-from autok.watch import Progress
 from autok_jobs.blobs import Staged, stage
 from autok_jobs.datasets import load_table
 from autok_jobs.errors import REDIS_AWAY
@@ -44,7 +44,7 @@ class Work:
             "labels": orjson.dumps(labelling.input_labels, option=orjson.OPT_SERIALIZE_NUMPY),
             "distances": np.asarray(labelling.input_distances, "<f8").tobytes(),
             "model": clustering.model.model_dump_json().encode(),
-            "sketch": make_sketch(labelling).model_dump_json().encode(),
+            "sketch": make_chart_data(labelling).model_dump_json().encode(),
         }
         result = clustering.result.model_dump_json(exclude={"labels"}).encode()
         return Outcome(result, {name: self._stage(blob) for name, blob in blobs.items()})

@@ -8,7 +8,7 @@ import orjson
 
 from autok.comparison import Comparison
 from autok.model import Model
-from autok.report.sketch import Sketch
+from autok.profile.chart_data import ChartData
 from autok.result import Result
 from autok.tables import ExportFormat, export_rows
 from autok_jobs import blobs
@@ -65,7 +65,7 @@ def write_rows(
 def job_report(result: bytes, sketch: bytes) -> str:
     from autok.report.html import render_report  # matplotlib stays out of the API's own process
 
-    return render_report(Result.model_validate_json(result), Sketch.model_validate_json(sketch))
+    return render_report(Result.model_validate_json(result), ChartData.model_validate_json(sketch))
 
 
 def comparison_report(result: bytes) -> str:

@@ -5,8 +5,8 @@ from importlib import import_module
 import numpy as np
 
 from autok import pipeline
-from autok.assigners import Gaussians, Prototypes
-from autok.geometry import distances_to_means
+from autok.core.assigners import Gaussians, Prototypes
+from autok.numeric.geometry import distances_to_means
 from autok.spec import Spec
 from autok.tables import preview, read_table, table_from_bytes, table_to_bytes
 

@@ -5,10 +5,10 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from autok.comparison import Comparison, ComparisonSpec
+from autok.monitor import Progress
 from autok.result import Result
 from autok.spec import Spec
 from autok.tables import Preview
-from autok.watch import Progress
 from autok_jobs.record import Failure, Status
 
 _ID = ["3f6c2a9e5b1d4c7f8a0e9d2b6c4f1a73"]

@@ -43,12 +43,12 @@ def _cluster_here(source: Path | bytes, spec: Spec, arguments: Namespace) -> Res
                 export_rows(table, labelling.input_labels, labelling.input_distances, format),
             )
         if arguments.report:
+            from autok.profile.chart_data import make_chart_data
             from autok.report.html import render_report
-            from autok.report.sketch import make_sketch
 
             write(
                 arguments.report,
-                [render_report(clustering.result, make_sketch(clustering.labelling)).encode()],
+                [render_report(clustering.result, make_chart_data(clustering.labelling)).encode()],
             )
     return clustering.result
 

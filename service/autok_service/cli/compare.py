@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autok import comparison
 from autok.comparison import Comparison, ComparisonSpec
-from autok.watch import Progress
+from autok.monitor import Progress
 from autok_service.cli.files import check_files, source_of, write
 from autok_service.cli.progress import progress_bar
 from autok_service.cli.spec_flags import stated_fields

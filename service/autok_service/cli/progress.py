@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from autok.watch import Progress, ProgressCallback
+from autok.monitor import Progress, ProgressCallback
 from autok_service.cli.terminal import printable
 
 

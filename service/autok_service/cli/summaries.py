@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from autok.comparison import Comparison, Spread
 from autok.notes import Note
-from autok.report.wording import counted, percent
+from autok.profile.wording import counted, percent
 from autok.result import Result
 from autok_service.cli.terminal import aligned
 

@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel, Field
 
+from autok.monitor import StoppedBy
 from autok.notes import Note
-from autok.watch import StoppedBy
 
 
 class Run(BaseModel):

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from autok.comparison.outcome import Comparison, Run
 from autok.comparison.spec import ComparisonSpec
 from autok.comparison.statistics import summarize
-from autok.parallel import parallel_map
+from autok.monitor import ProgressCallback
+from autok.numeric.parallel import parallel_map
 from autok.registry import METHODS
-from autok.watch import ProgressCallback
 
 if TYPE_CHECKING:
-    from autok.labelling import Labelling
+    from autok.core.labelling import Labelling
     from autok.tables import Table
 
 
@@ -79,7 +79,7 @@ def _run(
 
     labelling = pipeline.label(table, spec.run_spec(index), on_progress)
     problem, partition = labelling.problem, labelling.partition
-    seconds = problem.watch.seconds
+    seconds = problem.monitor.seconds
     cs, estimated = _shared_cs(labelling)
     reached = None
     if spec.has_target:
@@ -93,7 +93,7 @@ def _run(
         noise_rows=len(labelling.labels) - int(labelling.sizes.sum()),
         seconds=seconds,
         fe_count=partition.fe_count,
-        stopped_by=problem.watch.interrupted_by or partition.stopped_by,
+        stopped_by=problem.monitor.interrupted_by or partition.stopped_by,
         reached_target=reached,
         fe_to_target=partition.fe_to_target,
     )

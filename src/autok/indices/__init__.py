@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from autok.arrays import Floats, Ints
 from autok.indices.cs import estimate_cs
 from autok.indices.scatter import calinski_harabasz, davies_bouldin
 from autok.indices.silhouette import silhouette_samples
+from autok.numeric.arrays import Floats, Ints
 
 
 class Index(NamedTuple):

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from autok.arrays import Floats, Ints
 from autok.errors import InputError
-from autok.indices.distances import gaps_between
 from autok.indices.scatter import measure_scatter
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.distances import gaps_between
 
 _ALWAYS_EXACT_ROWS = 5000
 _WORK = 4e8  # multiply-adds that an exact score may take before it is estimated instead
@@ -28,7 +28,7 @@ def cs_score(X: ArrayLike, labels: ArrayLike) -> float:
     """The exact CS of a partition; lower is better, and infinite if all cluster means coincide.
 
     `labels` holds one number or name for each row of `X`; rows labelled -1 are noise and are left out.
-    Memory is O(n d). Time is O(n² d) at worst, and near-linear for a few columns.
+    Cache is O(n d). Time is O(n² d) at worst, and near-linear for a few columns.
     """
     points, names = _as_matrix(X), np.asarray(labels)
     if names.shape != (len(points),):

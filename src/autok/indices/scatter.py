@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.arrays import Floats, Ints
-from autok.geometry import cluster_means, distances_to_means
-from autok.indices.distances import gaps_between
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.distances import gaps_between
+from autok.numeric.geometry import cluster_means, distances_to_means
 
 
 class Scatter(NamedTuple):

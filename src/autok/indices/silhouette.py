@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from autok.arrays import Floats, Ints
-from autok.indices.distances import for_distance_blocks
-from autok.jit import kernel
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.distances import for_distance_blocks
+from autok.numeric.jit import kernel
 
 
 def silhouette_samples(points: Floats, labels: Ints) -> Floats:

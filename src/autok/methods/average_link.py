@@ -1,7 +1,7 @@
 """`average_link`: merge the two clusters whose rows are closest on average, again and again."""
 
-from autok.methods.agglomerative import fit_tree
-from autok.problem import Partition, Problem
+from autok.core.problem import Partition, Problem
+from autok.methods.common.agglomerative import fit_tree
 
 
 def fit(problem: Problem) -> Partition:

@@ -6,19 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from autok.arrays import Floats
-from autok.assigners import Gaussians
-from autok.methods.centroids import stop_check
-from autok.methods.choosing import Candidate, choose
-from autok.methods.conclusion import conclude
-from autok.methods.likelihood import SHAPES, Mixture, MixtureFitter, Shape
-from autok.methods.sample import Sample, draw_sample
-from autok.methods.strays import without_strays
-from autok.methods.sweep import sweep
+from autok.algorithms.kmeans.sweep import sweep
+from autok.algorithms.likelihood import SHAPES, Mixture, MixtureFitter, Shape
+from autok.core.assigners import Gaussians
+from autok.core.problem import Partition, Problem
+from autok.methods.common.centroids import stop_check
+from autok.methods.common.choosing import Candidate, choose
+from autok.methods.common.conclusion import conclude
+from autok.methods.common.outliers import without_outliers
+from autok.methods.common.sample import Sample, draw_sample
 from autok.notes import Note
-from autok.parallel import parallel_map
-from autok.principal_axes import principal_axes
-from autok.problem import Partition, Problem
+from autok.numeric.arrays import Floats
+from autok.numeric.parallel import parallel_map
+from autok.numeric.pca import principal_axes
 
 _MOST_ROWS = 5000
 _MOST_AXES = 32
@@ -27,7 +27,7 @@ _SHAPE_PATIENCE, _SEARCH_PATIENCE = 3, 30  # values of K without a better BIC
 
 
 def fit(problem: Problem) -> Partition:
-    sample = without_strays(problem, draw_sample(problem, _MOST_ROWS))
+    sample = without_outliers(problem, draw_sample(problem, _MOST_ROWS))
     origin = np.average(sample.points, axis=0, weights=sample.masses)
     units = _units(sample.points - origin)
     centred = (sample.points - origin) / units
@@ -93,5 +93,5 @@ def _mixtures(problem: Problem, sample: Sample, points: Floats) -> Iterator[Mixt
             records[mixture.shape] = min(records[mixture.shape], (mixture.bic, k))
         yield min(mixtures, key=lambda mixture: mixture.bic)
         hopeless = problem.spec.chosen_objective == "bic" and k - min(records.values())[1] >= _SEARCH_PATIENCE
-        if hopeless or problem.watch.interrupted_by:
+        if hopeless or problem.monitor.interrupted_by:
             return

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from autok.arrays import Floats, Mask
-from autok.indices.distances import distance_matrix
-from autok.methods.choosing import Candidate, Choice, conform, k_score
-from autok.methods.conclusion import conclude
-from autok.methods.linkage import spanning_tree
-from autok.methods.sample import Sample, draw_sample
-from autok.methods.tracing import attach, trace
-from autok.methods.tree import Tree
-from autok.nearest.neighbours import Neighbours
-from autok.problem import Partition, Problem
-from autok.watch import Progress
+from autok.algorithms.dendrogram import Tree
+from autok.algorithms.linkage import spanning_tree
+from autok.core.problem import Partition, Problem
+from autok.methods.common.choosing import Candidate, Choice, conform, k_score
+from autok.methods.common.conclusion import conclude
+from autok.methods.common.sample import Sample, draw_sample
+from autok.methods.common.tracing import attach, trace
+from autok.monitor import Progress
+from autok.numeric.arrays import Floats, Mask
+from autok.numeric.distances import distance_matrix
+from autok.numeric.nearest.neighbours import Neighbours
 
 _MOST_ROWS = 5000
 _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 5, 10
@@ -22,7 +22,7 @@ _NOISE_ON_A_LINE = 3.0  # there any one gap divides the rows, with no way round 
 
 
 def fit(problem: Problem) -> Partition:
-    problem.watch.should_stop(Progress(stage="linking", fraction=0))
+    problem.monitor.should_stop(Progress(stage="linking", fraction=0))
     sample, spec, (low, high) = draw_sample(problem, _MOST_ROWS), problem.spec, problem.k_range
     usual = int(np.clip(np.sqrt(sample.copies.sum()) / 3, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS))
     count = spec.n_neighbors or max(
@@ -31,7 +31,7 @@ def fit(problem: Problem) -> Partition:
     near = sample.neighbours(max(count, _MOST_NEIGHBOURS + 2))
     cores = _core_distances(sample, near, count, keep_copies=len(sample) <= high)
     tree = Tree(*spanning_tree(distance_matrix(sample.points), cores))
-    problem.watch.should_stop(Progress(stage="selecting", fraction=0.8))
+    problem.monitor.should_stop(Progress(stage="selecting", fraction=0.8))
 
     sizes = sample.counts if spec.min_cluster_size else sample.support
     sides = tree.smaller_sides(sizes)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from autok.arrays import Floats
-from autok.assigners import Prototypes
-from autok.methods.centroids import adopt, choose_centres, stop_check
-from autok.methods.choosing import Choice
-from autok.methods.conclusion import conclude
-from autok.methods.improve import improve
-from autok.methods.lloyd import KMeansFit, lloyd, row_weights
-from autok.methods.sample import Sample, draw_sample, single_points
-from autok.methods.strays import without_strays
-from autok.problem import Partition, Problem
+from autok.algorithms.kmeans.improve import improve
+from autok.algorithms.kmeans.lloyd import KMeansFit, lloyd, row_weights
+from autok.core.assigners import Prototypes
+from autok.core.problem import Partition, Problem
+from autok.methods.common.centroids import adopt, choose_centres, stop_check
+from autok.methods.common.choosing import Choice
+from autok.methods.common.conclusion import conclude
+from autok.methods.common.outliers import without_outliers
+from autok.methods.common.sample import Sample, draw_sample, single_points
+from autok.numeric.arrays import Floats
 
 _SWEEP_ROWS, _FIXED_K_ROWS = 5000, 12_000
 _RESTART_WORK = 2e7  # rows x columns x K, summed over the restarts
@@ -23,7 +23,7 @@ def fit(problem: Problem) -> Partition:
     rng, is_fixed = np.random.default_rng(problem.spec.seed), problem.k_range[0] == problem.k_range[1]
     points = single_points(problem)
     drawn = draw_sample(problem, _FIXED_K_ROWS if is_fixed else _SWEEP_ROWS, points)
-    sample = without_strays(problem, drawn)
+    sample = without_outliers(problem, drawn)
     choice = choose_centres(problem, sample, rng)
     if isinstance(choice.best.assigner, Prototypes) and choice.best.k > 1:
         optima = _search(problem, sample, choice, choice.best.assigner.points, rng, is_fixed)

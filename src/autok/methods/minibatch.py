@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from autok.arrays import Floats
-from autok.assigners import Prototypes
-from autok.geometry import cluster_means
-from autok.methods.centroids import adopt, choose_centres, stop_check
-from autok.methods.conclusion import conclude
-from autok.methods.sample import draw_sample
-from autok.methods.strays import without_strays
-from autok.problem import Partition, Problem
+from autok.core.assigners import Prototypes
+from autok.core.problem import Partition, Problem
+from autok.methods.common.centroids import adopt, choose_centres, stop_check
+from autok.methods.common.conclusion import conclude
+from autok.methods.common.outliers import without_outliers
+from autok.methods.common.sample import draw_sample
+from autok.numeric.arrays import Floats
+from autok.numeric.geometry import cluster_means
 
 _BATCH_SIZE = 1024
 _SWEEP_ROWS = 3000
@@ -19,7 +19,7 @@ _MOST_ROWS = 2_000_000
 
 def fit(problem: Problem) -> Partition:
     drawn = draw_sample(problem, _SWEEP_ROWS)
-    sample = without_strays(problem, drawn)
+    sample = without_outliers(problem, drawn)
     choice = choose_centres(problem, sample, np.random.default_rng(problem.spec.seed))
     if isinstance(start := choice.best.assigner, Prototypes):
         size = problem.spec.batch_size or _BATCH_SIZE

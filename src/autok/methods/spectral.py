@@ -6,17 +6,17 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import eigsh
 
-from autok.arrays import Floats
-from autok.indices.distances import distance_matrix
-from autok.methods.choosing import Candidate, choose
-from autok.methods.conclusion import conclude
-from autok.methods.linkage import spanning_tree
-from autok.methods.lloyd import as_float32, lloyd
-from autok.methods.sample import Sample, draw_sample
-from autok.methods.strays import without_strays
-from autok.methods.sweep import grow
-from autok.problem import Partition, Problem
-from autok.watch import Progress
+from autok.algorithms.kmeans.lloyd import as_float32, lloyd
+from autok.algorithms.kmeans.sweep import grow
+from autok.algorithms.linkage import spanning_tree
+from autok.core.problem import Partition, Problem
+from autok.methods.common.choosing import Candidate, choose
+from autok.methods.common.conclusion import conclude
+from autok.methods.common.outliers import without_outliers
+from autok.methods.common.sample import Sample, draw_sample
+from autok.monitor import Progress
+from autok.numeric.arrays import Floats
+from autok.numeric.distances import distance_matrix
 
 _MOST_ROWS = 3000
 _NEIGHBOURS = 10
@@ -27,8 +27,8 @@ _NEGLIGIBLE = 5e-4
 
 
 def fit(problem: Problem) -> Partition:
-    problem.watch.announce(Progress(stage="linking", fraction=0))
-    sample = without_strays(problem, draw_sample(problem, _MOST_ROWS))
+    problem.monitor.announce(Progress(stage="linking", fraction=0))
+    sample = without_outliers(problem, draw_sample(problem, _MOST_ROWS))
     count = problem.spec.n_neighbors or min(_NEIGHBOURS, max(2, len(sample) // 5))
     graph = _affinities(sample, min(count, len(sample) - 1))
     values, vectors = _spectrum(graph, max(problem.k_range[1], _REFERENCE) + 1, problem.spec.seed)

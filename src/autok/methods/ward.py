@@ -1,7 +1,7 @@
 """`ward`: merge the two clusters whose union adds least inertia, again and again (Ward 1963)."""
 
-from autok.methods.agglomerative import fit_tree
-from autok.problem import Partition, Problem
+from autok.core.problem import Partition, Problem
+from autok.methods.common.agglomerative import fit_tree
 
 
 def fit(problem: Problem) -> Partition:

@@ -1,1 +1,1 @@
-"""Cluster profiles, charts and the HTML report."""
+"""Charts and the HTML report."""

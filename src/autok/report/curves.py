@@ -7,9 +7,9 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from autok.profile.wording import tick_labels
 from autok.report.canvas import draw
 from autok.report.palette import ACCENT, INK, mark
-from autok.report.wording import tick_labels
 from autok.result import Result
 
 _DOTTED_UP_TO = 60

@@ -9,12 +9,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autok.comparison import Comparison
-from autok.report import wording
+from autok.profile import wording
+from autok.profile.chart_data import ChartData
 from autok.report.curves import convergence_chart, curve_over_k, silhouette_chart
 from autok.report.palette import mark
 from autok.report.runs import runs_chart
 from autok.report.scatter import scatter_chart
-from autok.report.sketch import Sketch
 from autok.report.stylesheet import CONTENT_SECURITY_POLICY, STYLESHEET
 from autok.result import Result, SeparatingColumn
 
@@ -31,25 +31,25 @@ class Chart(NamedTuple):
     svg: Markup
 
 
-def render_report(result: Result, sketch: Sketch) -> str:
+def render_report(result: Result, chart_data: ChartData) -> str:
     """Safe to call from several threads."""
     return _render(
         "report.html",
         result=result,
-        sketch=sketch,
+        chart_data=chart_data,
         clusters=result.clusters[:_SHOWN_CLUSTERS],
-        scatter=scatter_chart(sketch, [outlier.row for outlier in result.outliers.rows]),
-        evidence=_evidence(result, sketch),
+        scatter=scatter_chart(chart_data, [outlier.row for outlier in result.outliers.rows]),
+        evidence=_evidence(result, chart_data),
     )
 
 
-def render_embedded(result: Result, sketch: Sketch) -> str:
+def render_embedded(result: Result, chart_data: ChartData) -> str:
     """The report in a frame, for a notebook: neither's styles reach the other."""
     frame = Markup(
         '<iframe title="Clustering report" sandbox srcdoc="{}" '
         'style="width: 100%; height: 760px; border: 0; border-radius: 8px; resize: vertical"></iframe>'
     )
-    return str(frame.format(render_report(result, sketch)))
+    return str(frame.format(render_report(result, chart_data)))
 
 
 def render_comparison(comparison: Comparison) -> str:
@@ -73,7 +73,7 @@ def render_comparison(comparison: Comparison) -> str:
     return _render("comparison.html", comparison=comparison, charts=charts)
 
 
-def _evidence(result: Result, sketch: Sketch) -> list[Chart]:
+def _evidence(result: Result, chart_data: ChartData) -> list[Chart]:
     charts = []
     name, direction = wording.objective(result.objective, result.method)
     scores = {each.k: each.score for each in result.scores if each.score is not None}
@@ -86,9 +86,9 @@ def _evidence(result: Result, sketch: Sketch) -> list[Chart]:
         caption = "Summed squared distance to the cluster means. Past a sharp bend, more clusters add little."
         svg = curve_over_k("elbow", "Inertia", inertias, result.k)
         charts.append(Chart("Elbow curve", caption, "Number of clusters, K", svg))
-    if sketch.silhouettes:
+    if chart_data.silhouettes:
         caption = "Near 1, a row is deep in its cluster; below 0, it is nearer another. The mean is dashed."
-        svg = silhouette_chart(result, sketch.silhouettes[:_SHOWN_CLUSTERS])
+        svg = silhouette_chart(result, chart_data.silhouettes[:_SHOWN_CLUSTERS])
         charts.append(Chart("Silhouette plot", caption, "Silhouette", svg))
     if result.history:
         caption = f"{name} of the best candidate so far; {direction} is better."

@@ -8,21 +8,21 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.ticker import MaxNLocator
 
-from autok.arrays import Floats, Ints, Mask
+from autok.numeric.arrays import Floats, Ints, Mask
+from autok.profile.chart_data import Axis, ChartData
+from autok.profile.wording import tick_labels
 from autok.report.canvas import draw
 from autok.report.palette import INK, mark
-from autok.report.sketch import Axis, Sketch
-from autok.report.wording import tick_labels
 
 _NUMBERED_CLUSTERS = 60
 _MARGIN = 0.05
 
 
-def scatter_chart(sketch: Sketch, outliers: Collection[int]) -> Markup:
+def scatter_chart(chart_data: ChartData, outliers: Collection[int]) -> Markup:
     """`outliers` are row numbers. They are ringed, and held at the edge if they would squash the rest."""
-    labels = np.array(sketch.labels)
-    ringed = np.isin(sketch.rows, list(outliers))
-    x, y = _positions(sketch.x, ringed), _positions(sketch.y, ringed)
+    labels = np.array(chart_data.labels)
+    ringed = np.isin(chart_data.rows, list(outliers))
+    x, y = _positions(chart_data.x, ringed), _positions(chart_data.y, ringed)
 
     def paint(axes: Axes) -> None:
         size = float(np.clip(135 / np.sqrt(len(labels)), 4.4, 8))
@@ -32,12 +32,12 @@ def scatter_chart(sketch: Sketch, outliers: Collection[int]) -> Markup:
             axes.plot(x[chosen], y[chosen], look.marker, color=look.colour, ms=size * area, mew=0, alpha=0.75)
         axes.plot(x[ringed], y[ringed], "o", ms=size + 7, mfc="none", mec=INK, mew=1)
         axes.margins(_MARGIN)
-        if sketch.x.kind == "projection":
+        if chart_data.x.kind == "projection":
             axes.set_aspect("equal", adjustable="datalim")
         if labels.max() > 0:
             _number_clusters(axes, x, y, labels)
-        _mark_axis(axes.xaxis, sketch.x, x)
-        _mark_axis(axes.yaxis, sketch.y, y)
+        _mark_axis(axes.xaxis, chart_data.x, x)
+        _mark_axis(axes.yaxis, chart_data.y, y)
 
     alt = f"Scatter plot of {len(labels):,} rows, with a colour and a shape for each cluster"
     return draw("scatter", alt, paint, size=(560, 420))

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from autok.notes import Note
-from autok.tables.encoder import Encoder
-from autok.tables.identifiers import Role
-from autok.tables.roles import survey
+from autok.tables.encode.encoder import Encoder
+from autok.tables.infer.identifiers import Role
+from autok.tables.infer.roles import survey
 from autok.tables.table import Table
 
 if TYPE_CHECKING:
@@ -62,6 +62,6 @@ def category_columns(table: Table, encoder: Encoder) -> "dict[str, pl.Series]":
     """The training table's categories as text, one value for each input row and null where it is missing."""
     if not encoder.categories:
         return {}
-    from autok.tables.categories import as_levels
+    from autok.tables.infer.categories import as_levels
 
     return {table.names[p]: as_levels(table.column(p)) for p in encoder.categories}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from autok.arrays import Floats
+from autok.numeric.arrays import Floats
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,7 +30,7 @@ class PythonColumns(Sequence["pl.Series"]):
         return len(self.columns)
 
     def __getitem__(self, position: Any) -> Any:
-        from autok.tables.nesting import series_of
+        from autok.tables.read.nesting import series_of
 
         if position not in self._series:
             self._series[position] = series_of(self.columns[position])

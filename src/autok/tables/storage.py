@@ -75,7 +75,7 @@ def table_from_bytes(stored: bytes) -> Table:
     body = memoryview(stored)[stream.tell() :]
     if heading.cells == "arrow":
         return Table(heading.names, _read_arrow(body), heading.origin, heading.notes)
-    from autok.tables.grid import Grid
+    from autok.tables.read.csv.grid import Grid
 
     text = (
         bytes(body) if heading.cells == "text" else _zstd().decompress(body, heading.text_bytes, asbytes=True)

@@ -17,7 +17,7 @@ from autok.tables.python_columns import PythonColumns
 if TYPE_CHECKING:
     import polars as pl
 
-    from autok.tables.grid import Grid
+    from autok.tables.read.csv.grid import Grid
 
 
 class Origin(BaseModel, frozen=True):
@@ -35,7 +35,7 @@ _IN_MEMORY = Origin()
 _UNNAMED = Origin(named=False)
 
 
-class Precedent(NamedTuple):
+class TrainingLayout(NamedTuple):
     """How the training file was laid out, for reading a file of new rows."""
 
     names: list[str]

@@ -1,0 +1,1 @@
+"""Clustering algorithms that take arrays and return arrays. They know no spec."""

@@ -1,0 +1,95 @@
+"""Search for the least inertia at one K."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from autok.algorithms.kmeans.lloyd import KMeansFit, cluster_masses, lloyd
+from autok.algorithms.kmeans.resize import merge, split
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.jit import kernel
+
+_DEEPEST_BREATH = 5
+_TOLERANCE = 1e-5
+_TRANSFER_PASSES = 30
+
+
+def improve(
+    points: Floats,
+    weights: Floats,
+    fit: KMeansFit,
+    rng: np.random.Generator,
+    restarts: int,
+    should_stop: Callable[[float], bool],
+) -> list[KMeansFit]:
+    """The local optima reached from `fit` and from `restarts` random starts, best first."""
+    optima: list[KMeansFit] = []
+    k, chances = len(fit.centres), weights.astype(np.float64) / weights.sum(dtype=np.float64)
+    for attempt in range(restarts + 1):
+        if attempt:
+            starts = rng.choice(len(points), k, replace=False, p=chances)
+            fit = lloyd(points, points[starts], weights, tolerance=_TOLERANCE)
+        done = attempt / (restarts + 1)
+        for depth in _breaths(k, attempt):
+            if should_stop(done):
+                return sorted([*optima, fit], key=lambda optimum: optimum.inertia)
+            fit = _breathe(points, weights, fit, depth, rng)
+        optima.append(_settle(points, weights, fit))
+    return sorted(optima, key=lambda optimum: optimum.inertia)
+
+
+def _breaths(k: int, attempt: int) -> list[int]:
+    """How many centres to add and remove, breath by breath. Restarts are there for variety and get fewer."""
+    deepest = min(k, max(_DEEPEST_BREATH, k // 10))
+    depths = [deepest, (deepest + 1) // 2, 1]
+    return depths * 3 if attempt == 0 else depths[: attempt % 3]
+
+
+def _breathe(
+    points: Floats, weights: Floats, fit: KMeansFit, depth: int, rng: np.random.Generator
+) -> KMeansFit:
+    """Add `depth` centres and take as many away, which moves them to where they serve most (Fritzke 2020)."""
+    wider = lloyd(points, split(points, weights, fit, depth, rng, tries=2), weights, 20, 30 * _TOLERANCE)
+    centres = merge(weights, wider, len(wider.centres) - len(fit.centres))
+    return min(fit, lloyd(points, centres, weights, tolerance=_TOLERANCE), key=lambda each: each.inertia)
+
+
+def _settle(points: Floats, weights: Floats, fit: KMeansFit) -> KMeansFit:
+    fit = lloyd(points, fit.centres, weights, tolerance=_TOLERANCE / 100)
+    centres, masses = fit.centres.copy(), cluster_masses(fit, weights)
+    _transfer_rows(points, weights, centres, masses, fit.labels.copy())
+    return min(fit, lloyd(points, centres, weights, max_steps=5), key=lambda each: each.inertia)
+
+
+@kernel
+def _transfer_rows(points: Floats, weights: Floats, centres: Floats, masses: Floats, labels: Ints) -> None:
+    """Hartigan's rule: move single rows, counting the shift of both means, which Lloyd's steps ignore."""
+    k, width = centres.shape
+    doubtful = np.ones(len(points), np.bool_)
+    for _ in range(_TRANSFER_PASSES):
+        moved = False
+        for row in range(len(points)):
+            own, weight = labels[row], weights[row]
+            if not doubtful[row] or masses[own] <= 1.001 * weight:
+                continue
+            saving, least, other = 0.0, np.inf, 0
+            for cluster in range(k):
+                distance = np.float32(0)
+                for column in range(width):
+                    gap = points[row, column] - centres[cluster, column]
+                    distance += gap * gap
+                if cluster == own:
+                    saving = distance * masses[own] / (masses[own] - weight)
+                elif distance * masses[cluster] < least * (masses[cluster] + weight):
+                    least, other = distance * masses[cluster] / (masses[cluster] + weight), cluster
+            doubtful[row] = least < 1.3 * saving
+            if least < saving * (1 - 1e-6):
+                masses[own] -= weight
+                masses[other] += weight
+                for column in range(width):
+                    cell = points[row, column]
+                    centres[own, column] -= (cell - centres[own, column]) * weight / masses[own]
+                    centres[other, column] += (cell - centres[other, column]) * weight / masses[other]
+                labels[row], moved = other, True
+        if not moved:
+            break

@@ -1,0 +1,142 @@
+"""The neighbour graph of a view: its edges, its densities, and a coarse copy of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import cdist
+
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.geometry import cluster_means
+from autok.numeric.jit import kernel
+from autok.numeric.nearest.neighbours import Neighbours
+
+_PATCHES = 130
+
+
+class Graph(NamedTuple):
+    """Connected: where neighbour lists leave islands, the last edges bridge them."""
+
+    neighbours: Neighbours
+    ends: Ints  # 2 x edges
+    lengths: Floats
+    affinities: Floats  # grows with the neighbours that the two ends share
+    patches: Ints  # each row's patch: a small, tightly linked group of rows
+    dimension: float  # as distances to neighbours suggest it
+
+
+def build_graph(points: Floats, neighbours: Neighbours) -> Graph:
+    n_rows = len(points)
+    count = min(int(np.clip(n_rows // 8, 3, 12)), neighbours.indices.shape[1])
+    ends, lengths, affinities = _edges(*neighbours, count)
+    patches = _patches(ends[:, np.argsort(-affinities / (1 + lengths / lengths.max()))].copy(), n_rows)
+    bridges = _bridges(points, patches, ends)
+    spans = np.linalg.norm(points[bridges[0]] - points[bridges[1]], axis=1) + lengths.min()
+    return Graph(
+        Neighbours(neighbours.indices[:, :count].copy(), neighbours.distances),
+        np.hstack([ends, bridges]),
+        np.append(lengths, spans),
+        np.append(affinities, 1e-3 * np.minimum(1, np.median(lengths) / spans) ** 2),
+        patches,
+        neighbours.dimension,
+    )
+
+
+def _bridges(points: Floats, patches: Ints, ends: Ints) -> Ints:
+    """The closest pair of rows across each link that the patches' spanning tree needs and the graph lacks."""
+    centres = cluster_means(points.astype(np.float64), patches, patches.max() + 1)
+    costs = 2 + cdist(centres, centres)
+    costs[patches[ends[0]], patches[ends[1]]] = costs[patches[ends[1]], patches[ends[0]]] = 1
+    tree = minimum_spanning_tree(np.triu(costs, 1)).tocoo()
+    bridges = []
+    for one, other in zip(tree.row[tree.data > 1], tree.col[tree.data > 1], strict=True):
+        here, there = np.flatnonzero(patches == one), np.flatnonzero(patches == other)
+        row, column = divmod(cdist(points[here], points[there]).argmin(), len(there))
+        bridges.append((here[row], there[column]))
+    return np.array(bridges, np.int32).reshape(-1, 2).T
+
+
+@kernel
+def _edges(indices: Ints, distances: Floats, count: int) -> tuple[Ints, Floats, Floats]:
+    """Every link among the first `count` neighbours, once."""
+    n_rows = len(indices)
+    ends, found = np.empty((2, n_rows * count), np.int32), 0
+    lengths, affinities = np.empty(n_rows * count, np.float32), np.empty(n_rows * count, np.float32)
+    near = np.zeros(n_rows, np.int32)  # row + 1 marks the current row's neighbourhood
+    for row in range(n_rows):
+        near[row] = row + 1
+        for place in range(count):
+            near[indices[row, place]] = row + 1
+        for place in range(count):
+            other, shared, mutual = indices[row, place], 1, False
+            for second in range(count):
+                shared += near[indices[other, second]] == row + 1
+                mutual |= indices[other, second] == row
+            if not mutual or row <= other:
+                ends[0, found], ends[1, found], lengths[found] = row, other, distances[row, place]
+                affinities[found] = (1 + mutual) * shared / (2 * count + 2 - shared)
+                found += 1
+    return ends[:, :found].copy(), lengths[:found], affinities[:found]
+
+
+@kernel
+def root_of(parents: Ints, row: int | np.int64) -> int | np.int64:
+    while parents[row] != row:
+        parents[row] = parents[parents[row]]
+        row = parents[row]
+    return row
+
+
+@kernel
+def numbered_roots(parents: Ints) -> Ints:
+    """The sets of a union-find forest, numbered in order of first appearance."""
+    numbers, labels, count = np.zeros(len(parents), np.int32), np.empty(len(parents), np.int32), 0
+    for row in range(len(parents)):
+        root = root_of(parents, row)
+        if not numbers[root]:
+            count += 1
+            numbers[root] = count
+        labels[row] = numbers[root] - 1
+    return labels
+
+
+@kernel
+def _patches(ends: Ints, n_rows: int) -> Ints:
+    """Join rows along `ends`, strongest first, under a size cap that grows until few patches are left."""
+    parents, sizes = np.empty(n_rows, np.int64), np.empty(n_rows, np.int64)
+    for row in range(n_rows):
+        parents[row], sizes[row] = row, 1
+    count, cap = n_rows, 2
+    while count > _PATCHES and cap < 2 * n_rows:
+        for edge in range(ends.shape[1]):
+            one, other = root_of(parents, np.int64(ends[0, edge])), root_of(parents, np.int64(ends[1, edge]))
+            fits = sizes[one] + sizes[other] <= cap or 4 * min(sizes[one], sizes[other]) < cap
+            if one != other and fits and count > _PATCHES:
+                parents[other] = one
+                sizes[one] += sizes[other]
+                count -= 1
+        cap += 1 + cap // 2
+    return numbered_roots(parents)
+
+
+@kernel
+def smoothed(labels: Ints, neighbours: Ints, rounds: int) -> Ints:
+    """Give each row the label that most of its neighbours have, nearer ones counting more."""
+    labels, votes = labels.copy(), np.zeros(len(labels) + 1)
+    count = neighbours.shape[1]
+    for _ in range(rounds):
+        for row in range(len(labels)):
+            own, others = labels[row], 0
+            for place in range(count):
+                others += labels[neighbours[row, place]] != own
+            if 4 * others < count:
+                continue
+            winner, votes[own] = own, 1 / 3
+            for place in range(count):
+                label = labels[neighbours[row, place]]
+                votes[label] += 1 / (3 + place)
+                winner = label if votes[label] > votes[winner] else winner
+            for place in range(count):
+                votes[labels[neighbours[row, place]]] = 0
+            labels[row], votes[own] = winner, 0
+    return labels

@@ -1,0 +1,78 @@
+"""The merges of hierarchical clustering, from a float32 distance matrix. O(n²) time."""
+
+import numpy as np
+
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.jit import kernel
+
+
+@kernel
+def agglomerate(distances: Floats, masses: Floats, ward: bool) -> tuple[Ints, Floats]:
+    """Ward's or average linkage of weighted points, by nearest-neighbour chains; overwrites both arrays.
+
+    Returns a point from each side of every merge, and its height. SciPy's linkage takes no weights.
+    """
+    count = len(masses)
+    pairs, heights = np.empty((count - 1, 2), np.intp), np.empty(count - 1)
+    alive, chain, formed_at = np.arange(count), np.empty(count, np.intp), np.zeros(count)
+    for a in range(count if ward else 0):
+        for b in range(count):
+            distances[a, b] *= np.sqrt(2 * masses[a] * masses[b] / (masses[a] + masses[b]))
+    chained, length = np.zeros(count, np.bool_), 0
+    for merge in range(count - 1):
+        left = count - merge
+        if length == 0:
+            chain[0], chained[alive[0]], length = alive[0], True, 1
+        while True:
+            a = chain[length - 1]
+            b = chain[length - 2] if length > 1 else alive[1] if alive[0] == a else alive[0]
+            least = distances[a, b]
+            for position in range(left):
+                other = np.uintp(alive[position])
+                if distances[a, other] < least and alive[position] != a:
+                    least, b = distances[a, other], alive[position]
+            if chained[b]:  # the previous link, unless rounding has closed a longer loop
+                break
+            chain[length], chained[b], length = b, True, length + 1
+        while chained[b]:
+            length -= 1
+            chained[chain[length]] = False
+        pairs[merge, 0], pairs[merge, 1] = a, b
+        heights[merge] = formed_at[b] = max(np.float64(least), formed_at[a], formed_at[b])
+        kept = 0
+        for position in range(left):
+            c = alive[position]
+            if c != a:
+                alive[kept], kept = c, kept + 1
+                to_a, to_b = np.float64(distances[a, c]), np.float64(distances[b, c])
+                if ward:
+                    square = (masses[a] + masses[c]) * to_a**2 + (masses[b] + masses[c]) * to_b**2
+                    square -= masses[c] * np.float64(least) ** 2
+                    joined = np.sqrt(max(square, 0.0) / (masses[a] + masses[b] + masses[c]))
+                else:
+                    joined = (masses[a] * to_a + masses[b] * to_b) / (masses[a] + masses[b])
+                distances[b, c] = distances[c, b] = joined
+        masses[b] += masses[a]
+    return pairs, heights
+
+
+@kernel
+def spanning_tree(distances: Floats, floors: Floats) -> tuple[Ints, Floats]:
+    """Prim's minimum spanning tree, where no edge is shorter than the floor of either end."""
+    count = len(floors)
+    pairs, heights = np.empty((count - 1, 2), np.intp), np.empty(count - 1)
+    outside, sources, gaps = np.arange(count), np.zeros(count, np.intp), np.full(count, np.inf)
+    newest = count - 1
+    for left in range(count - 1, 0, -1):
+        best = 0
+        for position in range(left):
+            other = np.uintp(outside[position])
+            gap = max(distances[newest, other], floors[newest], floors[other])
+            if gap < gaps[position]:
+                gaps[position], sources[position] = gap, newest
+            if gaps[position] < gaps[best]:
+                best = position
+        newest, last = outside[best], left - 1
+        pairs[last, 0], pairs[last, 1], heights[last] = sources[best], newest, gaps[best]
+        outside[best], sources[best], gaps[best] = outside[last], sources[last], gaps[last]
+    return pairs, heights

@@ -1,0 +1,74 @@
+"""What gives a point its cluster. Training rows and new rows are labelled by the same object.
+
+A row's label never depends on the rows beside it, and a tie goes to the lowest index.
+"""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, Field, model_validator
+
+from autok.errors import InputError
+from autok.numeric.arrays import FloatField, Floats, IntField, Ints
+from autok.numeric.nearest.gaussians import likeliest
+from autok.numeric.nearest.prototypes import PrototypeSearch
+
+
+class Prototypes(BaseModel, frozen=True):
+    """A point joins the cluster of its nearest prototype: a centre, or a row that traces a shape."""
+
+    kind: Literal["prototypes"] = "prototypes"
+    points: FloatField
+    clusters: IntField  # one for each prototype; -1 is noise
+    reach: float | None = Field(default=None, ge=0)  # a point farther than this from them all is noise
+
+    def assign(self, points: Floats) -> Ints:
+        _check_width(points, self.points)
+        limit = np.inf if self.reach is None else self.reach * self.reach
+        return PrototypeSearch(self.points, self.clusters, limit).label(points)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_parts(self.clusters, points=(self.points, 2))
+        return self
+
+
+class Gaussians(BaseModel, frozen=True):
+    """A point joins the cluster of the component that maximises `offset - |(x - mean) @ whitener|² / 2`."""
+
+    kind: Literal["gaussians"] = "gaussians"
+    means: FloatField
+    whiteners: FloatField  # components x columns x columns; upper triangular or diagonal ones are fastest
+    offsets: FloatField  # log weight plus log determinant of the whitener
+    clusters: IntField  # one for each component
+
+    def assign(self, points: Floats) -> Ints:
+        _check_width(points, self.means)
+        return self.clusters[likeliest(points, self.means, self.whiteners, self.offsets)]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        parts = {"means": (self.means, 2), "whiteners": (self.whiteners, 3), "offsets": (self.offsets, 1)}
+        _check_parts(self.clusters, **parts)
+        if self.whiteners.shape[1] != self.means.shape[1]:
+            raise ValueError("whiteners must have a row for each column of means")
+        return self
+
+
+Assigner = Annotated[Prototypes | Gaussians, Field(discriminator="kind")]
+
+
+def _check_parts(clusters: Ints, **parts: tuple[Floats, int]) -> None:
+    """Kernels check no bounds, so a model from a file must be sound before it reaches them."""
+    if clusters.ndim != 1 or not len(clusters) or clusters.min() < -1:
+        raise ValueError("clusters must list one or more numbers, none below -1")
+    for name, (part, dimensions) in parts.items():
+        if part.ndim != dimensions or len(part) != len(clusters) or not part.size:
+            raise ValueError(f"{name} must have {dimensions} dimensions and an entry for each of clusters")
+        if not np.isfinite(part).all():
+            raise ValueError(f"{name} must be finite")
+
+
+def _check_width(points: Floats, fitted: Floats) -> None:
+    if points.shape[1:] != fitted.shape[1:]:
+        raise InputError(f"the model was fitted on {fitted.shape[1]} columns, not on rows like these")

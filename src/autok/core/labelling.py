@@ -1,0 +1,97 @@
+"""Apply a method's partition to every row."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from autok.core.problem import Partition, Problem
+from autok.indices.silhouette import silhouette_samples
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.geometry import cluster_means, distances_to_means
+from autok.preprocess.sampling import distinct_rows, stratified_rows
+
+_SAMPLE_ROWS = 3000
+_SAMPLE_CELLS = 400_000
+_SAMPLED_FROM_EACH_CLUSTER = 20
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The usable rows with their clusters, which are numbered by falling size."""
+
+    problem: Problem
+    partition: Partition
+    points: Floats
+    labels: Ints
+    sizes: Ints
+
+    @property
+    def k(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def input_labels(self) -> Ints:
+        """One for each row of the table: -1 for a row with no usable value."""
+        usable = self.problem.features.usable
+        labels = np.full(len(usable), -1, np.int32)
+        labels[usable] = self.labels
+        return labels
+
+    @cached_property
+    def input_distances(self) -> Floats:
+        """One for each row of the table: NaN for a row with no cluster."""
+        distances = np.full(len(self.input_labels), np.nan)
+        distances[self.problem.features.usable] = self.distances
+        return distances
+
+    @cached_property
+    def means(self) -> Floats:
+        """In the clustered space."""
+        return cluster_means(self.points, self.labels, self.k, self.problem.features.weights)
+
+    @cached_property
+    def centers(self) -> Floats:
+        """In the user's units."""
+        features = self.problem.features
+        return cluster_means(features.values, self.labels, self.k, features.weights)
+
+    @cached_property
+    def distances(self) -> Floats:
+        return distances_to_means(self.points, self.labels, self.means)
+
+    @cached_property
+    def sample(self) -> Ints:
+        """The rows that silhouettes and charts use: all clustered rows, or some of each cluster."""
+        size = int(np.clip(_SAMPLE_CELLS // self.points.shape[1], 1000, _SAMPLE_ROWS))
+        if len(self.labels) <= size:
+            return np.flatnonzero(self.labels >= 0)
+        keys = self.problem.keys
+        chosen = keys[distinct_rows(keys, size)]
+        # Every copy of a chosen row, thinned evenly, so that repeated rows keep their share.
+        copies = np.flatnonzero(keys <= chosen[-1])
+        copies = copies[np.argsort(keys[copies])]
+        rows = copies[np.arange(size) * len(copies) // size]
+        return stratified_rows(self.labels, keys, rows, _SAMPLED_FROM_EACH_CLUSTER)
+
+    @cached_property
+    def silhouettes(self) -> Floats | None:
+        """One for each row of `sample`; none for a single cluster."""
+        return silhouette_samples(self.points[self.sample], self.labels[self.sample]) if self.k > 1 else None
+
+
+def label_rows(problem: Problem, partition: Partition) -> Labelling:
+    """Assign every row, and renumber the partition to match. A cluster that wins no row is dropped."""
+    points = partition.space.transform(problem.features.values)
+    assigner = partition.assigner
+    labels = assigner.assign(points)
+    counts = np.bincount(labels + 1, minlength=assigner.clusters.max() + 2)[1:]
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    number = np.full(len(counts) + 1, -1, np.int32)  # the last entry maps noise to itself
+    number[order] = np.arange(len(order))
+    kept = (assigner.clusters < 0) | (number[assigner.clusters] >= 0)
+    parts = {name: value[kept] for name, value in assigner if isinstance(value, np.ndarray)}
+    parts["clusters"] = number[parts["clusters"]]
+    stability = None if partition.stability is None else partition.stability[order]
+    renumbered = replace(partition, assigner=assigner.model_copy(update=parts), stability=stability)
+    return Labelling(problem, renumbered, points, number[labels], counts[order])

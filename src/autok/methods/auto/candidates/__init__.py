@@ -1,0 +1,1 @@
+"""The partitions that `auto` proposes, and how much they agree."""

@@ -1,0 +1,87 @@
+"""The judge: a small network that estimates how right each candidate is, from its evidence and its rivals.
+
+Its weights, `weights.npz`, are made by `python -m training` from generated data alone.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from autok.methods.auto.candidates.agreement import Agreement
+from autok.numeric.arrays import Floats
+
+ROUNDS = 2
+_ACCURACY_WEIGHT = 10
+_DOUBT = 0.3  # under a half, since false clusters mislead more than missed faint ones
+_LEAST_ACCURACY = 0.3  # under this, even the best candidate is more wrong than useful
+Array = Any  # NumPy's when judging, JAX's in training
+
+
+class Verdict(NamedTuple):
+    preference: Floats  # for each candidate; the highest wins
+    accuracy: Floats  # for each candidate, its expected adjusted Rand index against the true groups
+    structureless: float  # the probability that there is only one group
+
+    @property
+    def has_structure(self) -> bool:
+        return self.structureless < _DOUBT and self.accuracy.max() >= _LEAST_ACCURACY
+
+
+def judge(evidence: Floats, agreement: Agreement) -> Verdict:
+    present = np.ones(len(evidence), np.float32)
+    opinions = [forward(np, weights, evidence, relations(agreement), present) for weights in _ensemble()]
+    preference, accuracy, structureless = (np.mean(parts, axis=0) for parts in zip(*opinions, strict=True))
+    accuracy = expit(accuracy)
+    # The two err in different ways: preference tells near-equals apart, accuracy is steadier between others.
+    return Verdict(preference + _ACCURACY_WEIGHT * accuracy, accuracy, float(expit(structureless)))
+
+
+@cache
+def _ensemble() -> list[dict[str, Floats]]:
+    """The weights of each of the networks whose opinions are averaged."""
+    with files(__package__).joinpath("weights.npz").open("rb") as file, np.load(file) as stored:
+        stacked = {name: stored[name].astype(np.float32) for name in stored}
+    return [dict(zip(stacked, member, strict=True)) for member in zip(*stacked.values(), strict=True)]
+
+
+def relations(agreement: Agreement) -> Floats:
+    """How far each candidate is like each other one, is split by it, and is merged by it."""
+    alike, nesting = agreement.rand.clip(0, 1) ** 2, agreement.nesting.clip(0, 1) ** 2
+    alike *= alike
+    nesting *= nesting
+    splits = nesting * nesting * (1 - nesting.T)
+    return np.stack([alike, splits, splits.T])
+
+
+def forward(
+    xp: Any, weights: Mapping[str, Array], evidence: Array, related: Array, present: Array
+) -> tuple[Array, Array, Array]:
+    """A verdict as logits, in the array library `xp`. `present` is 0 for rows that only pad the slate."""
+
+    def layer(name: str, inputs: Array) -> Array:
+        return inputs @ weights[name] + weights[f"{name}_bias"]
+
+    def block(name: str, inputs: Array) -> Array:
+        return layer(f"{name}_out", xp.maximum(layer(f"{name}_in", inputs), 0))
+
+    def attention(scores: Array) -> Array:
+        scores = scores - 1e4 * (1 - present)
+        odds = xp.exp(scores - scores.max())
+        return odds / odds.sum()
+
+    state = block("read", xp.clip((evidence - weights["centre"]) / weights["spread"], -5, 5))
+    for turn in range(ROUNDS):
+        # Each candidate hears from the promising ones among all, its likes, its splits and its merges.
+        said = layer(f"say{turn}", state)
+        standing, messages = attention(said[:, 0]), said[:, 1:]
+        support = (related @ standing)[:, :, None] + 1e-3
+        heard = related @ (standing[:, None] * messages) / support
+        overall = xp.broadcast_to(standing @ messages, messages.shape)
+        context = xp.concatenate([state, overall, *heard, *(xp.log(support) / 3)], axis=1)
+        state = state + block(f"hear{turn}", context)
+    preference, accuracy, structureless = layer("decide", state).T
+    return preference, accuracy, attention(preference) @ structureless

@@ -1,0 +1,69 @@
+"""Evidence from each cluster's mean and covariance: how well Gaussians explain a partition."""
+
+from functools import cached_property
+
+import numpy as np
+
+from autok.algorithms.mixture import cluster_moments, log_likelihood, squared_gaps, whiten, whitened_gaps
+from autok.methods.auto.views.view import View
+from autok.numeric.arrays import Floats, Ints
+
+_LIKELIHOOD_WORK = 10**7  # beyond this, the full mixture's likelihood is taken on part of the rows
+
+
+class Shapes:
+    """The Gaussians of one partition."""
+
+    def __init__(self, view: View, labels: Ints, k: int) -> None:
+        self._view = view
+        masses, self._means, covariances = cluster_moments(view.points, labels, k)
+        self._whiteners, self._log_volumes = whiten(covariances)
+        self._variances = np.einsum("kii->k", covariances) / len(view.columns)
+        self._shares = masses / len(labels)
+        self._log_shares = np.log(self._shares)
+        self.pooled: Floats = covariances[0]
+        self.entropy = float(-self._shares @ self._log_shares)
+
+    @cached_property
+    def plain_gaps(self) -> Floats:
+        return squared_gaps(self._view.columns, self._means.astype(np.float32))
+
+    @cached_property
+    def whitened_gaps(self) -> Floats:
+        """Squared distances where the pooled covariance is round."""
+        return whitened_gaps(self._view.columns, self._means, self._whiteners[:1])
+
+    def cluster_traits(self) -> list[Floats]:
+        """Each cluster's size and spread beside the others', and its elongation."""
+        spreads = np.log(self._variances[1:])
+        elongations = spreads - self._log_volumes[1:] / len(self.pooled)
+        return [self._log_shares + np.log(len(spreads)), spreads - np.log(self._variances[0]), elongations]
+
+    def gains(self, whole: "Shapes") -> Floats:
+        """Log likelihood a row over that of `whole`, one Gaussian: for round, alike and free shapes.
+
+        First with each row in its own cluster alone, then as a mixture, which is kinder to overlap.
+        """
+        columns, priors, volumes = self._view.columns, self._log_shares, self._log_volumes
+        width, variances = len(columns), self._variances
+        one_round, one_free = width * np.log(whole._variances[0]), whole._log_volumes[0]
+        hard = [
+            one_round - width * np.log(variances[0]),
+            one_free - volumes[0],
+            one_free - self._shares @ volumes[1:],
+        ]
+        step = 1 + columns.size * len(priors) * width // _LIKELIHOOD_WORK
+        round_gaps = self.plain_gaps / variances[1:, None].astype(np.float32)
+        free_gaps = whitened_gaps(np.ascontiguousarray(columns[:, ::step]), self._means, self._whiteners[1:])
+        soft = [
+            log_likelihood(round_gaps, priors + (width + one_round - width * np.log(variances[1:])) / 2),
+            log_likelihood(self.whitened_gaps, priors + (width + one_free - volumes[0]) / 2),
+            log_likelihood(free_gaps, priors + (width + one_free - volumes[1:]) / 2),
+        ]
+        return np.array([gain / 2 - self.entropy for gain in hard] + soft)
+
+    def added_parameters(self) -> Floats:
+        """What each of `gains` spends beyond one Gaussian."""
+        width = len(self.pooled)
+        each = (len(self._shares) - 1) * (width + 1)
+        return np.array([each, each, each * (1 + width / 2)] * 2)

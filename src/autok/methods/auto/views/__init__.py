@@ -1,0 +1,1 @@
+"""The sample that `auto` searches, in each scaling that is worth trying."""

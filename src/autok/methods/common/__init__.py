@@ -1,0 +1,1 @@
+"""What the methods share: choosing K, minimum sizes, and turning labels into an assigner."""

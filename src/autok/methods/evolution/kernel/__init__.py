@@ -1,0 +1,1 @@
+"""The evaluator that every evolutionary method scores with, and its compiled parts."""

@@ -1,0 +1,1 @@
+"""Array types, compiled kernels and threads: what every layer above computes with."""

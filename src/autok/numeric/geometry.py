@@ -1,0 +1,57 @@
+"""Cluster means and distances to them, for any number of rows."""
+
+import numpy as np
+
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.jit import kernel, read_only
+from autok.numeric.parallel import map_blocks
+
+
+def cluster_means(values: Floats, labels: Ints, k: int, weights: Floats | None = None) -> Floats:
+    """The mean of each cluster's rows; noise (-1) is left out. A cluster of no weight gets its plain mean."""
+    labels = labels.astype(np.int32, copy=False)
+    if weights is None:
+        weights = np.ones(len(labels))
+    else:
+        weightless = np.bincount(labels + 1, weights, k + 1) == 0
+        weights = np.where(weightless[labels + 1], 1.0, weights)
+    row_weights = weights
+
+    def add(rows: slice) -> Floats:
+        return _weighted_sums(read_only(values[rows]), labels[rows], row_weights[rows], k)
+
+    totals = sum(map_blocks(add, *values.shape), np.zeros((k, values.shape[1] + 1)))
+    return totals[:, :-1] / np.maximum(totals[:, -1:], np.finfo(float).tiny)
+
+
+@kernel
+def _weighted_sums(values: Floats, labels: Ints, weights: Floats, k: int) -> Floats:
+    """Each cluster's weighted sum of rows, followed by its total weight."""
+    width = values.shape[1]
+    totals = np.zeros((k, width + 1))
+    for row in range(len(values)):
+        cluster, weight = labels[row], weights[row]
+        if cluster >= 0:
+            for column in range(width):
+                totals[cluster, column] += weight * values[row, column]
+            totals[cluster, width] += weight
+    return totals
+
+
+def distances_to_means(points: Floats, labels: Ints, means: Floats) -> Floats:
+    """How far each point is from its cluster's mean; NaN for noise."""
+    labels = labels.astype(np.int32, copy=False)
+    return np.concatenate(
+        map_blocks(lambda rows: _distances(points[rows], labels[rows], means), *points.shape)
+    )
+
+
+@kernel
+def _distances(points: Floats, labels: Ints, means: Floats) -> Floats:
+    distances = np.empty(len(points))
+    for row in range(len(points)):
+        cluster, total = max(labels[row], 0), 0.0
+        for column in range(points.shape[1]):
+            total += (points[row, column] - means[cluster, column]) ** 2
+        distances[row] = np.sqrt(total) if labels[row] >= 0 else np.nan
+    return distances

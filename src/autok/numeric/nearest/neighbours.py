@@ -1,0 +1,99 @@
+"""Each row's nearest rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import digamma
+
+from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.jit import kernel
+
+_TREE_COLUMNS = 4
+_BLOCK_ROWS = 256
+
+
+class Neighbours(NamedTuple):
+    """Nearest first, and never the row itself."""
+
+    indices: Ints  # int32
+    distances: Floats  # float32
+
+    @property
+    def dimension(self) -> float:
+        """How many dimensions the rows fill locally, from how fast the distance to neighbours grows."""
+        far = min(int(np.clip(len(self.indices) // 8, 3, 12)), self.indices.shape[1])
+        near = 1 + (far - 1) // 3
+        growth = np.log(self.distances[:, far - 1] / self.distances[:, near - 1]).mean()
+        return float(np.clip((digamma(far) - digamma(near)) / max(growth, 1e-3), 1, 16))
+
+    def sparseness(self, rank: int) -> Floats:
+        """The log distance to a row's `rank`-th neighbour, averaged over the rows near it."""
+        radii = np.log(self.distances[:, min(rank, 1 + len(self.indices) // 10) - 1].astype(np.float64))
+        around = radii[self.indices[:, :rank]]
+        return np.asarray((radii + around.sum(axis=1)) / (1 + around.shape[1]))
+
+    def among(self, kept: Mask) -> "Neighbours":
+        """The lists of the kept rows alone, renumbered. A list that runs short repeats its last entry."""
+        return Neighbours(*_restrict(self.indices, self.distances, np.where(kept, kept.cumsum() - 1, -1)))
+
+
+def nearest_neighbours(points: Floats, count: int) -> Neighbours:
+    """Exact, and quadratic in the rows beyond a few columns: for samples only."""
+    count = min(count, len(points) - 1)
+    if points.shape[1] <= _TREE_COLUMNS:
+        distances, indices = KDTree(points).query(points, np.arange(2, count + 2))
+    else:
+        points = points.astype(np.float32)
+        halves = np.einsum("ij,ij->i", points, points) / 2
+        blocks = [
+            _closest(points[start : start + _BLOCK_ROWS] @ points.T, halves, start, count)
+            for start in range(0, len(points), _BLOCK_ROWS)
+        ]
+        indices, distances = (np.vstack(parts) for parts in zip(*blocks, strict=True))
+    floor = 1e-3 * np.median(distances[:, -1]) + 1e-9  # keeps logarithms finite
+    return Neighbours(indices.astype(np.int32), np.maximum(distances, floor).astype(np.float32))
+
+
+@kernel
+def _closest(products: Floats, halves: Floats, first_row: int, count: int) -> tuple[Ints, Floats]:
+    indices = np.zeros((len(products), count), np.int32)
+    distances = np.empty((len(products), count), np.float32)
+    for row in range(len(products)):
+        found, gaps, own = indices[row], distances[row], products[row]
+        for place in range(count):
+            gaps[place] = np.inf
+        own[first_row + row], worst = -np.inf, np.float32(np.inf)
+        for other in range(len(halves)):
+            gap = halves[other] - own[other]
+            if gap < worst:
+                place = count - 1
+                while place and gaps[place - 1] > gap:
+                    gaps[place], found[place] = gaps[place - 1], found[place - 1]
+                    place -= 1
+                gaps[place], found[place] = gap, other
+                worst = gaps[count - 1]
+        for place in range(count):
+            gaps[place] = np.sqrt(2 * max(gaps[place] + halves[first_row + row], 0))
+    return indices, distances
+
+
+@kernel
+def _restrict(indices: Ints, distances: Floats, numbers: Ints) -> tuple[Ints, Floats]:
+    n_kept, count = 0, indices.shape[1]
+    for number in numbers:
+        n_kept += number >= 0
+    kept_indices, kept_distances = np.empty((n_kept, count), np.int32), np.empty((n_kept, count), np.float32)
+    for row in range(len(numbers)):
+        new, filled = numbers[row], 0
+        if new < 0:
+            continue
+        last = new  # a row that has lost every neighbour points to itself
+        for place in range(count):
+            if numbers[indices[row, place]] >= 0:
+                last = numbers[indices[row, place]]
+                kept_indices[new, filled], kept_distances[new, filled] = last, distances[row, place]
+                filled += 1
+        for place in range(filled, count):
+            kept_indices[new, place], kept_distances[new, place] = last, distances[row, count - 1]
+    return kept_indices, kept_distances

@@ -1,0 +1,1 @@
+"""Scaling, missing values, outliers and sampling: once, for every method."""

@@ -1,0 +1,64 @@
+"""Each cluster's leading value in the category columns."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from autok.core.labelling import Labelling
+from autok.result import LeadingCategory
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_COLUMNS_READ = 50
+_LISTED = 5
+_DECIMALS = 6
+
+Tally = list[tuple[int, str | None, float]]  # cluster, level, rows or their weight
+
+
+def leading_categories(
+    labelling: Labelling, columns: Mapping[str, "pl.Series"]
+) -> list[list[LeadingCategory]]:
+    """For each cluster, the columns whose commonest value is most over-represented in it."""
+    found: list[list[LeadingCategory]] = [[] for _ in range(labelling.k)]
+    for name, cells in islice(columns.items(), _COLUMNS_READ):
+        for cluster, leader in _leaders(name, _tally(labelling, cells)).items():
+            found[cluster].append(leader)
+    return [sorted(each, key=lambda c: c.overall_share - c.share)[:_LISTED] for each in found]
+
+
+def _tally(labelling: Labelling, cells: "pl.Series") -> Tally:
+    import polars as pl  # here, so that clustering an array does not pay for it
+
+    features = labelling.problem.features
+    levels = cells if features.usable.all() else cells.filter(features.usable)
+    frame = pl.DataFrame({"cluster": labelling.labels, "level": levels})
+    mass = pl.len()
+    if features.weights is not None:
+        frame, mass = frame.with_columns(weight=features.weights), pl.sum("weight")
+    rows = frame.group_by("cluster", "level").agg(mass).rows()
+    return [(cluster, level, amount) for cluster, level, amount in rows if cluster >= 0 and amount > 0]
+
+
+def _leaders(name: str, tally: Tally) -> dict[int, LeadingCategory]:
+    by_cluster: dict[int, float] = defaultdict(float)
+    by_level: dict[str | None, float] = defaultdict(float)
+    for cluster, level, amount in tally:
+        by_cluster[cluster] += amount
+        by_level[level] += amount
+    total = sum(by_cluster.values())
+    # Sorted by level too, so that a tie does not depend on the order of the rows.
+    ranked = sorted(
+        (-round(amount / by_cluster[cluster], _DECIMALS), level, cluster)
+        for cluster, level, amount in tally
+        if level is not None
+    )
+    best = {cluster: (level, -negated) for negated, level, cluster in reversed(ranked)}
+    return {
+        cluster: LeadingCategory(
+            column=name, value=level, share=share, overall_share=round(by_level[level] / total, _DECIMALS)
+        )
+        for cluster, (level, share) in best.items()
+    }

@@ -1,0 +1,133 @@
+"""What the charts need beyond the result: a flat picture of some rows, and their silhouettes."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from autok.core.labelling import Labelling
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.pca import principal_axes
+from autok.profile.silhouettes import silhouettes_by_cluster
+from autok.profile.wording import short_names
+
+_DOTS = 1500
+_NOISE_DOTS = 300
+_SILHOUETTE_STEPS = 400  # over all clusters
+_STEPS_ACROSS = 2**14  # finer than any screen, and few digits in JSON
+_LONG_TAIL = 5
+_WITHIN_CLUSTERS = 0.4  # the say that single rows have in the projection, beside the clusters' means
+
+
+class Axis(BaseModel):
+    """One direction of the picture."""
+
+    kind: Literal["column", "projection", "jitter"]
+    columns: list[str] = Field(description="The column, or those that a projection follows most closely.")
+    knee: float | None = Field(default=None, description="Set for a log scale, which is linear below it.")
+    values: list[float]
+
+
+class ChartData(BaseModel):
+    """Some tens of kilobytes, whatever the size of the data."""
+
+    format_version: Literal[1] = 1
+    n_rows: int = Field(description="In the table, usable or not.")
+    n_noise: int
+    rows: list[int] = Field(description="The number of each dot's row, from 1.")
+    labels: list[int]
+    x: Axis
+    y: Axis
+    silhouettes: list[list[float]] = Field(description="For each cluster, evenly spaced ranks, rising.")
+
+
+def make_chart_data(labelling: Labelling) -> ChartData:
+    usable = labelling.problem.features.usable
+    n_noise = len(labelling.labels) - int(labelling.sizes.sum())
+    rows = _dots(labelling, n_noise)
+    x, y = _axes(labelling, rows)
+    steps = max(3, _SILHOUETTE_STEPS // labelling.k)
+    return ChartData(
+        n_rows=len(usable),
+        n_noise=n_noise,
+        rows=((rows if usable.all() else np.flatnonzero(usable)[rows]) + 1).tolist(),
+        labels=labelling.labels[rows].tolist(),
+        x=x,
+        y=y,
+        silhouettes=[
+            _spaced(rising, steps).round(3).tolist() for rising in silhouettes_by_cluster(labelling)
+        ],
+    )
+
+
+def _spaced(items: Floats, most: int) -> Floats:
+    return np.interp(np.linspace(0, len(items) - 1, min(most, len(items))), np.arange(len(items)), items)
+
+
+def _dots(labelling: Labelling, n_noise: int) -> Ints:
+    """Every row of a small table. Otherwise each cluster, and noise, is thinned alike but keeps a row."""
+    keys, labels = labelling.problem.keys, labelling.labels
+    if len(labels) <= _DOTS:
+        return np.argsort(keys)
+    rows = labelling.sample[np.lexsort((keys[labelling.sample], labels[labelling.sample]))]
+    firsts = np.flatnonzero(np.diff(labels[rows], prepend=-1))
+    rows = rows[np.union1d(firsts, np.arange(_DOTS) * len(rows) // _DOTS)]
+    if n_noise:
+        noise = np.flatnonzero(labels < 0)
+        count = min(_NOISE_DOTS, -(-n_noise * _DOTS // len(labels)))
+        rows = np.append(rows, noise[np.argpartition(keys[noise], count - 1)[:count]])
+    return rows[np.argsort(keys[rows])]
+
+
+def _axes(labelling: Labelling, rows: Ints) -> tuple[Axis, Axis]:
+    """The columns themselves where the clustering used one or two; otherwise a projection."""
+    features, space = labelling.problem.features, labelling.partition.space
+    values, used = features.values[rows], np.flatnonzero(space.factor).tolist() or [0]
+    if len(used) > 2:
+        x, y = _project(labelling, rows).T
+        return _projected_axis(x, values, features.names), _projected_axis(y, values, features.names)
+    axes = [_column_axis(features.names[column], values[:, column]) for column in used]
+    jitter = Axis(kind="jitter", columns=[], values=_coarse(np.random.default_rng(0).random(len(rows))))
+    return axes[0], [*axes, jitter][1]
+
+
+def _column_axis(name: str, values: Floats) -> Axis:
+    """A long-tailed amount gets a log scale, or most of its rows would be drawn on one spot."""
+    low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
+    tailed = (
+        values.min() >= 0 and high - middle > _LONG_TAIL * (middle - low) > 0 and high > _LONG_TAIL * middle
+    )
+    knee = np.quantile(values[values > 0], 0.05) if tailed else None
+    return Axis(kind="column", columns=[name], knee=knee, values=values.tolist())
+
+
+def _project(labelling: Labelling, rows: Ints) -> Floats:
+    """Onto the plane that best spreads the clusters' means and, with less say, the rows. Keeps distances."""
+    points = labelling.points[rows]
+    middle = points.mean(axis=0)
+    points -= middle
+    shares = np.sqrt(labelling.sizes / labelling.sizes.sum())[:, None]
+    means, say = (labelling.means - middle) * shares, _WITHIN_CLUSTERS / np.sqrt(len(rows))
+    plane = principal_axes(np.vstack([means, say * points]), 2)[0]
+    flat = np.zeros((len(rows), 2))
+    flat[:, : plane.shape[1]] = points @ plane
+    return flat
+
+
+def _projected_axis(positions: Floats, values: Floats, names: list[str]) -> Axis:
+    """Named after the columns that follow it most closely, and turned so that the first of them rises."""
+    centred = values - values[0]
+    centred /= np.maximum(np.abs(centred).max(axis=0), np.finfo(float).tiny)
+    centred -= centred.mean(axis=0)
+    lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred)) * np.linalg.norm(positions)
+    correlations = (positions @ centred / np.where(lengths > 0, lengths, 1)).round(4)
+    closest = np.argsort(-np.abs(correlations), kind="stable")[:2]
+    followed = [names[column] for column in closest if abs(correlations[column]) >= 0.5]
+    turned = -positions if correlations[closest[0]] < 0 else positions
+    return Axis(kind="projection", columns=short_names(followed), values=_coarse(turned))
+
+
+def _coarse(positions: Floats) -> list[float]:
+    step = np.ptp(positions) / _STEPS_ACROSS or 1.0
+    coarse: list[float] = positions.round(-int(np.floor(np.log10(step)))).tolist()
+    return coarse

@@ -1,0 +1,150 @@
+"""How far each row is from the middle of its cluster, beside what is ordinary there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from autok.core.assigners import Prototypes
+from autok.core.features import Features
+from autok.core.labelling import Labelling
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.geometry import cluster_means, distances_to_means
+from autok.numeric.parallel import map_blocks
+
+_NORMAL_NINTH_DECILE = 1.2816
+_NORMAL_NINETY_PERCENT = 1.645
+_FEW_LEVELS = 12
+_STRAY_ROWS = 3  # a cluster this small, beside real ones, is outliers that were given a number
+_SELF_JUDGING_ROWS = 20  # a smaller cluster says too little about its own reach
+_ROUNDS = 3
+_NEGLIGIBLE_PULL = 0.02
+_ROUNDING = 1e-9
+_SMALLEST_SCALE = 1e-30
+
+
+@dataclass(frozen=True)
+class OutlierScores:
+    """The most central row of each cluster, and the rows past a cluster's fence. All index usable rows."""
+
+    typical: Ints
+    outliers: Ints
+    scores: Floats  # each outlier's distance over its fence
+    homes: Ints  # the cluster that each outlier was measured against
+
+
+def score_outliers(labelling: Labelling) -> OutlierScores:
+    """Linear in the rows. Outliers that drag a mean are set aside and the rest is measured again."""
+    features, labels, k = labelling.problem.features, labelling.labels, labelling.k
+    order = np.argsort(labels.astype(np.int16), kind="stable")  # 16 bits get a radix sort
+    noise, *members = np.split(order, len(labels) - np.cumsum(labelling.sizes[::-1])[::-1])
+    means = labelling.means
+    for rounds_left in reversed(range(_ROUNDS)):
+        factor = 1 / _column_scales(labelling, means)
+        distances = _distances(labelling.points, labels, means, factor)
+        grouped = [distances[rows] for rows in members]
+        fences = _fences(grouped, labelling.sizes)
+        far = np.concatenate(
+            [rows[d > fence] for rows, d, fence in zip(members, grouped, fences, strict=True)]
+        )
+        pull = np.bincount(labels[far], distances[far], k) / labelling.sizes
+        if not rounds_left or (pull <= _NEGLIGIBLE_PULL * fences).all():
+            break
+        inliers = labels.copy()
+        inliers[far] = -1
+        means = cluster_means(labelling.points, inliers, k, features.weights)
+
+    stray = (labelling.sizes <= _STRAY_ROWS) & _has_real_clusters(labelling.sizes)
+    homeless = np.concatenate([noise, *(members[cluster] for cluster in np.flatnonzero(stray))])
+    far = far[~stray[labels[far]]]
+    homes, gaps = labels[far], distances[far]
+    if len(homeless):
+        points, real = labelling.points[homeless], np.flatnonzero(~stray).astype(np.int32)
+        nearest = Prototypes(points=means[real], clusters=real).assign(points)
+        far, homes = np.append(far, homeless), np.append(homes, nearest)
+        gaps = np.append(gaps, _distances(points, nearest, means, factor))
+    typical = np.array([_most_central(labelling, rows, d) for rows, d in zip(members, grouped, strict=True)])
+    if features.imputed is not None and (patched := features.imputed[far]).any():
+        stated = as_stated(features, far[patched], typical[homes[patched]])
+        gaps[patched] = _distances(labelling.partition.space.transform(stated), homes[patched], means, factor)
+    scores = gaps / fences[homes]
+    return OutlierScores(typical, far[scores > 1], scores[scores > 1], homes[scores > 1])
+
+
+def as_stated(features: Features, rows: Ints, models: Ints) -> Floats:
+    """The values of `rows`, with their `models`' in the gaps: what was filled in must not make an outlier."""
+    return np.where(features.gaps(rows), features.values[models], features.values[rows])
+
+
+def _column_scales(labelling: Labelling, means: Floats) -> Floats:
+    """How far ordinary rows stray from their means in each column.
+
+    The clustered space will not do: an outlier inflates the deviation that its column was divided by.
+    """
+    points = labelling.points[labelling.sample]
+    strays = np.abs(points - means[labelling.labels[labelling.sample]]).T.copy()
+    strays.sort()
+    ordinary = strays[:, (len(points) - 1) * 9 // 10] / _NORMAL_NINETY_PERCENT
+    values = points.T.copy()
+    values.sort()
+    # In a flag, a rating or a column of mostly zeros, being off the common value is nothing strange.
+    levels = (values[:, 1:] != values[:, :-1]).sum(axis=1) + 1
+    lower, upper = values[:, len(points) // 4], values[:, len(points) * 3 // 4]
+    stepped = (
+        (levels <= min(_FEW_LEVELS, len(points) / 2))
+        | (lower == upper)
+        | (ordinary < _ROUNDING * (upper - lower))
+    )
+    ordinary[stepped] = values[stepped].std(axis=1)
+    least = _ROUNDING * np.abs(values[:, [0, -1]]).min(axis=1) + _SMALLEST_SCALE
+    return np.where(ordinary > least, ordinary, least)
+
+
+def _distances(points: Floats, labels: Ints, means: Floats, factor: Floats) -> Floats:
+    scaled = means * factor
+
+    def measure(rows: slice) -> Floats:
+        return distances_to_means(points[rows] * factor, labels[rows], scaled)
+
+    return np.concatenate(map_blocks(measure, *points.shape))
+
+
+def _has_real_clusters(sizes: Ints) -> bool:
+    """Whether nine rows in ten are in clusters of some size, which makes a tiny one the exception."""
+    return bool(sizes[sizes >= _SELF_JUDGING_ROWS].sum() >= 0.9 * sizes.sum())
+
+
+def _fences(grouped: list[Floats], sizes: Ints) -> Floats:
+    """For each cluster, a distance that none of its rows would pass if they were normally distributed."""
+    middle, scale = np.array([_middle_and_scale(distances) for distances in grouped]).T
+    small = sizes < _SELF_JUDGING_ROWS
+    if small.any():
+        pooled_middle, pooled_scale = _middle_and_scale(np.concatenate(grouped))
+        middle[small] = np.maximum(middle[small], pooled_middle)
+        scale[small] = np.maximum(scale[small], pooled_scale)
+    # The farthest of n ordinary rows grows as sqrt(2 ln n); a scale from few rows needs more slack.
+    steps = np.sqrt(2 * np.log(sizes.sum())) + 2 + 10 / np.sqrt(sizes)
+    fences: Floats = np.maximum(middle + steps * scale, 1.0)
+    return fences
+
+
+def _middle_and_scale(distances: Floats) -> tuple[float, float]:
+    """The median, and a standard deviation read from the upper side that a tenth of the rows cannot move."""
+    last = len(distances) - 1
+    upper = np.partition(distances, last // 2)[last // 2 :]
+    middle = upper[0]
+    rank = last * 9 // 10 - last // 2
+    scale = (np.partition(upper, rank)[rank] - middle) / _NORMAL_NINTH_DECILE
+    if scale <= _ROUNDING * middle:  # mostly copies of one row
+        scale = distances.std()
+    return middle, max(scale, middle / 20)
+
+
+def _most_central(labelling: Labelling, rows: Ints, distances: Floats) -> int:
+    """Ties go by the rows' content, not their order. Rows of no weight, or with gaps, are a last resort."""
+    weights, imputed = labelling.problem.features.weights, labelling.problem.features.imputed
+    if weights is not None and (counted := weights[rows] > 0).any():
+        rows, distances = rows[counted], distances[counted]
+    if imputed is not None and (complete := ~imputed[rows]).any():
+        rows, distances = rows[complete], distances[complete]
+    nearest = rows[distances <= distances.min() * (1 + _ROUNDING)]
+    return int(nearest[labelling.problem.keys[nearest].argmin()])

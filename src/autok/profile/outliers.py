@@ -1,0 +1,39 @@
+"""List the outliers, each with the column that gives it away."""
+
+import numpy as np
+
+from autok.core.labelling import Labelling
+from autok.numeric.arrays import Ints
+from autok.profile.outlier_scores import OutlierScores, as_stated
+from autok.result import Outlier, Outliers
+
+_LISTED = 100
+_HIGHEST_SCORE = 1e6  # a cluster of identical rows has no reach, so any other row is endlessly far
+
+
+def list_outliers(labelling: Labelling, remoteness: OutlierScores, numbers: Ints) -> Outliers:
+    """`numbers` holds the user's number for each usable row."""
+    features = labelling.problem.features
+    scores = np.minimum(remoteness.scores, _HIGHEST_SCORE).round(3)
+    listed = np.lexsort((labelling.problem.keys[remoteness.outliers], -scores))[:_LISTED]
+    rows, homes = remoteness.outliers[listed], remoteness.homes[listed]
+    models = remoteness.typical[homes]
+    values, expected = as_stated(features, rows, models), features.values[models]
+    # An outlier inflates its own column's spread, so the clustered space is the better yardstick.
+    space = labelling.partition.space
+    gaps = np.abs(space.straighten(values) - space.straighten(expected)) * space.factor
+    columns = gaps.argmax(axis=1)
+    return Outliers(
+        count=len(scores),
+        rows=[
+            Outlier(
+                row=numbers[row],
+                cluster=labelling.labels[row],
+                score=scores[listed[place]],
+                column=features.names[column],
+                value=values[place, column],
+                expected=expected[place, column],
+            )
+            for place, (row, column) in enumerate(zip(rows, columns, strict=True))
+        ],
+    )

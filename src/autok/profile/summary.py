@@ -1,0 +1,73 @@
+"""Turn labelled rows into the result."""
+
+import numpy as np
+
+from autok.core.labelling import Labelling
+from autok.indices.cs import estimate_cs
+from autok.notes import Note
+from autok.profile.profiles import profile_clusters
+from autok.result import ClusterProfile, Result, Structure
+from autok.tables import Encoder, Table, category_columns
+from autok.version import __version__
+
+
+def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
+    problem, partition = labelling.problem, labelling.partition
+    cs, cs_estimated = estimate_cs(labelling.points, labelling.labels) if labelling.k > 1 else (None, False)
+    profiles = profile_clusters(labelling, category_columns(table, encoder))
+    silhouette = _mean_silhouette(profiles.clusters)
+    result = Result(
+        k=labelling.k,
+        structure=partition.structure or _structure(silhouette),
+        explanation=partition.explanation,
+        sizes=labelling.sizes.tolist(),
+        columns=problem.features.names,
+        centers=labelling.centers.tolist(),
+        cs=cs if cs is not None and np.isfinite(cs) else None,
+        cs_estimated=cs_estimated,
+        silhouette=silhouette,
+        fe_count=partition.fe_count,
+        fe_to_target=partition.fe_to_target,
+        method=problem.spec.method,
+        objective=problem.spec.chosen_objective,
+        stopped_by=problem.monitor.interrupted_by or partition.stopped_by,
+        notes=[*problem.features.notes, *partition.notes, *_search_notes(labelling)],
+        clusters=profiles.clusters,
+        separating_columns=profiles.separating_columns,
+        outliers=profiles.outliers,
+        alternatives=partition.alternatives,
+        scores=partition.scores,
+        history=partition.history,
+        version=__version__,
+        seconds=problem.monitor.seconds,
+    )
+    result.labels = labelling.input_labels.tolist()  # assigned, as validating millions of integers is slow
+    return result
+
+
+def _mean_silhouette(clusters: list[ClusterProfile]) -> float | None:
+    parts = [cluster.share * cluster.silhouette for cluster in clusters if cluster.silhouette is not None]
+    return sum(parts) if parts else None
+
+
+def _structure(silhouette: float | None) -> Structure:
+    """Kaufman and Rousseeuw's reading of the mean silhouette."""
+    if silhouette is None:
+        return "none"
+    return "strong" if silhouette > 0.7 else "moderate" if silhouette > 0.5 else "weak"
+
+
+def _search_notes(labelling: Labelling) -> list[Note]:
+    spec, k = labelling.problem.spec, labelling.k
+    low, high = spec.k_range
+    notes = []
+    if k == high > low:
+        message = f"K is at its upper bound, {high}. There may be more clusters: raise k_max to look."
+        notes.append(Note(code="k_max_reached", message=message))
+    if k < low:
+        message = f"The rows form only {k} cluster{'s' * (k > 1)}, fewer than the {low} asked for."
+        notes.append(Note(code="k_min_not_reached", message=message))
+    if labelling.problem.monitor.interrupted_by == "time_limit":
+        message = f"The search stopped at the time limit of {spec.time_limit:g} s; this is its best so far."
+        notes.append(Note(code="time_limit_reached", message=message))
+    return notes

@@ -1,0 +1,85 @@
+"""Read a column as the levels of a category."""
+
+import re
+import unicodedata
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from autok.numeric.arrays import Floats
+from autok.tables.infer.numerals import MISSING
+
+_MISSING = re.compile(MISSING)
+_TRAILING_ZEROS = re.compile(r"(-?[0-9]+)(?:\.0+|(\.[0-9]*[1-9])0+)")
+_FEW_ROWS = 1000  # up to here, Python is quicker than starting polars
+_MOST_COUNTED = 2000
+
+
+class LevelCounts(NamedTuple):
+    """How often a column's levels occur."""
+
+    counts: Counter[str]  # of the commonest, if there are thousands
+    distinct: int
+    missing: int
+
+    def commonest(self, most: int) -> list[str]:
+        """In alphabetical order."""
+        return sorted(sorted(self.counts, key=lambda level: (-self.counts[level], level))[:most])
+
+
+def level_of(cell: object) -> str | None:
+    """A cell's level, spelled the same whatever format it came in; none where the cell is missing."""
+    text = "" if cell is None else unicodedata.normalize("NFC", str(cell).strip())
+    if _MISSING.match(text):
+        return None
+    if number := _TRAILING_ZEROS.fullmatch(text):
+        return number[1] + (number[2] or "")
+    return text.lower() if text.lower() in ("true", "false") else text
+
+
+def as_levels(column: pl.Series) -> pl.Series:
+    if len(column) <= _FEW_ROWS:
+        return pl.Series("level", [level_of(cell) for cell in column.to_list()], pl.String)
+    cells = column.unique().drop_nulls()
+    levels = pl.Series([level_of(cell) for cell in cells.to_list()], dtype=pl.String)
+    text = column.cast(pl.String).rename("level")
+    return text.replace_strict(cells.cast(pl.String), levels, default=None, return_dtype=pl.String)
+
+
+def count_levels(column: pl.Series) -> LevelCounts:
+    if len(column) <= _FEW_ROWS:
+        cells, uncounted = list(Counter(column.to_list()).items()), 0
+    else:
+        column, uncounted = _commonest_cells(column)
+        cells = column.rename("cell").value_counts().rows()
+    counts: Counter[str] = Counter()
+    for cell, count in cells:
+        counts[level_of(cell) or ""] += count
+    missing = counts.pop("", 0)
+    return LevelCounts(counts, len(counts) + uncounted, missing)
+
+
+def _commonest_cells(column: pl.Series) -> tuple[pl.Series, int]:
+    """The gaps and the cells that hold the commonest values, and how many values that leaves out."""
+    hashes = column.cast(pl.String).hash()  # far quicker to count than a million different texts
+    distinct, counts = np.unique(hashes.drop_nulls().to_numpy(), return_counts=True)
+    if len(distinct) <= _MOST_COUNTED:
+        return column, 0
+    kept = distinct[np.argsort(-counts, kind="stable")[:_MOST_COUNTED]]
+    cells = column.filter(hashes.is_in(pl.Series(kept).implode()) | column.is_null())
+    return cells, len(distinct) - len(kept)
+
+
+def indicators(column: pl.Series, levels: list[str]) -> list[Floats]:
+    """A 0/1 column for each of `levels`: all 0 for any other level, and all NaN where the cell is missing."""
+    if len(column) <= _FEW_ROWS:
+        places = {None: -1} | {level: place for place, level in enumerate(levels)}
+        codes = np.array([places.get(level_of(cell), len(levels)) for cell in column.to_list()])
+    else:
+        text = as_levels(column)
+        known = text.replace_strict(levels, range(len(levels)), default=len(levels), return_dtype=pl.Int32)
+        codes = np.where(text.is_null().to_numpy(), -1, known.to_numpy())
+    absent = np.where(codes < 0, np.float32("nan"), np.float32(0))
+    return [absent + (codes == place) for place in range(len(levels))]

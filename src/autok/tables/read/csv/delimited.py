@@ -1,0 +1,163 @@
+"""Read CSV and its kin as people save them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from autok.errors import InputError
+from autok.limits import Limits
+from autok.notes import Note
+from autok.read_options import ReadOptions
+from autok.tables.read.csv.decoding import is_code_page
+from autok.tables.read.csv.dialect import SEPARATORS, head_records, records, sniff, unalign
+from autok.tables.read.csv.grid import Grid, Irregular
+from autok.tables.read.header import Layout, find_layout, is_footnote, is_remark, skipped_note
+from autok.tables.read.totals import without_margins
+from autok.tables.table import Origin, Table, TrainingLayout, make_table, quoted
+
+_END_BYTES = 2**16  # how much of each end is looked at closely
+_BLANK_LINES = re.compile(rb"\n[\r\n]+")
+_LONE_RETURN = re.compile(rb"\r[^\n]")
+
+
+def read_delimited(
+    text: bytes, options: ReadOptions, limits: Limits, training_layout: TrainingLayout | None, encoding: str
+) -> Table:
+    """Read UTF-8 `text`. polars takes it as it is if it is regular; if not, it is tidied first."""
+    if _LONE_RETURN.search(text, 0, _END_BYTES):
+        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    delimiter = options.delimiter or sniff(
+        text, training_layout.origin.options.delimiter if training_layout else None
+    )
+    text, separator = unalign(text) if delimiter == "space" else (text, SEPARATORS[delimiter])
+    head = head_records(text, separator, limits)
+    rows = [[cell.strip() for cell in cells] for _, cells in head]
+    layout = find_layout(rows, options.header, training_layout)
+    sample = [row for row in rows[layout.start :] if any(row)]
+    layout = _fit_header(layout, sample, delimiter)
+    limits.check_shape(0, layout.width)
+    if options.header is None and options.delimiter is None and delimiter == ",":
+        _refuse_split_decimals(rows, layout, [line for line, _ in head])
+    skipped = head[layout.start - 1][0] if layout.start else 0
+    text, footnotes = _without_tail(text, separator, layout.width)
+    scan = partial(Grid.scan, width=layout.width, sample=sample, decimal=options.decimal, limits=limits)
+    grid, columns, first_line = _parse(scan, text, separator, skipped, layout.width, limits)
+    if grid.has_line_breaks:
+        first_line = None
+    notes = layout.notes
+    if options.encoding is None and is_code_page(encoding):
+        message = f"The text was read as {encoding}. If its letters look wrong, set encoding."
+        notes.append(Note(code="encoding_detected", message=message))
+    notes += skipped_note(footnotes, "below")
+    found = ReadOptions.model_validate(
+        {"header": options.header, "delimiter": delimiter, "decimal": options.decimal, "encoding": encoding}
+    )
+    origin = Origin(options=found, first_line=first_line)
+    table = make_table(layout.headers, columns, origin, notes)
+    return without_margins(replace(table, source=grid))
+
+
+def _parse(
+    scan: Callable[[bytes, str, int], tuple[Grid, list[pl.Series]]],
+    text: bytes,
+    separator: str,
+    skipped: int,
+    width: int,
+    limits: Limits,
+) -> tuple[Grid, list[pl.Series], int | None]:
+    """Take the quickest way that works, and give the first row's line if the rest follow without a gap."""
+    with suppress(Irregular):
+        return *scan(text, separator, skipped), skipped + 1
+    rows = text.split(b"\n", skipped)[-1]
+    if b'"' not in rows:  # or a blank line might be inside a cell
+        with suppress(Irregular):
+            return *scan(_BLANK_LINES.sub(b"\n", rows).lstrip(b"\r\n"), separator, 0), None
+    text, first_line = _tidy(text, separator, skipped, width, limits)
+    return *scan(text, ",", 0), first_line
+
+
+def _fit_header(layout: Layout, sample: Sequence[Sequence[str]], delimiter: str) -> Layout:
+    """Make the header and the width agree. Where they cannot, the header holds and the rows are ragged."""
+    headers = layout.headers
+    if headers is None or len(headers) == layout.width:
+        return layout
+    if headers[0] == "#" and len(headers) == layout.width + 1:  # as NumPy writes a header
+        return layout._replace(headers=headers[1:])
+    if not any(headers[layout.width :]) and len(headers) > layout.width:
+        return layout._replace(headers=headers[: layout.width])
+    if len(headers) < layout.width and not any(any(row[len(headers) :]) for row in sample):
+        return layout._replace(headers=headers + [""] * (layout.width - len(headers)))
+    row_names = len({row[0] for row in sample}) == len(sample) and delimiter in ("tab", "space")
+    if len(headers) == layout.width - 1 and row_names and len(sample) > 2:  # as R and pandas print tables
+        return layout._replace(headers=["", *headers])
+    return layout._replace(width=len(headers))
+
+
+def _refuse_split_decimals(rows: Sequence[Sequence[str]], layout: Layout, lines: Sequence[int]) -> None:
+    """One word above rows such as 1,5 may name one column, or be the title of two."""
+    start = layout.start
+    if layout.headers is None and start and len(rows[start - 1]) == 1 and layout.width == 2:
+        values = [",".join(row) for row in rows[start:] if row]
+        if all(re.fullmatch(r"-?[\d.]+(,\d+)?", value) for value in values):
+            message = (
+                f"line {lines[start]}: {quoted(values[0])} could be one number or two; "
+                "set delimiter to ';' for one column, or to ',' for two"
+            )
+            raise InputError(message, field="delimiter", row=1)
+
+
+def _without_tail(text: bytes, separator: str, width: int) -> tuple[bytes, list[str]]:
+    """`text` less the blank rows at its end, and less remarks that stand apart from the table."""
+    lines = text[-_END_BYTES:].splitlines(keepends=True)[1:]
+    cut = seen = 0
+    footnotes: list[str] = []
+    pending: list[str] = []
+    for raw in reversed(lines):
+        line = raw.decode().strip(f"{separator} \r\n\x1a")
+        cells = line.split(separator)
+        remark = is_remark(cells, width)
+        if line.endswith('"') or (line and not (remark or is_footnote(cells, width))):
+            break
+        seen += len(raw)
+        if line and not line.startswith("```"):
+            pending.insert(0, line)
+        if not line or remark or line.startswith(("# ", "```")):
+            cut, footnotes = seen, pending.copy()
+    return text[: len(text) - cut], footnotes
+
+
+def _tidy(text: bytes, separator: str, skipped: int, width: int, limits: Limits) -> tuple[bytes, int | None]:
+    """The rows as regular CSV, and the line of the first if they follow one another without a gap."""
+    tidied = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
+    writer = csv.writer(tidied)
+    count = first_line = last_line = 0
+    for seen, (line, cells) in enumerate(records(text, separator, limits), 1 - skipped):
+        limits.check_shape(seen, 0)
+        is_blank = len(cells) < max(2, width) and not "".join(cells).strip() and cells != [""] * width
+        if line <= skipped or is_blank:
+            continue
+        if len(cells) != width:
+            if cells[0].startswith("# "):
+                continue
+            cells = _mend(cells, width, separator, line, count + 1)
+        writer.writerow(cells)
+        count, first_line, last_line = count + 1, first_line or line, line
+    tidied.seek(0)
+    return tidied.buffer.read(), first_line if last_line - first_line == count - 1 else None
+
+
+def _mend(cells: list[str], width: int, separator: str, line: int, row: int) -> list[str]:
+    """Take out empty cells that doubled or trailing separators left; refuse any other ragged row."""
+    if separator.isspace() and len(filled := list(filter(None, cells))) == width:
+        return filled
+    if len(cells) > width and not any(cells[width:]):
+        return cells[:width]
+    count = f"{len(cells):,} value{'s' * (len(cells) > 1)}"
+    message = f"row {row} (line {line}) has {count}, but the table has {width:,} column{'s' * (width > 1)}"
+    raise InputError(message + "; is a quote left open?" * any("\n" in cell for cell in cells), row=row)

@@ -1,0 +1,128 @@
+"""Split delimited text into records."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from autok.errors import InputError
+from autok.limits import Limits
+from autok.tables.read.header import HEAD_ROWS
+
+SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
+
+_HEAD_BYTES = 2**20
+_SNIFFED_LINES = 4
+_SNIFFED_CHARACTERS = 2**12
+_LONGEST_CELL = 2**24
+_SPACED_DECIMALS = re.compile(r"^([^ ,;\t]+ )*-?\d+(,\d+)?( -?\d+(,\d+)?)+$")
+_SPACED_NUMBER = re.compile(r"\d | [-+.]?\d")
+_DISTRACTIONS = re.compile(r"[\0'~\\]|^ +|(?<= ) +")
+_PROSE = re.compile(r'[^\d,;|\t"]{40,}')
+_LONG_WORD = re.compile(r'[^\s,;|"]{24,}')
+_DIGITS = re.compile(r"\d+")
+_COMMENTS = re.compile(rb"(?:# .*\n){1,1000}")
+_WIDE_GAP = re.compile(rb"[ \t]{2,}|\t")
+_MARGINS = re.compile(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)")
+
+csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+
+
+def sniff(text: bytes, usual: str | None) -> str:
+    """The name of the delimiter. `usual` is the training file's, which holds for a lone line that has it."""
+    from clevercsv import Detector
+
+    lines = [line for line in _first_lines(text) if line.strip() and not line.startswith(("```", "# "))]
+    lines = [
+        _outline(line) for line in lines[:_SNIFFED_LINES] + lines[_SNIFFED_LINES:][-2 * _SNIFFED_LINES :]
+    ]
+    if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
+        return usual
+    # Titles mislead, so the sniffer sees the later lines.
+    count = min(_SNIFFED_LINES, _SNIFFED_CHARACTERS // max([1, *map(len, lines)]))
+    dialect = Detector().detect(
+        "\n".join(lines[-count:]), delimiters=_candidates(lines), method="consistency"
+    )
+    if dialect is None:
+        raise InputError("it is not clear what separates the columns; set delimiter", field="delimiter")
+    names = {separator: name for name, separator in SEPARATORS.items()}
+    return names.get(dialect.delimiter or "", ",")  # a single column has none
+
+
+def _outline(line: str) -> str:
+    """A line less what slows or distracts the sniffer: prose, long words, digits, padding, other quotes."""
+    line = _PROSE.sub("text", _DISTRACTIONS.sub("", line[: 16 * _SNIFFED_CHARACTERS]))
+    return _LONG_WORD.sub("word", _DIGITS.sub("1", line))[:_SNIFFED_CHARACTERS].rstrip(" ")
+
+
+def _candidates(lines: list[str]) -> list[str]:
+    """Commas and spaces are common inside cells, so each must be in more lines than any rarer mark."""
+    candidates: list[str] = []
+    most = 0
+    for separator in "\t;|,":
+        if (count := sum(separator in line for line in lines)) > most:
+            candidates, most = [*candidates, separator], count
+    starts = [" ".join(line.split(" ", 8)[:8]) for line in lines]
+    if candidates == [","] and sum(bool(_SPACED_DECIMALS.search(start)) for start in starts) >= most:
+        return [" "]
+    spaced_numbers = sum(bool(_SPACED_NUMBER.search(line)) for line in lines)
+    return [*candidates, " "] if 2 * spaced_numbers >= len(lines) >= 2 * most else candidates
+
+
+def unalign(text: bytes) -> tuple[bytes, str]:
+    """Space-aligned text, and its separator: a tab if the gaps are wide, so that cells may hold spaces."""
+    lines = [line.encode() for line in _first_lines(text) if line.strip()]
+    if any(_MARGINS.search(line) for line in lines):
+        text = _MARGINS.sub(b"", text)
+    lines = [line.strip() for line in lines[len(lines) // 4 :]]
+    gaps = {len(_WIDE_GAP.findall(line)) for line in lines}
+    if len(gaps) == 1 and gaps != {0} and not any(re.search(rb"\d [-\d]", line) for line in lines):
+        return _WIDE_GAP.sub(b"\t", text), "\t"
+    return text.replace(b"\t", b" "), " "
+
+
+def records(text: bytes, separator: str, limits: Limits) -> Iterator[tuple[int, list[str]]]:
+    """Each record's last line, from 1, and its cells."""
+    last_line = 0
+
+    def lines() -> Iterator[str]:
+        for line in io.TextIOWrapper(io.BytesIO(text), "utf-8", newline=""):
+            if len(line) > _HEAD_BYTES and line.count(separator) > _HEAD_BYTES:  # too many to make a list of
+                limits.check_shape(0, line.count(separator))
+            yield line
+        if reader.line_num > last_line:
+            raise csv.Error
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            last_line = reader.line_num
+            yield last_line, cells
+    except csv.Error:
+        raise InputError(
+            f"line {last_line + 1} has a cell that does not end; is a quote left open?"
+        ) from None
+
+
+def head_records(text: bytes, separator: str, limits: Limits) -> list[tuple[int, list[str]]]:
+    """The first records: fewer of them, the wider they are."""
+    head, cells_read, most = [], 0, HEAD_ROWS + _leading_comments(text)
+    for line, cells in records(text, separator, limits):
+        head.append((line, cells))
+        cells_read += len(cells)
+        if len(head) == most or (cells_read > 20_000 and len(head) > 7):
+            break
+    return head
+
+
+def _leading_comments(text: bytes) -> int:
+    """Instruments and agencies put pages of them above a table."""
+    found = _COMMENTS.match(text, 0, _HEAD_BYTES)
+    return found[0].count(b"\n") if found else 0
+
+
+def _first_lines(text: bytes) -> list[str]:
+    stream = io.TextIOWrapper(io.BytesIO(text[:_HEAD_BYTES]), "utf-8", "ignore")
+    lines = [line.rstrip("\n") for line in islice(stream, HEAD_ROWS + _leading_comments(text))]
+    return lines[:-1] if len(lines) > 1 and len(text) > _HEAD_BYTES else lines

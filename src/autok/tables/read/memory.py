@@ -1,0 +1,158 @@
+"""Make a table of an array, a frame or rows that are already in memory."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autok.errors import InputError
+from autok.limits import DEFAULT_LIMITS, Limits
+from autok.tables.python_columns import FLAT_TYPES, PythonColumns
+from autok.tables.table import Origin, Table, make_table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_FEW_ROWS = 100
+_MATRIX = Origin(matrix=True)
+
+
+def as_table(data: Any, limits: Limits = DEFAULT_LIMITS) -> Table:
+    """Take an array (without copying it), a pandas, polars or Arrow frame, or rows as lists or dicts."""
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, list | tuple):
+        return _from_rows(data, limits)
+    if isinstance(data, Mapping):
+        return _from_mapping(data, limits)
+    # Whoever holds a frame has imported its library.
+    if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame | pandas.Series):
+        return _from_pandas(pandas.DataFrame(data), limits)
+    if hasattr(data, "__arrow_c_stream__"):
+        import polars as pl
+
+        frame = pl.DataFrame(data)
+        return from_columns(frame.columns, frame.get_columns(), limits)
+    if isinstance(data, np.ma.MaskedArray):
+        data = np.where(np.ma.getmaskarray(data), np.nan, data.data)
+    if hasattr(data, "__array__"):
+        return from_array(np.asarray(data), limits, _MATRIX)
+    hint = "; read a file with autok.tables.read_table" if isinstance(data, str | bytes | PathLike) else ""
+    raise InputError(
+        f"data must be an array, a frame or a list of rows, not {type(data).__name__}{hint}", field="data"
+    )
+
+
+def from_array(array: NDArray[Any], limits: Limits, origin: Origin) -> Table:
+    if array.ndim == 1 and array.dtype.names:
+        return _from_mapping({name: array[name].tolist() for name in array.dtype.names}, limits)
+    if array.ndim not in (1, 2):
+        raise InputError(f"an array must have rows and columns, not {array.ndim} dimensions", field="data")
+    array = array[:, None] if array.ndim == 1 else array
+    limits.check_shape(*array.shape)
+    if array.dtype.kind in "OUS":
+        return _from_rows((array.astype(str) if array.dtype.kind == "S" else array).tolist(), limits)
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"an array of {array.dtype} cannot be clustered", field="data")
+    if not array.dtype.isnative or array.dtype.char in "?eg":  # types that Arrow has no numbers for
+        array = array.astype(np.float64)
+    return make_table(None, array, origin)
+
+
+def from_columns(headers: Sequence[str] | None, columns: "list[pl.Series]", limits: Limits) -> Table:
+    from autok.tables.read.nesting import flatten
+
+    limits.check_shape(len(columns[0]) if columns else 0, len(columns))
+    # polars takes a name such as * for a pattern, so the columns themselves go unnamed.
+    return make_table(*flatten(headers, [column.rename("") for column in columns], limits))
+
+
+def _from_pandas(frame: Any, limits: Limits) -> Table:
+    import polars as pl
+
+    limits.check_shape(*frame.shape)
+    columns = []
+    for _, column in frame.items():
+        column = column.sparse.to_dense() if hasattr(column.dtype, "fill_value") else column
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+            columns.append(pl.Series(column.to_numpy(), nan_to_null=True))
+        elif column.dtype == "category":
+            columns.append(pl.Series(column.astype("string")).cast(pl.Categorical))
+        elif column.dtype == object:
+            columns.append(_series(column.where(column.notna(), None).tolist()))
+        else:
+            columns.append(pl.Series(column if column.dtype.kind in "biufmM" else column.astype("string")))
+    unnamed = list(frame.columns) == list(range(frame.shape[1]))
+    return from_columns(None if unnamed else [str(name) for name in frame.columns], columns, limits)
+
+
+def _from_mapping(columns: Mapping[Any, Any], limits: Limits) -> Table:
+    if not all(isinstance(column, list | tuple | np.ndarray) for column in columns.values()):
+        return _from_rows([columns], limits)
+    lengths = {str(name): len(column) for name, column in columns.items()}
+    longest = max(lengths.values(), default=0)
+    limits.check_shape(longest, len(columns))
+    for name, length in lengths.items():
+        if length < longest:
+            raise InputError(f"column {name!r} has {length} values, but another has {longest}", column=name)
+    return from_columns(list(lengths), [_series(list(column)) for column in columns.values()], limits)
+
+
+def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
+    if not rows:
+        raise InputError("the table has no rows", field="data")
+    limits.check_shape(len(rows), 0)
+    shapes = {kind: _shape(kind) for kind in set(map(type, rows))}
+    shape = shapes[type(rows[0])]
+    if len(set(shapes.values())) > 1:
+        row = next(number for number, row in enumerate(rows, 1) if shapes[type(row)] != shape)
+        raise InputError(f"row {row} is not {shape}, as the first row is", field="data", row=row)
+    headers = None
+    if shape == "an object":
+        keys = list(dict.fromkeys(chain.from_iterable(rows)))
+        limits.check_shape(len(rows), len(keys))
+        if len(rows) * len(keys) > 4 * sum(map(len, rows)):  # keys that most rows lack
+            limits.check_bytes(8 * len(rows) * len(keys), "the table, with every key in every row,")
+        headers, rows = [str(key) for key in keys], [list(map(row.get, keys)) for row in rows]
+    elif shape == "a single value":
+        rows = [[value] for value in rows]
+    width = len(rows[0])
+    limits.check_shape(len(rows), width)
+    if len(set(map(len, rows))) > 1:
+        row = next(number for number, row in enumerate(rows, 1) if len(row) != width)
+        message = f"row {row} has {len(rows[row - 1])} values, but the first row has {width}"
+        raise InputError(message, field="data", row=row)
+    if shape == "an array" and _starts_with_names(rows):
+        headers, rows = list(rows[0]), rows[1:]
+    kinds = set(map(type, chain.from_iterable(rows)))
+    if kinds == {float}:
+        return make_table(headers, np.array(rows))
+    if kinds <= FLAT_TYPES and len(rows) <= _FEW_ROWS:
+        return make_table(headers, PythonColumns(list(zip(*rows, strict=True))))
+    return from_columns(headers, [_series(column) for column in zip(*rows, strict=True)], limits)
+
+
+def _starts_with_names(rows: Sequence[Any]) -> bool:
+    """Whether the first row is a header, as spreadsheets' APIs give one: distinct words over numbers."""
+    first = rows[0]
+    if not all(type(cell) is str for cell in first) or len(set(first)) < len(first):
+        return False
+    from autok.tables.read.header import names_numbers
+
+    return names_numbers(first, [[str(cell) for cell in row] for row in rows[1:_FEW_ROWS]])
+
+
+def _shape(kind: type) -> str:
+    if issubclass(kind, Mapping):
+        return "an object"
+    return "an array" if issubclass(kind, list | tuple | np.ndarray) else "a single value"
+
+
+def _series(values: Sequence[Any]) -> "pl.Series":
+    from autok.tables.read.nesting import series_of
+
+    return series_of(values)

@@ -1,0 +1,1 @@
+"""The user's rows, written back with their clusters."""

@@ -1,0 +1,36 @@
+"""The rows and the plane that the scatter shows."""
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import pdist
+
+from autok.profile.chart_data import make_chart_data
+from tests.report.labellings import around, labelled
+
+
+def test_two_columns_are_shown_as_they_are():
+    values, labels = around([[0, 100], [9, 300]])
+    chart_data = make_chart_data(labelled(values, labels, names=["a", "b"], usable=np.arange(81) > 0))
+    rows = np.array(chart_data.rows) - 2
+    assert (chart_data.x.columns, chart_data.y.columns, sorted(rows)) == (["a"], ["b"], list(range(80)))
+    assert np.array_equal(np.column_stack([chart_data.x.values, chart_data.y.values]), values[rows])
+    assert chart_data.labels == labels[rows].tolist()
+
+
+def test_a_projection_keeps_the_clusters_apart_among_useless_columns():
+    centers = np.zeros((3, 60))
+    centers[1, :2], centers[2, 2:4] = 12, 12
+    labelling = labelled(*around(centers, each=200))
+    chart_data = make_chart_data(labelling)
+    flat, labels = np.column_stack([chart_data.x.values, chart_data.y.values]), np.array(chart_data.labels)
+    means = [flat[labels == cluster].mean(axis=0) for cluster in range(3)]
+    assert pdist(means) == pytest.approx(pdist(labelling.means), rel=0.05)
+    assert {*chart_data.x.columns, *chart_data.y.columns} <= {"x0", "x1", "x2", "x3"}
+
+
+def test_a_sample_keeps_small_clusters_and_some_noise():
+    labels = np.repeat([0, 1, -1], [50_000, 3, 1000])
+    chart_data = make_chart_data(labelled(np.random.default_rng(0).normal(size=(len(labels), 3)), labels))
+    assert len(chart_data.rows) < 2000
+    assert (set(chart_data.labels), chart_data.n_noise) == ({-1, 0, 1}, 1000)
+    assert chart_data.labels == labels[np.array(chart_data.rows) - 1].tolist()
