@@ -32,17 +32,17 @@ def silhouette(candidate: Candidate) -> float:
 def scores(path: Path) -> dict[str, float]:
     with np.load(path) as data:
         X, references = data["X"].astype(float), data["labels"]
-    slate = generate_candidates(Problem(prepare(as_table(X), Spec())[1], Spec()))
-    rows = slate.sample.rows[slate.kept]
+    proposed = generate_candidates(Problem(prepare(as_table(X), Spec())[1], Spec()))
+    rows = proposed.sample.rows[proposed.kept]
 
     def rand(labels):
         return max(adjusted_rand_score(y[y > 0], labels[y > 0]) for y in references[:, rows])
 
-    rands = np.array([rand(candidate.labels) for candidate in slate.candidates])
+    rands = np.array([rand(candidate.labels) for candidate in proposed.candidates])
     return {
-        "the highest silhouette": rands[np.argmax([silhouette(c) for c in slate.candidates])],
-        "the most agreement with other candidates": rands[slate.agreement.rand.mean(axis=1).argmax()],
-        "the judge": rands[judge(slate.evidence, slate.agreement).preference.argmax()],
+        "the highest silhouette": rands[np.argmax([silhouette(c) for c in proposed.candidates])],
+        "the most agreement with other candidates": rands[proposed.agreement.rand.mean(axis=1).argmax()],
+        "the judge": rands[judge(proposed.features, proposed.agreement).preference.argmax()],
         "the best candidate": rands.max(),
         "the best, with `tlbo`'s answer added": max(
             rands.max(), rand(AutoCluster(method="tlbo").fit_predict(X)[rows])

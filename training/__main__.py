@@ -1,4 +1,4 @@
-"""Generate the examples, train the judge's panel, write it into the package, and score it on unseen sets."""
+"""Generate examples, train the judge, write it into the package, and score it on unseen sets."""
 
 import argparse
 from collections import defaultdict
@@ -22,7 +22,7 @@ def print_scores(examples: Sequence[Example]) -> None:
     by_kind = defaultdict(list)
     for example in filter(is_learnable, examples):
         agreement = Agreement(example.together.astype(np.float32))
-        verdict = judge(example.evidence.astype(np.float32), agreement)
+        verdict = judge(dict(zip(example.names, example.features.T, strict=True)), agreement)
         winner, divided = verdict.preference.argmax(), verdict.has_structure
         right = (example.counts[winner] if divided else 1) == example.true_k
         by_kind[example.kind].append((example.rand[winner] * divided, example.rand.max(), right))
@@ -41,9 +41,11 @@ def main() -> None:
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         made = list(pool.map(make_example, range(args.sets), chunksize=50))
     unseen, seen = ([e for e in part if e] for part in (made[:HELD_OUT], made[HELD_OUT:]))
-    panel = [train(seen, args.epochs, seed) for seed in range(args.networks)]
-    stacked = {name: np.stack([network[name] for network in panel]).astype(np.float16) for name in panel[0]}
-    np.savez_compressed(WEIGHTS, allow_pickle=False, **stacked)
+    ensemble = [train(seen, args.epochs, seed) for seed in range(args.networks)]
+    stacked = {
+        name: np.stack([network[name] for network in ensemble]).astype(np.float16) for name in ensemble[0]
+    }
+    np.savez_compressed(WEIGHTS, allow_pickle=False, features=np.array(seen[0].names), **stacked)
     print_scores(unseen)
 
 

@@ -1,4 +1,4 @@
-"""Turn generated data sets into what the judge learns from: slates whose candidates have known worth."""
+"""Turn generated data sets into what the judge learns from: candidates of known worth."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,8 @@ from training.generators import generate
 class Example(NamedTuple):
     kind: str
     true_k: int
-    evidence: Floats
+    names: tuple[str, ...]
+    features: Floats
     together: Floats
     counts: Ints  # each candidate's K
     rand: Floats  # each candidate's adjusted Rand index against the classes
@@ -30,23 +31,24 @@ def make_example(seed: int) -> Example | None:
     kind, (values, classes) = generate(seed)
     spec = Spec(seed=seed)
     with core_allowance(lambda: 1), threadpool_limits(1):
-        slate = generate_candidates(Problem(prepare(as_table(values), spec)[1], spec))
-    if slate is None:
+        proposed = generate_candidates(Problem(prepare(as_table(values), spec)[1], spec))
+    if proposed is None:
         return None
-    classes = classes[slate.sample.rows[slate.kept]]
+    classes = classes[proposed.sample.rows[proposed.kept]]
     known = classes >= 0
     classes = np.unique(classes[known], return_inverse=True)[1]
     true_k = int(classes.max()) + 1
     tables = [
         np.bincount(classes * c.k + c.labels[known], minlength=true_k * c.k).reshape(true_k, c.k)
-        for c in slate.candidates
+        for c in proposed.candidates
     ]
     return Example(
         kind,
         true_k,
-        slate.evidence.astype(np.float16),
-        slate.agreement.together.astype(np.float16),
-        np.array([candidate.k for candidate in slate.candidates]),
+        tuple(proposed.features),
+        np.array(list(proposed.features.values()), np.float16).T,
+        proposed.agreement.together.astype(np.float16),
+        np.array([candidate.k for candidate in proposed.candidates]),
         np.array([_adjusted_rand(table) for table in tables]),
         np.array([_matching(table) for table in tables]),
     )

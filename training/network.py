@@ -14,7 +14,7 @@ from autok.numeric.arrays import Floats
 from training.examples import Example
 
 _STATE, _HIDDEN, _MESSAGE = 64, 128, 16
-_SLATE = 96  # candidates shown at once: a random part of a larger slate, which also keeps the judge general
+_SHOWN = 96  # candidates shown at once: a random part of a larger set, which also keeps the judge general
 _BATCH = 16
 _RECOVERABLE = 0.3  # classes that no candidate matches this well teach nothing
 _INPUT_NOISE = 0.12
@@ -22,8 +22,8 @@ _INPUT_NOISE = 0.12
 Weights = dict[str, Array]
 
 
-class Lesson(NamedTuple):
-    evidence: Floats
+class Batch(NamedTuple):
+    features: Floats
     related: Floats
     present: Floats
     worth: Floats
@@ -38,15 +38,15 @@ def is_learnable(example: Example) -> bool:
 def train(examples: Sequence[Example], epochs: int, seed: int) -> dict[str, Floats]:
     rng = np.random.default_rng(seed)
     examples = list(filter(is_learnable, examples))
-    evidence = np.vstack([example.evidence[::5] for example in examples]).astype(np.float32)
-    scaling = {"centre": evidence.mean(axis=0), "spread": evidence.std(axis=0) + 1e-2}
-    weights = _initial_weights(rng, evidence.shape[1])
+    features = np.vstack([example.features[::5] for example in examples]).astype(np.float32)
+    scaling = {"centre": features.mean(axis=0), "spread": features.std(axis=0) + 1e-2}
+    weights = _initial_weights(rng, features.shape[1])
     steps = epochs * (len(examples) // _BATCH)
     schedule = optax.warmup_cosine_decay_schedule(0, 3e-3, steps // 20, steps)
     optimiser = optax.chain(optax.clip_by_global_norm(1), optax.adamw(schedule, weight_decay=0.1))
 
     @jax.jit
-    def step(weights: Weights, state: optax.OptState, batch: Lesson) -> tuple[Weights, optax.OptState]:
+    def step(weights: Weights, state: optax.OptState, batch: Batch) -> tuple[Weights, optax.OptState]:
         gradient = jax.grad(lambda w: jax.vmap(_loss, (None, 0))(w | scaling, batch).mean())(weights)
         updates, state = optimiser.update(gradient, state, weights)
         return optax.apply_updates(weights, updates), state
@@ -71,46 +71,44 @@ def _initial_weights(rng: np.random.Generator, width: int) -> Weights:
     return weights | {f"{name}_bias": np.zeros(shape[1], np.float32) for name, shape in shapes.items()}
 
 
-def _batches(examples: Sequence[Example], spread: Floats, rng: np.random.Generator) -> Iterator[Lesson]:
+def _batches(examples: Sequence[Example], spread: Floats, rng: np.random.Generator) -> Iterator[Batch]:
     order = rng.permutation(len(examples))
     for start in range(0, len(order) - _BATCH + 1, _BATCH):
-        lessons = [_lesson(examples[place], spread, rng) for place in order[start : start + _BATCH]]
-        yield Lesson(*map(np.stack, zip(*lessons, strict=True)))
+        parts = [_shown(examples[place], spread, rng) for place in order[start : start + _BATCH]]
+        yield Batch(*map(np.stack, zip(*parts, strict=True)))
 
 
-def _lesson(example: Example, spread: Floats, rng: np.random.Generator) -> Lesson:
-    shown = np.resize(rng.permutation(len(example.counts)), _SLATE)
+def _shown(example: Example, spread: Floats, rng: np.random.Generator) -> Batch:
+    shown = np.resize(rng.permutation(len(example.counts)), _SHOWN)
     worth = (
         0.75 * example.rand
         + 0.25 * example.matching
         + 0.04 * (example.counts == min(example.true_k, example.counts.max()))
     )
-    # One shift for the whole slate imitates data of another kind, and leaves the candidates' order alone.
+    # One shift for all candidates imitates data of another kind, and leaves the candidates' order alone.
     shift = rng.standard_normal(len(spread), np.float32) * spread * _INPUT_NOISE
-    return Lesson(
-        example.evidence[shown] + shift,
+    return Batch(
+        example.features[shown] + shift,
         relations(Agreement(example.together[shown][:, shown].astype(np.float32))),
-        (np.arange(_SLATE) < len(example.counts)).astype(np.float32),
+        (np.arange(_SHOWN) < len(example.counts)).astype(np.float32),
         worth[shown].astype(np.float32),
         example.rand[shown].clip(0, 1).astype(np.float32),
         np.array(example.true_k == 1, np.float32),
     )
 
 
-def _loss(weights: Weights, lesson: Lesson) -> Array:
-    preference, accuracy, structureless = forward(
-        jnp, weights, lesson.evidence, lesson.related, lesson.present
-    )
-    absent = 1e4 * (1 - lesson.present)
+def _loss(weights: Weights, batch: Batch) -> Array:
+    preference, accuracy, structureless = forward(jnp, weights, batch.features, batch.related, batch.present)
+    absent = 1e4 * (1 - batch.present)
     log_choice = jax.nn.log_softmax(preference - absent)
-    ideal = jax.nn.softmax(lesson.worth / 0.04 - absent)
-    regret = jnp.exp(log_choice) @ ((lesson.worth - absent).max() - lesson.worth)
-    choosing = (1 - lesson.structureless) * (-0.25 * ideal @ log_choice + 3 * regret)
+    ideal = jax.nn.softmax(batch.worth / 0.04 - absent)
+    regret = jnp.exp(log_choice) @ ((batch.worth - absent).max() - batch.worth)
+    choosing = (1 - batch.structureless) * (-0.25 * ideal @ log_choice + 3 * regret)
     # Estimates matter most for the candidates that get chosen.
-    emphasis = lesson.present / lesson.present.sum() + 0.5 * jax.lax.stop_gradient(jnp.exp(log_choice))
-    estimating = emphasis @ optax.sigmoid_binary_cross_entropy(accuracy, lesson.rand)
+    emphasis = batch.present / batch.present.sum() + 0.5 * jax.lax.stop_gradient(jnp.exp(log_choice))
+    estimating = emphasis @ optax.sigmoid_binary_cross_entropy(accuracy, batch.rand)
     return (
         choosing
         + 3 * estimating
-        + 0.5 * optax.sigmoid_binary_cross_entropy(structureless, lesson.structureless)
+        + 0.5 * optax.sigmoid_binary_cross_entropy(structureless, batch.structureless)
     )

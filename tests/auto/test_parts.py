@@ -77,5 +77,5 @@ def test_em_agrees_with_scikit_learn(tied):
 def test_training_examples_are_seeded_and_finite(seed):
     assert np.array_equal(generate(seed)[1].values, generate(seed)[1].values)
     example = make_example(seed)
-    assert np.isfinite(example.evidence).all()
-    assert len(example.evidence) == len(example.rand) == len(example.together)
+    assert np.isfinite(example.features).all()
+    assert len(example.features) == len(example.rand) == len(example.together)

@@ -17,10 +17,10 @@ _HEAVY_TAILS = 0.025
 _REFINING_CELLS = 2**20
 
 
-def fit_assigner(problem: Problem, candidate: Candidate, values: Floats, strays: float) -> Assigner:
+def fit_assigner(problem: Problem, candidate: Candidate, values: Floats, outliers: float) -> Assigner:
     """Centres if they will do, else Gaussians, else the labelled rows themselves, which are `values`.
 
-    `strays` is the share of the sample that was set aside.
+    `outliers` is the share of the sample that was set aside.
     """
     view, labels, family = candidate.proposer.view, candidate.labels, candidate.recipe.family
     space, points = view.scaling.space, view.points.astype(np.float64) * view.unit
@@ -28,7 +28,7 @@ def fit_assigner(problem: Problem, candidate: Candidate, values: Floats, strays:
     if family == "kmeans":
         return _refined_centres(problem, space, centres, points)
     # Gaussians of free shape would give every far row to the widest cluster, wherever it lies.
-    heavy_tails = strays > _HEAVY_TAILS
+    heavy_tails = outliers > _HEAVY_TAILS
     tied = family == "tied_mixture" or heavy_tails
     faithful = _FAITHFUL_WITH_HEAVY_TAILS if heavy_tails else _FAITHFUL
     if _reproduces(centres, points, labels, faithful):

@@ -1,4 +1,4 @@
-"""The slate: every candidate with its evidence, ready for the judge."""
+"""Every candidate with its features, ready for the judge."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -23,9 +23,9 @@ _FEWEST_ROWS = 4
 
 class CandidateSet(NamedTuple):
     sample: Sample
-    kept: Mask  # the sampled rows that candidates label; the rest are strays
+    kept: Mask  # the sampled rows that candidates label; the rest are outliers
     candidates: list[Candidate]
-    evidence: Floats
+    features: dict[str, Floats]
     agreement: Agreement
 
 
@@ -41,21 +41,17 @@ def generate_candidates(problem: Problem) -> CandidateSet | None:
     k_max = min(max(problem.k_range[1], METHODS["auto"].k_range[1]), int(kept.sum()) // 2)
     required: Collection[int] = set(problem.spec.k_range) - {*METHODS["auto"].k_range}
 
-    def examine(view: View) -> tuple[list[Candidate], Floats | None]:
+    def examine(view: View) -> tuple[list[Candidate], dict[str, Floats]]:
         candidates = propose(Proposer(view, k_max, seed), required, monitor)
-        return candidates, FeatureExtractor(view, sample.coded).extract(candidates) if candidates else None
+        return candidates, FeatureExtractor(view, sample.coded).extract(candidates) if candidates else {}
 
     hurried = monitor.should_stop(Progress(stage="searching", fraction=0.3))
     examined = parallel_map(examine, views[:1] if hurried else views)
     candidates = [candidate for found, _ in examined for candidate in found]
     if not candidates:
         return None
-    evidence = np.vstack([rows for _, rows in examined if rows is not None])
+    by_view = [features for _, features in examined if features]
+    features = {name: np.concatenate([each[name] for each in by_view]) for name in by_view[0]}
+    features["outlier_share"] = np.full(len(candidates), np.sqrt(1 - kept.mean()))
     agreement = measure_agreement(np.array([candidate.labels for candidate in candidates]))
-    return CandidateSet(
-        sample,
-        kept,
-        candidates,
-        np.column_stack([evidence, np.full(len(evidence), np.sqrt(1 - kept.mean()), np.float32)]),
-        agreement,
-    )
+    return CandidateSet(sample, kept, candidates, features, agreement)

@@ -20,7 +20,7 @@ _WORTH_OFFERING = 0.45  # of the winner's accuracy
 @dataclass(frozen=True)
 class Decision:
     problem: Problem
-    slate: CandidateSet
+    proposed: CandidateSet
     verdict: Verdict
 
     @property
@@ -30,7 +30,7 @@ class Decision:
 
     def ranking(self, low: int, high: int) -> list[int]:
         """The candidates with `low` to `high` clusters that are all large enough, best first."""
-        candidates, n_sampled = self.slate.candidates, len(self.slate.candidates[0].labels)
+        candidates, n_sampled = self.proposed.candidates, len(self.proposed.candidates[0].labels)
         fewest = (self.problem.spec.min_cluster_size or 0) * n_sampled / self.problem.n_rows
         favourite = candidates[self.favourite]
         if low > favourite.k:
@@ -46,13 +46,13 @@ class Decision:
     def presses_on_k_max(self, winner: int) -> bool:
         """Whether the winner stops short of `k_max`, yet a candidate at or past it is about as good."""
         k_max, accuracy = self.problem.spec.k_range[1], self.verdict.accuracy
-        counts = np.array([candidate.k for candidate in self.slate.candidates])
+        counts = np.array([candidate.k for candidate in self.proposed.candidates])
         rivals = accuracy[counts >= k_max]
         return bool(counts[winner] < k_max and (rivals >= accuracy[winner] - _AS_GOOD).any())
 
     def scores(self, winner: int) -> list[KScore]:
         """The estimated accuracy of the leader at each K, and k-means' inertia in the winner's view."""
-        proposer = self.slate.candidates[winner].proposer
+        proposer = self.proposed.candidates[winner].proposer
         inertias = {len(fit.centres): fit.inertia * proposer.view.unit**2 for fit in proposer.kmeans}
         scale = self.problem.n_rows / len(proposer.view.points)
         return [
@@ -62,8 +62,8 @@ class Decision:
 
     def alternatives(self, winner: int) -> list[Alternative]:
         """The best readings with another K that differ from the winner and from each other."""
-        rand, accuracy = self.slate.agreement.rand, self.verdict.accuracy
-        k = self.slate.candidates[winner].k
+        rand, accuracy = self.proposed.agreement.rand, self.verdict.accuracy
+        k = self.proposed.candidates[winner].k
         others = [i for count, i in self._leaders.items() if count != k]
         others = [i for i in others if accuracy[i] >= _WORTH_OFFERING * accuracy[winner]]
         chosen: list[int] = []
@@ -72,7 +72,7 @@ class Decision:
             fitting = [
                 i
                 for i in others
-                if np.sign(self.slate.candidates[i].k - k) in side
+                if np.sign(self.proposed.candidates[i].k - k) in side
                 and rand[i, [winner, *chosen]].max() < _TOO_ALIKE
             ]
             chosen += fitting[:1]
@@ -82,18 +82,19 @@ class Decision:
     @cached_property
     def _leaders(self) -> dict[int, int]:
         """What fixing each K would choose, best first."""
-        counts = {candidate.k for candidate in self.slate.candidates}
+        counts = {candidate.k for candidate in self.proposed.candidates}
         leaders = [i for k in counts for i in self.ranking(k, k)[:1]]
         return {
-            self.slate.candidates[i].k: i for i in sorted(leaders, key=lambda i: -self.verdict.preference[i])
+            self.proposed.candidates[i].k: i
+            for i in sorted(leaders, key=lambda i: -self.verdict.preference[i])
         }
 
     def _score(self, candidate: int) -> float:
         return round(float(self.verdict.accuracy[candidate]), 3)
 
     def _alternative(self, other: int, winner: int) -> Alternative:
-        k, nesting = self.slate.candidates[other].k, self.slate.agreement.nesting
-        if k < self.slate.candidates[winner].k:
+        k, nesting = self.proposed.candidates[other].k, self.proposed.agreement.nesting
+        if k < self.proposed.candidates[winner].k:
             how = "joins some of these clusters" if nesting[other, winner] > 0.9 else "regroups the rows"
             description = f"A coarser view, with {k} clusters, that {how}."
         else:

@@ -12,13 +12,13 @@ _AGREES = 0.9  # adjusted Rand index
 
 
 def explain(decision: Decision, winner: int) -> str:
-    slate = decision.slate
+    proposed = decision.proposed
     chosen, neighbours = (
-        slate.candidates[winner],
-        slate.candidates[winner].proposer.view.graph.neighbours.indices,
+        proposed.candidates[winner],
+        proposed.candidates[winner].proposer.view.graph.neighbours.indices,
     )
     together = (chosen.labels[neighbours] == chosen.labels[:, None]).mean()
-    alike = [slate.candidates[i] for i in np.flatnonzero(slate.agreement.rand[winner] >= _AGREES)]
+    alike = [proposed.candidates[i] for i in np.flatnonzero(proposed.agreement.rand[winner] >= _AGREES)]
     others = len(set[str]().union(*(candidate.families for candidate in alike)) - {chosen.recipe.family})
     support = (
         f"{others} of {len(FAMILIES) - 1} other methods find much the same"
@@ -29,7 +29,7 @@ def explain(decision: Decision, winner: int) -> str:
     return (
         f"{chosen.k} clusters, found by {FAMILIES[chosen.recipe.family]} on "
         f"{SCALINGS[chosen.proposer.view.scaling.name]}, "
-        f"were judged the best of {len(slate.candidates)} {among}: "
+        f"were judged the best of {len(proposed.candidates)} {among}: "
         f"{together:.0%} of each row's nearest neighbours share its cluster, and {support}."
     )
 
@@ -50,13 +50,13 @@ def scaling_notes(scaling: Scaling, names: list[str]) -> list[Note]:
 
 
 def search_notes(decision: Decision, winner: int) -> list[Note]:
-    n_rows, n_sampled = decision.problem.n_rows, len(decision.slate.sample.rows)
+    n_rows, n_sampled = decision.problem.n_rows, len(decision.proposed.sample.rows)
     notes = []
     if n_sampled < n_rows:
         message = f"The search needed {n_sampled:,} of the {n_rows:,} rows; every row was then labelled."
         notes.append(Note(code="sampled", message=message))
-    if strays := np.count_nonzero(~decision.slate.kept):
-        message = f"Stray rows ({strays:,}) had no say in the search, and then joined the closest cluster."
+    if outliers := np.count_nonzero(~decision.proposed.kept):
+        message = f"Stray rows ({outliers:,}) had no say in the search, and then joined the closest cluster."
         notes.append(Note(code="strays_set_aside", message=message))
     if decision.presses_on_k_max(winner):
         message = (

@@ -21,13 +21,13 @@ _ATTEMPTS = 8
 
 def fit(problem: Problem) -> Partition:
     """Takes time linear in the rows: the search sees at most a few thousand."""
-    slate = generate_candidates(problem)
-    if slate is None:
+    proposed = generate_candidates(problem)
+    if proposed is None:
         return _without_structure(problem, "no column, and no pair of columns, divides the rows", 0)
-    decision = Decision(problem, slate, judge(slate.evidence, slate.agreement))
-    count = len(slate.candidates)
+    decision = Decision(problem, proposed, judge(proposed.features, proposed.agreement))
+    count = len(proposed.candidates)
     problem.monitor.should_stop(
-        Progress(stage="judging", fraction=0.8, fe_count=count, k=slate.candidates[decision.favourite].k)
+        Progress(stage="judging", fraction=0.8, fe_count=count, k=proposed.candidates[decision.favourite].k)
     )
     if not decision.verdict.has_structure:
         reason = f"none of {count} candidate partitions stands out from what one group of rows would give"
@@ -47,10 +47,10 @@ def _without_structure(problem: Problem, reason: str, fe_count: int) -> Partitio
 
 def _adopt(decision: Decision, winner: int) -> Partition | None:
     """The winner as a partition of all rows, unless a cluster then comes out empty or too small."""
-    problem, slate = decision.problem, decision.slate
-    candidate, sampled = slate.candidates[winner], slate.sample.values[slate.kept]
+    problem, proposed = decision.problem, decision.proposed
+    candidate, sampled = proposed.candidates[winner], proposed.sample.values[proposed.kept]
     scaling, fewest = candidate.proposer.view.scaling, problem.spec.min_cluster_size
-    assigner = fit_assigner(problem, candidate, sampled, strays=1 - slate.kept.mean())
+    assigner = fit_assigner(problem, candidate, sampled, outliers=1 - proposed.kept.mean())
     labels = assigner.assign(scaling.space.transform(problem.features.values if fewest else sampled))
     if np.bincount(labels, minlength=candidate.k).min() < (fewest or 1):
         return None
@@ -62,7 +62,7 @@ def _adopt(decision: Decision, winner: int) -> Partition | None:
         scaling.space,
         assigner,
         explain(decision, winner),
-        fe_count=len(slate.candidates),
+        fe_count=len(proposed.candidates),
         structure=decision.structure(winner),
         stability=stability(problem, candidate.labels, candidate.k, refit),
         scores=decision.scores(winner),

@@ -25,7 +25,7 @@ FAMILIES = {
     "density": "cutting at valleys in density",
     "smooth_density": "cutting at broad valleys in density",
 }
-_TREE_FAMILIES = ("gaps", "fine_density", "density", "smooth_density")
+TREE_FAMILIES = ("gaps", "fine_density", "density", "smooth_density")
 _LADDER = (2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 15, 20, 27, 36)
 _EM_WORK = 5e7
 
@@ -63,8 +63,8 @@ class Proposer:
         if family in ("linkage", "spectral"):
             cut: Callable[[int], Ints] = getattr(self._cuts, family)
             return cut(min(k, len(self._cuts.linkage_strengths) + 1))
-        if family in _TREE_FAMILIES:
-            labels = self.view.trees[_TREE_FAMILIES.index(family)].cut(k)
+        if family in TREE_FAMILIES:
+            labels = self.view.trees[TREE_FAMILIES.index(family)].cut(k)
             return smoothed(labels, self.view.graph.neighbours.indices, 2) if "density" in family else labels
         n_rows, width = self.view.points.shape
         steps = int(np.clip(_EM_WORK / (n_rows * k * (width**2 + 40)), 5, 30))
@@ -87,7 +87,7 @@ class Proposer:
             "tied_mixture": {*range(2, 6), *shared},
         }
         narrow = self.view.graph.dimension < 3.5  # density says less in more dimensions
-        for family, tree in zip(_TREE_FAMILIES, self.view.trees, strict=True):
+        for family, tree in zip(TREE_FAMILIES, self.view.trees, strict=True):
             floor = 0.02 * tree.strengths[0] + 1e-9
             wanted[family] = {
                 *range(2, 9 if narrow else 4),

@@ -1,13 +1,27 @@
-"""Evidence from the neighbour graph: how thin and how sparse each cluster's border is."""
+"""Features from the neighbour graph: how thin and how sparse each cluster's border is."""
 
 import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
 
+BORDER_FEATURES = (
+    "edges_cut",
+    "shortest_edges_cut",
+    "affinity_cut",
+    "narrowest_gap",
+    "pass_over_mean",  # the densest way to another cluster, against the cluster's own density
+    "pass_over_peak",
+    "border_over_mean",
+    "density_step",  # across the border
+    "sparseness_variation",
+    "sparseness",
+    "border_rows",
+)
+
 
 @kernel
-def border_traits(
+def border_features(
     labels: Ints,
     k: int,
     indices: Ints,
@@ -17,12 +31,7 @@ def border_traits(
     levels: Floats,
     dimension: float,
 ) -> Floats:
-    """Eleven traits of each cluster. `lengths` are logarithms, as is `levels`, the rows' sparseness.
-
-    In order: the share of its edges that are cut, of its shortest edges, and of their affinity; its narrowest
-    gap; its densest pass to another cluster, against its mean and its peak; its border against its mean; the
-    step in density across the border; the variation of its density; its density; the rows on its border.
-    """
+    """`BORDER_FEATURES` of each cluster. `lengths` are logarithms, as is `levels`, the rows' sparseness."""
     size, total, squares, cut, close_cut, border, border_total = np.zeros((7, k))
     crossing, step, crossings = np.zeros((3, k))
     peak, gap, lowest_pass = np.full((3, k), 30.0)
@@ -50,22 +59,22 @@ def border_traits(
                 step[own] += abs(levels[one] - levels[other])
                 gap[own] = min(gap[own], lengths[edge])
                 lowest_pass[own] = min(lowest_pass[own], max(levels[one], levels[other], lengths[edge]))
-    traits = np.empty((k, 11))
+    features = np.empty((k, len(BORDER_FEATURES)))
     for own in range(k):
         mean = total[own] / size[own]
-        traits[own, 0] = np.log(cut[own] / count / size[own] + 1e-3)
-        traits[own, 1] = np.log(close_cut[own] / 3 / size[own] + 1e-3)
-        traits[own, 2] = np.log(crossing[own] / count / size[own] + 1e-4)
-        traits[own, 3] = np.arcsinh(gap[own] - mean)
-        traits[own, 4] = np.arcsinh(dimension * (lowest_pass[own] - mean))
-        traits[own, 5] = np.arcsinh(dimension * (lowest_pass[own] - peak[own]))
+        features[own, 0] = np.log(cut[own] / count / size[own] + 1e-3)
+        features[own, 1] = np.log(close_cut[own] / 3 / size[own] + 1e-3)
+        features[own, 2] = np.log(crossing[own] / count / size[own] + 1e-4)
+        features[own, 3] = np.arcsinh(gap[own] - mean)
+        features[own, 4] = np.arcsinh(dimension * (lowest_pass[own] - mean))
+        features[own, 5] = np.arcsinh(dimension * (lowest_pass[own] - peak[own]))
         at_border = (border_total[own] + 0.1 * lowest_pass[own]) / (border[own] + 0.1)
-        traits[own, 6] = np.arcsinh(dimension * (at_border - mean))
-        traits[own, 7] = np.arcsinh(dimension * step[own] / (crossings[own] + 1e-9))
-        traits[own, 8] = np.arcsinh(dimension * np.sqrt(max(0.0, squares[own] / size[own] - mean * mean)))
-        traits[own, 9] = np.arcsinh(dimension * mean)
-        traits[own, 10] = np.log1p(border[own])
-    return traits
+        features[own, 6] = np.arcsinh(dimension * (at_border - mean))
+        features[own, 7] = np.arcsinh(dimension * step[own] / (crossings[own] + 1e-9))
+        features[own, 8] = np.arcsinh(dimension * np.sqrt(max(0.0, squares[own] / size[own] - mean * mean)))
+        features[own, 9] = np.arcsinh(dimension * mean)
+        features[own, 10] = np.log1p(border[own])
+    return features
 
 
 @kernel

@@ -1,14 +1,20 @@
-"""Everything that the judge is told of a candidate, as one row of numbers."""
+"""Everything that the judge is told of a candidate, as named numbers."""
+
+from typing import Any
 
 import numpy as np
 
 from autok.methods.auto.candidates.candidate import Candidate
-from autok.methods.auto.candidates.proposals import FAMILIES
-from autok.methods.auto.judge.borders import border_traits, strongest_splits
-from autok.methods.auto.judge.separation import separation_traits
-from autok.methods.auto.judge.shapes import Shapes
+from autok.methods.auto.candidates.proposals import FAMILIES, TREE_FAMILIES
+from autok.methods.auto.judge.borders import BORDER_FEATURES, border_features, strongest_splits
+from autok.methods.auto.judge.separation import SEPARATION_FEATURES, separation_features
+from autok.methods.auto.judge.shapes import LIKELIHOODS, Shapes
 from autok.methods.auto.views.view import View
 from autok.numeric.arrays import Floats, Ints, Mask
+
+Named = dict[str, Any]  # by feature: a number, or one for each candidate or cluster
+
+_DENSITY_RANK = 8  # the neighbour whose distance measures how sparse a row's surroundings are
 
 
 class FeatureExtractor:
@@ -16,90 +22,101 @@ class FeatureExtractor:
 
     def __init__(self, view: View, coded: Mask) -> None:
         self._view = view
-        self._levels = view.graph.neighbours.sparseness(8)
+        self._levels = view.graph.neighbours.sparseness(_DENSITY_RANK)
         self._log_lengths = np.log(view.graph.lengths).astype(np.float64) - np.median(self._levels)
         self._levels -= np.median(self._levels)
         self._whole = Shapes(view, np.zeros(len(view.points), np.int32), 1)
         self._total = self._whole.pooled
         used = view.scaling.space.factor != 0
         self._coded = coded[used] if used.sum() == len(self._total) else np.zeros(len(self._total), bool)
-        self._setting = self._describe_view(used, coded)
+        self._of_view = self._describe_view(used, coded)
 
-    def extract(self, candidates: list[Candidate]) -> Floats:
-        """One row for each candidate: its view, its families, the whole, and its clusters summed up."""
+    def extract(self, candidates: list[Candidate]) -> dict[str, Floats]:
+        """For each candidate: its view, its families, the partition, and its clusters summed up."""
         wholes, clusters = zip(*(self._measure(c.labels, c.sizes) for c in candidates), strict=True)
-        traits, shares = np.vstack(clusters), np.concatenate([c.sizes / len(c.labels) for c in candidates])
+        features = {name: np.full(len(candidates), value) for name, value in self._of_view.items()}
+        features |= {f"found_by_{f}": np.array([f in c.families for c in candidates]) for f in FAMILIES}
+        features |= {name: np.array([whole[name] for whole in wholes]) for name in wholes[0]}
+        shares = np.concatenate([c.sizes / len(c.labels) for c in candidates])
         starts = np.cumsum([0] + [candidate.k for candidate in candidates[:-1]])
-        return np.hstack(
-            [
-                np.tile(self._setting, (len(candidates), 1)),
-                [[family in candidate.families for family in FAMILIES] for candidate in candidates],
-                wholes,
-                np.add.reduceat(traits * shares[:, None], starts),
-                np.minimum.reduceat(traits, starts),
-                np.maximum.reduceat(traits, starts),
-            ]
-        ).astype(np.float32)
+        by_cluster = {name: np.concatenate([each[name] for each in clusters]) for name in clusters[0]}
+        for summary, combine, weights in (
+            ("mean", np.add, shares),
+            ("min", np.minimum, 1),
+            ("max", np.maximum, 1),
+        ):
+            features |= {
+                f"{summary}_{n}": combine.reduceat(v * weights, starts) for n, v in by_cluster.items()
+            }
+        return features
 
-    def _describe_view(self, used: Mask, coded: Mask) -> list[float]:
+    def _describe_view(self, used: Mask, coded: Mask) -> Named:
         view = self._view
         spectrum = np.linalg.eigvalsh(self._total) / self._total.trace()
         standard = (view.points - view.points.mean(axis=0)) / np.sqrt(self._total.diagonal())
         squares = standard * standard
-        return [
-            *(view.scaling.name == name for name in ("none", "minmax", "log")),
-            view.scaling.selective,
-            used.mean(),
-            coded[used].mean(),
-            *np.log(
-                [len(view.points), used.sum(), len(spectrum), view.graph.dimension, 1 / (spectrum**2).sum()]
-            ),
-            spectrum[-1],
-            np.log(spectrum.clip(1e-6) * len(spectrum)).mean(),
-            np.arcsinh(np.abs((squares * standard).mean(axis=0)).mean()),
-            np.log((squares * squares).mean() + 0.1),
-            np.arcsinh(self._levels.std() * view.graph.dimension),
-        ]
+        return {
+            **{f"scaling_{name}": view.scaling.name == name for name in ("none", "minmax", "log")},
+            "selective": view.scaling.selective,
+            "used_share": used.mean(),
+            "coded_share": coded[used].mean(),
+            "log_rows": np.log(len(view.points)),
+            "log_columns": np.log(used.sum()),
+            "log_coordinates": np.log(len(spectrum)),
+            "log_dimension": np.log(view.graph.dimension),
+            "log_effective_rank": -np.log((spectrum**2).sum()),
+            "first_component": spectrum[-1],
+            "sphericity": np.log(spectrum.clip(1e-6) * len(spectrum)).mean(),
+            "skewness": np.arcsinh(np.abs((squares * standard).mean(axis=0)).mean()),
+            "log_kurtosis": np.log((squares * squares).mean() + 0.1),
+            "density_variation": np.arcsinh(self._levels.std() * view.graph.dimension),
+        }
 
-    def _measure(self, labels: Ints, sizes: Ints) -> tuple[Floats, Floats]:
-        """Traits of the partition as a whole, and of each cluster."""
+    def _measure(self, labels: Ints, sizes: Ints) -> tuple[Named, Named]:
+        """Features of the partition as a whole, and of each cluster."""
         graph, k = self._view.graph, len(sizes)
         shapes = Shapes(self._view, labels, k)
         order, starts = np.argsort(labels.astype(np.int16), kind="stable"), np.append(0, sizes.cumsum())
+        clusters = {"log_size": np.log(sizes), **shapes.cluster_features()}
+        for metric, gaps in ("plain", shapes.plain_gaps), ("whitened", shapes.whitened_gaps):
+            separation = separation_features(gaps, labels, order, starts).T
+            clusters |= {f"{metric}_{n}": v for n, v in zip(SEPARATION_FEATURES, separation, strict=True)}
         edges = graph.ends, self._log_lengths, graph.affinities
-        clusters = [
-            np.log(sizes),
-            *shapes.cluster_traits(),
-            separation_traits(shapes.plain_gaps, labels, order, starts),
-            separation_traits(shapes.whitened_gaps, labels, order, starts),
-            border_traits(labels, k, graph.neighbours.indices, *edges, self._levels, graph.dimension),
-            np.arcsinh(np.hstack([strongest_splits(labels, k, *tree) for tree in self._view.trees])),
-        ]
-        return self._describe_whole(shapes, k), np.column_stack(clusters)
+        borders = border_features(labels, k, graph.neighbours.indices, *edges, self._levels, graph.dimension)
+        clusters |= zip(BORDER_FEATURES, borders.T, strict=True)
+        for family, tree in zip(TREE_FAMILIES, self._view.trees, strict=True):
+            inside, border = np.arcsinh(strongest_splits(labels, k, *tree)).T
+            clusters |= {f"{family}_split_inside": inside, f"{family}_split_at_border": border}
+        return self._describe_whole(shapes, k), clusters
 
-    def _describe_whole(self, shapes: Shapes, k: int) -> Floats:
+    def _describe_whole(self, shapes: Shapes, k: int) -> Named:
         n_rows, within, total = len(self._view.points), shapes.pooled.diagonal(), self._total.diagonal()
         unexplained = within.sum() / total.sum()
-        calinski_harabasz = max(1 / unexplained - 1, 1e-4) / (k - 1)
-        compactness = [
-            np.log(k),
-            k == 2,
-            shapes.entropy,
-            unexplained,
-            np.log(unexplained),
-            np.log(calinski_harabasz),
-        ]
+        features = {
+            "log_k": np.log(k),
+            "k_is_two": k == 2,
+            "entropy": shapes.entropy,
+            "unexplained": unexplained,
+            "log_unexplained": np.log(unexplained),
+            "log_calinski_harabasz": np.log(max(1 / unexplained - 1, 1e-4) / (k - 1)),
+        }
         gains, costs = shapes.gains(self._whole), shapes.added_parameters() / n_rows
-        akaike, schwarz = gains - costs, gains - costs * np.log(n_rows) / 2
-        criteria = np.arcsinh(3 * np.concatenate([gains, akaike, schwarz, 2 * akaike / shapes.entropy]))
+        criteria = {
+            "gain": gains,
+            "aic": gains - costs,
+            "bic": gains - costs * np.log(n_rows) / 2,
+            "aic_by_entropy": 2 * (gains - costs) / shapes.entropy,
+        }
+        for criterion, values in criteria.items():
+            features |= {
+                f"{n}_{criterion}": v for n, v in zip(LIKELIHOODS, np.arcsinh(3 * values), strict=True)
+            }
         # How the clusters' differences are spread over the columns; one code may hold them all.
         explained = np.maximum(1 - within / total, 0) + 1e-6
-        most, summed = explained.max(), explained.sum()
-        spread = [
-            most,
-            explained.min(),
-            summed / len(total),
-            most / summed,
-            (explained * self._coded).max() / summed,
-        ]
-        return np.concatenate([compactness, criteria, spread])
+        return features | {
+            "best_column": explained.max(),
+            "worst_column": explained.min(),
+            "average_column": explained.mean(),
+            "best_column_share": explained.max() / explained.sum(),
+            "best_code_share": (explained * self._coded).max() / explained.sum(),
+        }

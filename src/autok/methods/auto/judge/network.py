@@ -1,4 +1,4 @@
-"""The judge: a small network that estimates how right each candidate is, from its evidence and its rivals.
+"""The judge: a small network that estimates how right each candidate is, from its features and its rivals.
 
 Its weights, `weights.npz`, are made by `python -m training` from generated data alone.
 """
@@ -31,9 +31,10 @@ class Verdict(NamedTuple):
         return self.structureless < _DOUBT and self.accuracy.max() >= _LEAST_ACCURACY
 
 
-def judge(evidence: Floats, agreement: Agreement) -> Verdict:
-    present = np.ones(len(evidence), np.float32)
-    opinions = [forward(np, weights, evidence, relations(agreement), present) for weights in _ensemble()]
+def judge(features: Mapping[str, Floats], agreement: Agreement) -> Verdict:
+    matrix, related = np.array(list(features.values()), np.float32).T, relations(agreement)
+    present = np.ones(len(matrix), np.float32)
+    opinions = [forward(np, weights, matrix, related, present) for weights in _ensemble(tuple(features))]
     preference, accuracy, structureless = (np.mean(parts, axis=0) for parts in zip(*opinions, strict=True))
     accuracy = expit(accuracy)
     # The two err in different ways: preference tells near-equals apart, accuracy is steadier between others.
@@ -41,10 +42,12 @@ def judge(evidence: Floats, agreement: Agreement) -> Verdict:
 
 
 @cache
-def _ensemble() -> list[dict[str, Floats]]:
+def _ensemble(features: tuple[str, ...]) -> list[dict[str, Floats]]:
     """The weights of each of the networks whose opinions are averaged."""
     with files(__package__).joinpath("weights.npz").open("rb") as file, np.load(file) as stored:
-        stacked = {name: stored[name].astype(np.float32) for name in stored}
+        if tuple(stored["features"]) != features:
+            raise RuntimeError("the judge was trained on other features: run python -m training")
+        stacked = {name: stored[name].astype(np.float32) for name in stored if name != "features"}
     return [dict(zip(stacked, member, strict=True)) for member in zip(*stacked.values(), strict=True)]
 
 
@@ -58,9 +61,9 @@ def relations(agreement: Agreement) -> Floats:
 
 
 def forward(
-    xp: Any, weights: Mapping[str, Array], evidence: Array, related: Array, present: Array
+    xp: Any, weights: Mapping[str, Array], features: Array, related: Array, present: Array
 ) -> tuple[Array, Array, Array]:
-    """A verdict as logits, in the array library `xp`. `present` is 0 for rows that only pad the slate."""
+    """A verdict as logits, in the array library `xp`. `present` is 0 for rows that are only padding."""
 
     def layer(name: str, inputs: Array) -> Array:
         return inputs @ weights[name] + weights[f"{name}_bias"]
@@ -73,7 +76,7 @@ def forward(
         odds = xp.exp(scores - scores.max())
         return odds / odds.sum()
 
-    state = block("read", xp.clip((evidence - weights["centre"]) / weights["spread"], -5, 5))
+    state = block("read", xp.clip((features - weights["centre"]) / weights["spread"], -5, 5))
     for turn in range(ROUNDS):
         # Each candidate hears from the promising ones among all, its likes, its splits and its merges.
         said = layer(f"say{turn}", state)

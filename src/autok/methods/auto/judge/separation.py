@@ -1,19 +1,19 @@
-"""Evidence from distances to cluster means: how far each cluster stands from its closest rival."""
+"""Features from distances to cluster means: how far each cluster stands from its closest rival."""
 
 import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
 
+SEPARATION_FEATURES = ("silhouette", "misplaced", "radius_variation", "distance", "valley", "valley_depth")
 _BINS = 24  # over twice the distance between two means
 
 
 @kernel
-def separation_traits(gaps: Floats, labels: Ints, order: Ints, starts: Ints) -> Floats:
-    """Six traits of each cluster, from `gaps`, squared distances of means by rows.
+def separation_features(gaps: Floats, labels: Ints, order: Ints, starts: Ints) -> Floats:
+    """`SEPARATION_FEATURES` of each cluster, from `gaps`, squared distances of means by rows.
 
-    In order: its silhouette by means; its rows that are nearer another mean; how much their distance from its
-    own varies; and the three of `_along_axis`. Cluster c's rows are `order[starts[c] : starts[c + 1]]`.
+    Cluster c's rows are `order[starts[c] : starts[c + 1]]`.
     """
     k, n_rows = gaps.shape
     nearest, rivals = np.empty(n_rows, np.float32), np.zeros(n_rows, np.int32)
@@ -25,25 +25,25 @@ def separation_traits(gaps: Floats, labels: Ints, order: Ints, starts: Ints) -> 
             gap, best, rival = own[row], nearest[row], rivals[row]
             closer = (gap < best) & (labels[row] != index)
             nearest[row], rivals[row] = gap if closer else best, index if closer else rival
-    traits = np.zeros((k, 6))
+    features = np.zeros((k, len(SEPARATION_FEATURES)))
     for cluster in range(k):
         size, radii, squares, pressure = starts[cluster + 1] - starts[cluster], 0.0, 0.0, np.zeros(k)
         for row in order[starts[cluster] : starts[cluster + 1]]:
             inner, outer = np.sqrt(gaps[cluster, row]), np.sqrt(nearest[row]) + 1e-9
-            traits[cluster, 0] += (outer - inner) / max(inner, outer) / size
-            traits[cluster, 1] += (outer < inner) / size
+            features[cluster, 0] += (outer - inner) / max(inner, outer) / size
+            features[cluster, 1] += (outer < inner) / size
             radii += inner / size
             squares += inner * inner / size
             pressure[rivals[row]] += min(inner / outer, 1.0) ** 4 + 1e-9
-        traits[cluster, 1] = np.sqrt(traits[cluster, 1])
-        traits[cluster, 2] = np.sqrt(max(0.0, squares / (radii * radii + 1e-18) - 1))
+        features[cluster, 1] = np.sqrt(features[cluster, 1])
+        features[cluster, 2] = np.sqrt(max(0.0, squares / (radii * radii + 1e-18) - 1))
         rival = 0
         for other in range(k):
             rival = other if pressure[other] > pressure[rival] else rival
-        traits[cluster, 3], traits[cluster, 4], traits[cluster, 5] = _along_axis(
+        features[cluster, 3], features[cluster, 4], features[cluster, 5] = _along_axis(
             gaps, order, starts, cluster, rival
         )
-    return traits
+    return features
 
 
 @kernel

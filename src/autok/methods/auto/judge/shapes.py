@@ -1,4 +1,4 @@
-"""Evidence from each cluster's mean and covariance: how well Gaussians explain a partition."""
+"""Features from each cluster's mean and covariance: how well Gaussians explain a partition."""
 
 from functools import cached_property
 
@@ -8,6 +8,7 @@ from autok.algorithms.mixture import cluster_moments, log_likelihood, squared_ga
 from autok.methods.auto.views.view import View
 from autok.numeric.arrays import Floats, Ints
 
+LIKELIHOODS = ("hard_round", "hard_tied", "hard_free", "soft_round", "soft_tied", "soft_free")
 _LIKELIHOOD_WORK = 10**7  # beyond this, the full mixture's likelihood is taken on part of the rows
 
 
@@ -16,10 +17,10 @@ class Shapes:
 
     def __init__(self, view: View, labels: Ints, k: int) -> None:
         self._view = view
-        masses, self._means, covariances = cluster_moments(view.points, labels, k)
+        weights, self._means, covariances = cluster_moments(view.points, labels, k)
         self._whiteners, self._log_volumes = whiten(covariances)
         self._variances = np.einsum("kii->k", covariances) / len(view.columns)
-        self._shares = masses / len(labels)
+        self._shares = weights / len(labels)
         self._log_shares = np.log(self._shares)
         self.pooled: Floats = covariances[0]
         self.entropy = float(-self._shares @ self._log_shares)
@@ -33,11 +34,14 @@ class Shapes:
         """Squared distances where the pooled covariance is round."""
         return whitened_gaps(self._view.columns, self._means, self._whiteners[:1])
 
-    def cluster_traits(self) -> list[Floats]:
+    def cluster_features(self) -> dict[str, Floats]:
         """Each cluster's size and spread beside the others', and its elongation."""
         spreads = np.log(self._variances[1:])
-        elongations = spreads - self._log_volumes[1:] / len(self.pooled)
-        return [self._log_shares + np.log(len(spreads)), spreads - np.log(self._variances[0]), elongations]
+        return {
+            "relative_size": self._log_shares + np.log(len(spreads)),
+            "relative_spread": spreads - np.log(self._variances[0]),
+            "elongation": spreads - self._log_volumes[1:] / len(self.pooled),
+        }
 
     def gains(self, whole: "Shapes") -> Floats:
         """Log likelihood a row over that of `whole`, one Gaussian: for round, alike and free shapes.

@@ -83,5 +83,5 @@ def narrowed(space: Space, values: Floats, seed: int) -> Space:
         )
     points = space.transform(values)
     lengths = np.linalg.norm(points, axis=1, keepdims=True)
-    points = (points / np.maximum(lengths, 2 * np.median(lengths))).astype(np.float32)  # strays get no say
+    points = (points / np.maximum(lengths, 2 * np.median(lengths))).astype(np.float32)  # outliers get no say
     return space.model_copy(update={"projection": principal_axes(points, _MOST_COLUMNS, seed)[0]})

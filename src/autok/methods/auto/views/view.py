@@ -1,4 +1,4 @@
-"""A view is the sample in one scaling, with the graphs that proposers and evidence share."""
+"""A view is the sample in one scaling, with the graphs that proposers and features share."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -41,7 +41,7 @@ class View:
 
 
 def build_views(sample: Sample, scalings: list[Scaling], seed: int) -> tuple[list[View], Mask]:
-    """A view for each scaling, and which sampled rows they hold: all but those that stray in every view."""
+    """A view for each scaling, and which sampled rows they hold: all but the outliers of every view."""
 
     def build(scaling: Scaling) -> View:
         scaling = scaling._replace(space=narrowed(scaling.space, sample.dithered, seed))

@@ -1,0 +1,60 @@
+"""The judge reads the features that it was trained on."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from autok import AutoCluster, Spec
+from autok.core.problem import Problem
+from autok.methods.auto.candidate_set import generate_candidates
+from autok.methods.auto.judge.network import judge
+from autok.tables import as_table, prepare
+from tests.support import blobs
+from training.generators import generate
+
+PINNED = Path(__file__).with_name("pinned_features.csv")
+UNSEEN = 10**6  # training takes its seeds from 0
+
+
+def pinned_candidates():
+    return generate_candidates(Problem(prepare(as_table(blobs(200, 3, 3)[0]), Spec())[1], Spec()))
+
+
+def pinned_features():
+    """k-means at K = 2, 3 and 4, which rounding on another processor cannot change."""
+    features = pinned_candidates().features
+    rows = np.array([values[:3] for values in features.values()], float).round(4)
+    return pl.DataFrame(rows, ["k2", "k3", "k4"], orient="row").insert_column(
+        0, pl.Series("name", [*features])
+    )
+
+
+def test_features_keep_their_meaning():
+    """After a deliberate change, retrain the judge and run this file to pin the features again."""
+    found, pinned = pinned_features(), pl.read_csv(PINNED)
+    assert found["name"].to_list() == pinned["name"].to_list()
+    np.testing.assert_allclose(found.drop("name").to_numpy(), pinned.drop("name").to_numpy(), atol=5e-3)
+
+
+def test_other_features_are_refused():
+    proposed = pinned_candidates()
+    first, second, *rest = proposed.features.items()
+    for features in ([second, first, *rest], [first, *rest]):
+        with pytest.raises(RuntimeError, match="other features"):
+            judge(dict(features), proposed.agreement)
+
+
+def test_accuracy_on_unseen_generated_sets():
+    scores = []
+    for seed in range(UNSEEN, UNSEEN + 60):
+        values, classes = generate(seed)[1]
+        labels = AutoCluster().fit_predict(values)
+        scores.append(adjusted_rand_score(classes[classes >= 0], labels[classes >= 0]))
+    assert np.mean(scores) > 0.85
+
+
+if __name__ == "__main__":
+    pinned_features().write_csv(PINNED)
