@@ -1,6 +1,5 @@
 """The scikit-learn estimator."""
 
-import inspect
 from typing import Any, Self
 
 import numpy as np
@@ -12,12 +11,8 @@ from autok.monitor import ProgressCallback
 from autok.numeric.arrays import Ints
 from autok.pipeline import cluster
 from autok.profile.chart_data import make_chart_data
-from autok.spec import Spec
+from autok.spec import MethodName, Objective, Scale, Spec
 from autok.tables import Table, as_table
-
-_DEFAULTS = {
-    "random_state" if name == "seed" else name: field.default for name, field in Spec.model_fields.items()
-}
 
 
 class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -29,17 +24,46 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     `fe_count_`, the whole `result_`, and `model_`, which saves as plain data.
     """
 
-    def __init__(self, **parameters: Any) -> None:
-        if unknown := parameters.keys() - _DEFAULTS.keys():
-            raise TypeError(f"AutoCluster has no parameter {min(unknown)!r}")
-        for name, value in (_DEFAULTS | parameters).items():
-            setattr(self, name, value)
-
-    # scikit-learn and editors read the parameters from the signature; the spec defines them once.
-    __init__.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-        [inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)]
-        + [inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=d) for n, d in _DEFAULTS.items()]
-    )
+    def __init__(
+        self,
+        *,
+        method: MethodName = "auto",
+        objective: Objective | None = None,
+        k: int | None = None,
+        k_min: int | None = None,
+        k_max: int | None = None,
+        scale: Scale = "auto",
+        metric: str = "euclidean",
+        columns: list[str | int] | None = None,
+        exclude: list[str | int] | None = None,
+        weight: str | int | None = None,
+        min_cluster_size: int | None = None,
+        time_limit: float | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        max_evaluations: int | None = None,
+        population: int | None = None,
+        refine: bool | None = None,
+        target_cs: float | None = None,
+        target_k: int | None = None,
+        stop_at_target: bool | None = None,
+        differential_weight: float | None = None,
+        crossover_rate: float | None = None,
+        final_crossover_rate: float | None = None,
+        mutation_rate: float | None = None,
+        p_ini: float | None = None,
+        inertia_weight: float | None = None,
+        acceleration: float | None = None,
+        swarm_iterations: int | None = None,
+        batch_size: int | None = None,
+        n_neighbors: int | None = None,
+        sheet: str | None = None,
+        header: bool | None = None,
+        delimiter: str | None = None,
+        decimal: str | None = None,
+        encoding: str | None = None,
+    ) -> None:
+        # scikit-learn expects each parameter stored unchanged under its own name. `fit` validates them.
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def fit(self, X: Any, y: None = None, on_progress: ProgressCallback | None = None) -> Self:
         """Cluster `X`. `on_progress` is called as the search advances, and stops it by returning true."""
@@ -69,12 +93,8 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _table(self, X: Any, *, fitting: bool) -> Table:
         """Tables find their columns by name and may hold text; arrays follow scikit-learn's rules."""
-        named = (
-            isinstance(X, Table)
-            or hasattr(X, "columns")
-            or (isinstance(X, list) and X and isinstance(X[0], dict))
-        )
-        if not named:
+        is_records = isinstance(X, list) and X and isinstance(X[0], dict)
+        if not (isinstance(X, Table) or hasattr(X, "columns") or is_records):
             if fitting or not hasattr(self, "feature_names_in_"):
                 X = validate_data(self, X, reset=fitting, dtype=np.float64, ensure_all_finite="allow-nan")
             return as_table(X)

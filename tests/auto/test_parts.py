@@ -10,6 +10,7 @@ from sklearn.mixture import GaussianMixture
 from autok.algorithms.density_trees import density_trees
 from autok.algorithms.knn_graph import build_graph
 from autok.algorithms.mixture import cluster_moments, fit_mixture, whiten
+from autok.core.assigners import Gaussians
 from autok.methods.auto.candidates.agreement import measure_agreement
 from autok.numeric.nearest.neighbours import nearest_neighbours
 from tests.support.data import blobs
@@ -67,10 +68,10 @@ def test_em_agrees_with_scikit_learn(tied):
     rng = np.random.default_rng(0)
     points = np.vstack([rng.normal(size=(900, 2)) * [1, 2], rng.normal(size=(600, 2)) * [0.7, 1] + [4, 1]])
     start = (points[:, 0] > 1).astype(np.int32)
-    mixture, labels = fit_mixture(points.astype(np.float32), start, tied, 50)
+    components, labels = fit_mixture(points.astype(np.float32), start, tied, 50)
     reference = GaussianMixture(2, covariance_type="tied" if tied else "full", tol=1e-6, random_state=0)
     assert adjusted_rand_score(labels, reference.fit_predict(points)) > 0.98
-    assert np.mean(mixture.assign(points) == labels) > 0.999
+    assert np.mean(Gaussians.of_components(*components).assign(points) == labels) > 0.999
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -25,11 +25,11 @@ def new_search(X, **fields):
 
 
 def labels_of(search, genes):
-    return cdist(search.sample.points, search.evaluator.encoding.active_centres(genes)).argmin(axis=1)
+    return cdist(search.layout.points, search.evaluator.encoding.active_centres(genes)).argmin(axis=1)
 
 
 def genes_for(search, centres):
-    placed = (np.array(centres) - search.problem.space.shift - search.sample.origin) / search.sample.unit
+    placed = (np.array(centres) - search.problem.space.shift - search.layout.origin) / search.layout.unit
     return np.float32([*np.ones(len(centres)), *placed.ravel()])
 
 
@@ -42,7 +42,7 @@ def test_the_loss_is_the_plain_index_of_the_repaired_genes(kind, objective):
             loss = compiled(search.evaluator, genes, np.inf)
             labels = labels_of(search, genes)
             assert np.bincount(labels).min() >= least
-            expected = PLAIN[objective](search.sample.points.astype(float), labels)
+            expected = PLAIN[objective](search.layout.points.astype(float), labels)
             assert score_of(objective, loss) == pytest.approx(expected, rel=1e-4, abs=1e-5)
             assert compiled(search.evaluator, genes, np.inf) == loss
         assert search.evaluator.tally["count"] == 20
@@ -62,7 +62,7 @@ def test_a_bound_rejects_only_what_the_exact_cs_would(kind):
     assert cut_short > 50
 
 
-def test_losses_stay_right_once_the_memory_has_overflowed():
+def test_losses_stay_right_once_the_cache_has_overflowed():
     search = new_search(np.random.default_rng(0).normal(size=(200, 3)))
     population = search.populate(4000).genes
     first = [compiled(search.evaluator, genes, np.inf) for genes in population]

@@ -9,7 +9,7 @@ from sklearn.datasets import load_iris, load_wine, make_blobs
 from autok import InputError, cs_score
 from autok.indices import INDICES
 from autok.indices.cs import estimate_cs
-from autok.indices.silhouette import silhouette_samples, silhouettes_from_matrix
+from autok.indices.silhouette import silhouette_samples, silhouette_scorer
 from autok.numeric.distances import distance_matrix
 from tests.indices.plain import AWKWARD, PLAIN, awkward_rows, plain_cs
 
@@ -36,14 +36,24 @@ def test_each_index_matches_its_plain_version(kind, seed):
 def test_each_index_prefers_the_true_clusters():
     X, labels = make_blobs(200, centers=[[0, 0], [20, 0], [0, 20]], random_state=0)
     for index in INDICES.values():
-        assert index.loss(index.score(X, labels)) < index.loss(index.score(X, np.roll(labels, 1)))
+        right, wrong = index.score(X, labels), index.score(X, np.roll(labels, 1))
+        assert right < wrong if index.lower_is_better else right > wrong
 
 
 def test_silhouettes_match_scikit_learn_row_by_row():
     X, labels = make_blobs(1500, 5, centers=6, cluster_std=4, random_state=0)
     expected = metrics.silhouette_samples(X, labels)
     np.testing.assert_allclose(silhouette_samples(X, labels), expected, atol=1e-5)
-    np.testing.assert_allclose(silhouettes_from_matrix(distance_matrix(X), labels), expected, atol=1e-5)
+
+
+def test_a_weighted_silhouette_is_scikit_learns_on_repeated_rows():
+    X, labels = make_blobs(300, 3, centers=4, cluster_std=4, random_state=0)
+    copies = np.random.default_rng(0).integers(1, 5, len(X))
+    labels[:2], copies[:2] = (4, 5), (1, 3)  # a row alone in its cluster, and one with only its copies
+    expected = metrics.silhouette_score(X.repeat(copies, axis=0), labels.repeat(copies))
+    score = silhouette_scorer(X, 0.5 * copies, 1.0 * copies)
+    assert score(labels) == pytest.approx(expected, abs=1e-5)
+    assert np.isnan(score(np.zeros_like(labels)))
 
 
 def test_a_far_outlier_does_not_blur_other_distances():

@@ -28,8 +28,11 @@ def test_works_in_a_pipeline():
     assert adjusted_rand_score(truth, pipeline.predict(X)) == 1
 
 
-def test_parameters_are_the_specs_fields():
-    assert set(AutoCluster().get_params()) == set(Spec.model_fields) - {"seed"} | {"random_state"}
+def test_parameters_are_the_specs_fields_with_their_defaults():
+    defaults = {name: field.default for name, field in Spec.model_fields.items()}
+    defaults["random_state"] = defaults.pop("seed")
+    assert vars(AutoCluster()) == AutoCluster().get_params() == defaults
+    assert AutoCluster(**{name: name for name in defaults}).get_params() == {name: name for name in defaults}
     assert clone(AutoCluster(k_max=7)).k_max == 7
     with pytest.raises(TypeError, match="kmax"):
         AutoCluster(kmax=7)

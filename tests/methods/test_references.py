@@ -7,7 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 from autok import AutoCluster
-from autok.algorithms.linkage import spanning_tree
+from autok.algorithms.mst import prim
 from autok.numeric.distances import distance_matrix
 
 
@@ -22,7 +22,7 @@ def test_a_cut_at_k_is_scipys_with_repeated_rows_counted(method, reference, k):
 
 def test_the_spanning_tree_has_single_linkages_heights():
     X = np.random.default_rng(0).normal(size=(200, 3))
-    pairs, heights = spanning_tree(distance_matrix(X), np.zeros(len(X)))
+    pairs, heights = prim(distance_matrix(X), np.zeros(len(X)))
     np.testing.assert_allclose(np.sort(heights), linkage(X, "single")[:, 2], rtol=1e-5)
     np.testing.assert_allclose(heights, np.linalg.norm(X[pairs[:, 0]] - X[pairs[:, 1]], axis=1), rtol=1e-5)
 

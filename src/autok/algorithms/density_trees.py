@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.algorithms.knn_graph import Graph, numbered_roots, root_of
+from autok.algorithms.disjoint_set import find, set_labels
+from autok.algorithms.knn_graph import Graph
+from autok.algorithms.mst import kruskal, node_totals
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
 
@@ -33,8 +35,10 @@ def density_trees(graph: Graph) -> list[DensityTree]:
 
 def _ranked_tree(graph: Graph, passes: Floats, levels: Floats, power: float) -> DensityTree:
     """An edge is as strong as its weaker side: its depth under the pass, times a power of its size."""
-    order = np.argsort(passes)
-    edges, sizes, depths = _merges(graph.ends, order, passes.astype(np.float64), levels.astype(np.float64))
+    edges, children = kruskal(graph.ends, np.argsort(passes), len(levels))
+    sides = np.ascontiguousarray(children.T)
+    sizes = node_totals(children, np.ones(len(levels)))[sides]
+    depths = passes[edges] - node_totals(children, levels.astype(np.float64))[sides] / sizes
     large = sizes >= np.clip(len(levels) // 40, 2, 5)
     strengths = (np.maximum(depths, 0) * (sizes**power - 1) * large).min(axis=0)
     ranked = np.argsort(-strengths)
@@ -43,36 +47,8 @@ def _ranked_tree(graph: Graph, passes: Floats, levels: Floats, power: float) -> 
 
 
 @kernel
-def _merges(ends: Ints, order: Ints, passes: Floats, levels: Floats) -> tuple[Ints, Floats, Floats]:
-    """Kruskal's tree, with the size of each edge's two sides and their mean depth under it."""
-    n_rows = len(levels)
-    parents, counts, totals = np.empty(n_rows, np.int64), np.empty(n_rows), levels.copy()
-    for row in range(n_rows):
-        parents[row], counts[row] = row, 1
-    edges, sizes, depths = (
-        np.zeros(n_rows - 1, np.int64),
-        np.zeros((2, n_rows - 1)),
-        np.zeros((2, n_rows - 1)),
-    )
-    found = 0
-    for edge in order:
-        one, other = root_of(parents, np.int64(ends[0, edge])), root_of(parents, np.int64(ends[1, edge]))
-        if one != other:
-            edges[found], sizes[0, found], sizes[1, found] = edge, counts[one], counts[other]
-            depths[0, found] = passes[edge] - totals[one] / counts[one]
-            depths[1, found] = passes[edge] - totals[other] / counts[other]
-            parents[other] = one
-            counts[one] += counts[other]
-            totals[one] += totals[other]
-            found += 1
-    return edges, sizes, depths
-
-
-@kernel
 def _components(ends: Ints, skipped: int) -> Ints:
-    parents = np.empty(ends.shape[1] + 1, np.int64)
-    for row in range(len(parents)):
-        parents[row] = row
+    parents = np.arange(ends.shape[1] + 1)
     for edge in range(skipped, ends.shape[1]):
-        parents[root_of(parents, np.int64(ends[0, edge]))] = root_of(parents, np.int64(ends[1, edge]))
-    return numbered_roots(parents)
+        parents[find(parents, np.int64(ends[0, edge]))] = find(parents, np.int64(ends[1, edge]))
+    return set_labels(parents)

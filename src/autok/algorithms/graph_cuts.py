@@ -6,6 +6,7 @@ import numpy as np
 
 from autok.algorithms.kmeans.lloyd import lloyd
 from autok.algorithms.knn_graph import Graph, smoothed
+from autok.algorithms.spectral_embedding import embed, spectrum
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
 
@@ -27,21 +28,18 @@ class GraphCuts:
         return self._to_rows(self._merged(k))
 
     def spectral(self, k: int) -> Ints:
-        embedding = self._spectrum[1][:, :k]
-        embedding = embedding / (np.linalg.norm(embedding, axis=1, keepdims=True) + 1e-12)
+        embedding = embed(self._spectrum[1], k)
         start = np.eye(k)[self._merged(k)].T * self._volumes
         centres = start @ embedding / start.sum(axis=1, keepdims=True)
         return self._to_rows(lloyd(embedding, centres, self._volumes, max_steps=10).labels)
 
     @property
     def spectral_strengths(self) -> Floats:
-        return np.asarray(1 / (self._spectrum[0][1:].clip(0) + 2e-3))
+        return np.asarray(1 / (self._spectrum[0][1:] + 2e-3))
 
     @cached_property
     def _spectrum(self) -> tuple[Floats, Floats]:
-        scale = self._volumes**-0.5
-        values, vectors = np.linalg.eigh(np.eye(len(scale)) - self._links * scale * scale[:, None])
-        return values, vectors
+        return spectrum(self._links, self._volumes, len(self._volumes))
 
     def _merged(self, k: int) -> Ints:
         return np.unique(self._levels[k], return_inverse=True)[1].astype(np.int32)
@@ -57,13 +55,9 @@ def _merge_patches(links: Floats, volumes: Floats) -> tuple[Ints, Floats]:
     A bond is the share of each group's edges that lead to the other, summed: their normalised cut.
     """
     count = len(volumes)
-    levels, bonds, alive = (
-        np.zeros((count + 1, count), np.int32),
-        np.zeros(count + 1),
-        np.empty(count, np.int64),
-    )
+    levels, bonds, alive = np.zeros((count + 1, count), np.int32), np.zeros(count + 1), np.arange(count)
     for patch in range(count):
-        levels[count, patch] = alive[patch] = patch
+        levels[count, patch] = patch
     for k in range(count, 1, -1):
         keep, drop, bonds[k] = 0, 1, -1.0
         for i in range(k):

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
+from autok.algorithms.disjoint_set import find, set_labels
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means
 from autok.numeric.jit import kernel
@@ -80,43 +81,19 @@ def _edges(indices: Ints, distances: Floats, count: int) -> tuple[Ints, Floats, 
 
 
 @kernel
-def root_of(parents: Ints, row: int | np.int64) -> int | np.int64:
-    while parents[row] != row:
-        parents[row] = parents[parents[row]]
-        row = parents[row]
-    return row
-
-
-@kernel
-def numbered_roots(parents: Ints) -> Ints:
-    """The sets of a union-find forest, numbered in order of first appearance."""
-    numbers, labels, count = np.zeros(len(parents), np.int32), np.empty(len(parents), np.int32), 0
-    for row in range(len(parents)):
-        root = root_of(parents, row)
-        if not numbers[root]:
-            count += 1
-            numbers[root] = count
-        labels[row] = numbers[root] - 1
-    return labels
-
-
-@kernel
 def _patches(ends: Ints, n_rows: int) -> Ints:
     """Join rows along `ends`, strongest first, under a size cap that grows until few patches are left."""
-    parents, sizes = np.empty(n_rows, np.int64), np.empty(n_rows, np.int64)
-    for row in range(n_rows):
-        parents[row], sizes[row] = row, 1
-    count, cap = n_rows, 2
+    parents, sizes, count, cap = np.arange(n_rows), np.ones(n_rows, np.int64), n_rows, 2
     while count > _PATCHES and cap < 2 * n_rows:
         for edge in range(ends.shape[1]):
-            one, other = root_of(parents, np.int64(ends[0, edge])), root_of(parents, np.int64(ends[1, edge]))
+            one, other = find(parents, np.int64(ends[0, edge])), find(parents, np.int64(ends[1, edge]))
             fits = sizes[one] + sizes[other] <= cap or 4 * min(sizes[one], sizes[other]) < cap
             if one != other and fits and count > _PATCHES:
                 parents[other] = one
                 sizes[one] += sizes[other]
                 count -= 1
         cap += 1 + cap // 2
-    return numbered_roots(parents)
+    return set_labels(parents)
 
 
 @kernel

@@ -31,8 +31,8 @@ class Mixture(NamedTuple):
 class MixtureFitter:
     """Fits many mixtures to `points`, which are centred and vary in every column."""
 
-    def __init__(self, points: Floats, masses: Floats) -> None:
-        self._masses, self._width = masses, points.shape[1]
+    def __init__(self, points: Floats, weights: Floats) -> None:
+        self._weights, self._width = weights, points.shape[1]
         crossed = np.triu_indices(self._width, 1)
         # The squares come first: shapes without correlations need no more.
         self._pairs = tuple(np.append(np.arange(self._width), side) for side in crossed)
@@ -46,7 +46,7 @@ class MixtureFitter:
     def fit(self, labels: Ints, k: int, shape: Shape) -> Mixture:
         """EM from the partition `labels`."""
         terms = self._terms[: 1 + 2 * self._width] if shape in ("spherical", "diagonal") else self._terms
-        shares, likelihood = (labels == np.arange(k)[:, None]) * self._masses, -np.inf
+        shares, likelihood = (labels == np.arange(k)[:, None]) * self._weights, -np.inf
         for _ in range(_MOST_STEPS):
             means, whiteners, offsets = self._maximise(shares @ terms.T, shape)
             shares = self._coefficients(means, whiteners, offsets)[:, : len(terms)] @ terms
@@ -54,11 +54,11 @@ class MixtureFitter:
             shares -= top
             np.exp(np.maximum(shares, _LEAST_LOG_SHARE, out=shares), out=shares)
             totals = shares.sum(axis=0)
-            shares *= self._masses / totals
-            before, likelihood = likelihood, self._masses @ (top + np.log(totals))
-            if likelihood - before < _TOLERANCE * self._masses.sum():
+            shares *= self._weights / totals
+            before, likelihood = likelihood, self._weights @ (top + np.log(totals))
+            if likelihood - before < _TOLERANCE * self._weights.sum():
                 break
-        rows, width = self._masses.sum(), self._width
+        rows, width = self._weights.sum(), self._width
         triangle = width * (width + 1) // 2
         spreads = {"spherical": k, "diagonal": k * width, "tied": triangle, "full": k * triangle}[shape]
         deviance = rows * width * np.log(2 * np.pi) - 2 * likelihood
@@ -67,17 +67,17 @@ class MixtureFitter:
         )
 
     def _maximise(self, sums: Floats, shape: Shape) -> tuple[Floats, Floats, Floats]:
-        width, masses = self._width, np.maximum(sums[:, 0], 1e-30)
-        means = sums[:, 1 : 1 + width] / masses[:, None]
+        width, weights = self._width, np.maximum(sums[:, 0], 1e-30)
+        means = sums[:, 1 : 1 + width] / weights[:, None]
         a, b = (side[: sums.shape[1] - 1 - width] for side in self._pairs)
         scatters = np.zeros((len(sums), width, width))
         scatters[:, a, b] = scatters[:, b, a] = (
-            sums[:, 1 + width :] - masses[:, None] * means[:, a] * means[:, b]
+            sums[:, 1 + width :] - weights[:, None] * means[:, a] * means[:, b]
         )
-        pooled = scatters.sum(axis=0) / masses.sum()
+        pooled = scatters.sum(axis=0) / weights.sum()
         # Up to a row's worth of the pooled spread stops a small component from collapsing onto its rows.
-        priors = (1 / (1 + (masses / (2 * width + 2)) ** 2))[:, None, None]
-        covariances = (scatters + priors * np.diag(pooled.diagonal())) / (masses[:, None, None] + priors)
+        priors = (1 / (1 + (weights / (2 * width + 2)) ** 2))[:, None, None]
+        covariances = (scatters + priors * np.diag(pooled.diagonal())) / (weights[:, None, None] + priors)
         covariances = (pooled[None] if shape == "tied" else covariances) + np.diag(self._ridge)
         if shape in ("tied", "full"):
             whiteners = np.triu(np.linalg.inv(np.linalg.cholesky(covariances, upper=True)))
@@ -85,7 +85,7 @@ class MixtureFitter:
             variances = np.einsum("kii->ki", covariances)
             variances = variances.mean(axis=1, keepdims=True) if shape == "spherical" else variances
             whiteners = np.eye(width) / np.sqrt(variances)[:, None]
-        offsets = np.log(masses / masses.sum()) + np.log(np.einsum("kii->ki", whiteners)).sum(axis=1)
+        offsets = np.log(weights / weights.sum()) + np.log(np.einsum("kii->ki", whiteners)).sum(axis=1)
         return means, np.broadcast_to(whiteners, scatters.shape), offsets
 
     def _coefficients(self, means: Floats, whiteners: Floats, offsets: Floats) -> Floats:

@@ -7,17 +7,17 @@ from autok.numeric.jit import kernel
 
 
 @kernel
-def agglomerate(distances: Floats, masses: Floats, ward: bool) -> tuple[Ints, Floats]:
+def agglomerate(distances: Floats, weights: Floats, ward: bool) -> tuple[Ints, Floats]:
     """Ward's or average linkage of weighted points, by nearest-neighbour chains; overwrites both arrays.
 
     Returns a point from each side of every merge, and its height. SciPy's linkage takes no weights.
     """
-    count = len(masses)
+    count = len(weights)
     pairs, heights = np.empty((count - 1, 2), np.intp), np.empty(count - 1)
     alive, chain, formed_at = np.arange(count), np.empty(count, np.intp), np.zeros(count)
     for a in range(count if ward else 0):
         for b in range(count):
-            distances[a, b] *= np.sqrt(2 * masses[a] * masses[b] / (masses[a] + masses[b]))
+            distances[a, b] *= np.sqrt(2 * weights[a] * weights[b] / (weights[a] + weights[b]))
     chained, length = np.zeros(count, np.bool_), 0
     for merge in range(count - 1):
         left = count - merge
@@ -46,33 +46,11 @@ def agglomerate(distances: Floats, masses: Floats, ward: bool) -> tuple[Ints, Fl
                 alive[kept], kept = c, kept + 1
                 to_a, to_b = np.float64(distances[a, c]), np.float64(distances[b, c])
                 if ward:
-                    square = (masses[a] + masses[c]) * to_a**2 + (masses[b] + masses[c]) * to_b**2
-                    square -= masses[c] * np.float64(least) ** 2
-                    joined = np.sqrt(max(square, 0.0) / (masses[a] + masses[b] + masses[c]))
+                    square = (weights[a] + weights[c]) * to_a**2 + (weights[b] + weights[c]) * to_b**2
+                    square -= weights[c] * np.float64(least) ** 2
+                    joined = np.sqrt(max(square, 0.0) / (weights[a] + weights[b] + weights[c]))
                 else:
-                    joined = (masses[a] * to_a + masses[b] * to_b) / (masses[a] + masses[b])
+                    joined = (weights[a] * to_a + weights[b] * to_b) / (weights[a] + weights[b])
                 distances[b, c] = distances[c, b] = joined
-        masses[b] += masses[a]
-    return pairs, heights
-
-
-@kernel
-def spanning_tree(distances: Floats, floors: Floats) -> tuple[Ints, Floats]:
-    """Prim's minimum spanning tree, where no edge is shorter than the floor of either end."""
-    count = len(floors)
-    pairs, heights = np.empty((count - 1, 2), np.intp), np.empty(count - 1)
-    outside, sources, gaps = np.arange(count), np.zeros(count, np.intp), np.full(count, np.inf)
-    newest = count - 1
-    for left in range(count - 1, 0, -1):
-        best = 0
-        for position in range(left):
-            other = np.uintp(outside[position])
-            gap = max(distances[newest, other], floors[newest], floors[other])
-            if gap < gaps[position]:
-                gaps[position], sources[position] = gap, newest
-            if gaps[position] < gaps[best]:
-                best = position
-        newest, last = outside[best], left - 1
-        pairs[last, 0], pairs[last, 1], heights[last] = sources[best], newest, gaps[best]
-        outside[best], sources[best], gaps[best] = outside[last], sources[last], gaps[last]
+        weights[b] += weights[a]
     return pairs, heights

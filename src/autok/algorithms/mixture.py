@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.core.assigners import Gaussians
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
+
+Components = tuple[Floats, Floats, Floats]  # means, whiteners and offsets, as an assigner takes them
 
 _RIDGE = 1e-3
 
@@ -17,7 +18,7 @@ _RIDGE = 1e-3
 class Moments(NamedTuple):
     """Each component's weight, mean and covariance. `covariances` starts with one more: the pooled one."""
 
-    masses: Floats
+    weights: Floats
     means: Floats
     covariances: Floats
 
@@ -26,20 +27,20 @@ def cluster_moments(points: Floats, labels: Ints, k: int) -> Moments:
     return _moments(points, labels[None], np.ones((1, len(labels)), np.float32), k)
 
 
-def fit_mixture(points: Floats, labels: Ints, tied: bool, max_steps: int) -> tuple[Gaussians, Ints]:
+def fit_mixture(points: Floats, labels: Ints, tied: bool, max_steps: int) -> tuple[Components, Ints]:
     """EM from a partition. Returns the mixture and each row's component. `tied` shares one covariance."""
     k, columns = int(labels.max()) + 1, np.ascontiguousarray(points.T)
     moments, likelihood = cluster_moments(points, labels, k), -np.inf
     for _ in range(max_steps):
         whiteners, log_determinants = whiten(moments.covariances[:1] if tied else moments.covariances[1:])
-        means, offsets = moments.means, np.log(moments.masses + 1e-9) - log_determinants / 2
+        means, offsets = moments.means, np.log(moments.weights + 1e-9) - log_determinants / 2
         gaps = whitened_gaps(columns, means, whiteners)
         members, shares, reached = _two_likeliest(gaps, offsets.astype(np.float32))
         if reached - likelihood < 3e-4 * len(points):
             break
         moments, likelihood = _moments(points, members, shares, k), reached
     whiteners = np.broadcast_to(whiteners, (k, *whiteners.shape[1:]))
-    return Gaussians(means=means, whiteners=whiteners, offsets=offsets, clusters=np.arange(k)), members[0]
+    return (means, whiteners, offsets), members[0]
 
 
 def log_likelihood(gaps: Floats, offsets: Floats) -> float:
@@ -91,18 +92,18 @@ def whiten(covariances: Floats) -> tuple[Floats, Floats]:
 
 
 def _moments(points: Floats, members: Ints, shares: Floats, k: int) -> Moments:
-    masses, means, scatters = _scatters(points, members, shares, k)
-    return Moments(masses, means, _shrink(masses, scatters))
+    weights, means, scatters = _scatters(points, members, shares, k)
+    return Moments(weights, means, _shrink(weights, scatters))
 
 
 @kernel
-def _shrink(masses: Floats, scatters: Floats) -> Floats:
+def _shrink(weights: Floats, scatters: Floats) -> Floats:
     """The pooled covariance, then each component's as if it had a few more rows of that shape."""
     k, width = scatters.shape[:2]
     covariances, total, trace = np.zeros((k + 1, width, width)), 0.0, 0.0
     pooled = covariances[0]
-    for mass in masses:
-        total += mass
+    for weight in weights:
+        total += weight
     for component in range(k):
         for i in range(width):
             trace += scatters[component, i, i] / total
@@ -115,41 +116,38 @@ def _shrink(masses: Floats, scatters: Floats) -> Floats:
         for i in range(width):
             own_trace += scatters[component, i, i]
         # The added rows take the component's own scale, so that a tight cluster stays tight.
-        prior = (width + 1) * (own_trace / (trace + 1e-9) + 1) / (masses[component] + 1)
+        prior = (width + 1) * (own_trace / (trace + 1e-9) + 1) / (weights[component] + 1)
         for i in range(width):
             for j in range(width):
                 padded = scatters[component, i, j] + prior * pooled[i, j]
-                covariances[component + 1, i, j] = padded / (masses[component] + width + 1)
+                covariances[component + 1, i, j] = padded / (weights[component] + width + 1)
     return covariances
 
 
 @kernel
 def _scatters(points: Floats, members: Ints, shares: Floats, k: int) -> tuple[Floats, Floats, Floats]:
     n_rows, width = points.shape
-    masses, means = np.zeros(k), np.zeros((k, width))
-    starts = np.zeros(k + 1, np.int64)
+    weights, means, starts = np.zeros(k), np.zeros((k, width)), np.zeros(k + 1, np.int64)
     for rank in range(len(members)):
         for row in range(n_rows):
             if shares[rank, row] > 0:
                 component = members[rank, row]
                 starts[component + 1] += 1
-                masses[component] += shares[rank, row]
+                weights[component] += shares[rank, row]
                 for column in range(width):
                     means[component, column] += shares[rank, row] * points[row, column]
     for component in range(k):
         starts[component + 1] += starts[component]
         for column in range(width):
-            means[component, column] /= max(masses[component], 1e-9)
+            means[component, column] /= max(weights[component], 1e-9)
     # Laid out by component and column, each entry of a scatter matrix is one vectorised dot product.
     centred, filled = np.empty((width, starts[k]), np.float32), starts.copy()
     for rank in range(len(members)):
         for row in range(n_rows):
             if shares[rank, row] > 0:
                 component, root = members[rank, row], np.sqrt(shares[rank, row])
-                for column in range(width):
-                    centred[column, filled[component]] = root * (
-                        points[row, column] - means[component, column]
-                    )
+                for i in range(width):
+                    centred[i, filled[component]] = root * (points[row, i] - means[component, i])
                 filled[component] += 1
     scatters = np.empty((k, width, width))
     for component in range(k):
@@ -160,7 +158,7 @@ def _scatters(points: Floats, members: Ints, shares: Floats, k: int) -> tuple[Fl
                 for place in range(first, last):
                     total += centred[i, place] * centred[j, place]
                 scatters[component, i, j] = scatters[component, j, i] = total
-    return masses, means, scatters
+    return weights, means, scatters
 
 
 @kernel

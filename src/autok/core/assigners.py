@@ -15,12 +15,16 @@ from autok.numeric.nearest.prototypes import PrototypeSearch
 
 
 class Prototypes(BaseModel, frozen=True):
-    """A point joins the cluster of its nearest prototype: a centre, or a row that traces a shape."""
+    """A point joins the cluster of its nearest prototype: a centre, or one of its rows."""
 
     kind: Literal["prototypes"] = "prototypes"
     points: FloatField
     clusters: IntField  # one for each prototype; -1 is noise
     reach: float | None = Field(default=None, ge=0)  # a point farther than this from them all is noise
+
+    @classmethod
+    def of_centres(cls, centres: Floats) -> Self:
+        return cls(points=centres, clusters=np.arange(len(centres)))
 
     def assign(self, points: Floats) -> Ints:
         _check_width(points, self.points)
@@ -41,6 +45,10 @@ class Gaussians(BaseModel, frozen=True):
     whiteners: FloatField  # components x columns x columns; upper triangular or diagonal ones are fastest
     offsets: FloatField  # log weight plus log determinant of the whitener
     clusters: IntField  # one for each component
+
+    @classmethod
+    def of_components(cls, means: Floats, whiteners: Floats, offsets: Floats) -> Self:
+        return cls(means=means, whiteners=whiteners, offsets=offsets, clusters=np.arange(len(means)))
 
     def assign(self, points: Floats) -> Ints:
         _check_width(points, self.means)

@@ -98,5 +98,5 @@ class Partition:
 
 
 def one_cluster(problem: Problem, reason: str) -> Partition:
-    origin = Prototypes(points=np.zeros((1, len(problem.features.names))), clusters=np.zeros(1, np.int32))
+    origin = Prototypes.of_centres(np.zeros((1, len(problem.features.names))))
     return Partition(problem.space, origin, f"All rows form one cluster: {reason}.", fe_count=0)

@@ -15,10 +15,6 @@ class Index(NamedTuple):
     score: Callable[[Floats, Ints], float]
     lower_is_better: bool
 
-    def loss(self, score: float) -> float:
-        """`score` with the sign that makes lower better."""
-        return score if self.lower_is_better else -score
-
 
 INDICES = {
     "cs": Index(lambda points, labels: estimate_cs(points, labels)[0], lower_is_better=True),

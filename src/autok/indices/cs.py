@@ -28,7 +28,7 @@ def cs_score(X: ArrayLike, labels: ArrayLike) -> float:
     """The exact CS of a partition; lower is better, and infinite if all cluster means coincide.
 
     `labels` holds one number or name for each row of `X`; rows labelled -1 are noise and are left out.
-    Cache is O(n d). Time is O(n² d) at worst, and near-linear for a few columns.
+    Memory is O(n d). Time is O(n² d) at worst, and near-linear for a few columns.
     """
     points, names = _as_matrix(X), np.asarray(labels)
     if names.shape != (len(points),):

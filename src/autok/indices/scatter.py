@@ -6,7 +6,7 @@ import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.distances import gaps_between
-from autok.numeric.geometry import cluster_means, distances_to_means
+from autok.numeric.geometry import cluster_means, cluster_sizes, distances_to_means
 
 
 class Scatter(NamedTuple):
@@ -19,7 +19,7 @@ class Scatter(NamedTuple):
 
     def total(self, by_row: Floats) -> Floats:
         """`by_row` summed for each cluster."""
-        return np.asarray(np.bincount(self.labels + 1, by_row)[1:], np.float64)
+        return cluster_sizes(self.labels, len(self.sizes), by_row)
 
 
 def measure_scatter(points: Floats, labels: Ints) -> Scatter:

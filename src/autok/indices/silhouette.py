@@ -1,9 +1,11 @@
 """The silhouette (Rousseeuw 1987), from -1 to 1; higher is better. A row alone in its cluster scores 0."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
-from autok.numeric.distances import for_distance_blocks
+from autok.numeric.distances import distance_matrix, for_distance_blocks
 from autok.numeric.jit import kernel
 
 
@@ -19,18 +21,29 @@ def silhouette_samples(points: Floats, labels: Ints) -> Floats:
         sums[np.ix_(sizes > 0, order[rows])] = np.add.reduceat(distances, starts, axis=1).T
 
     for_distance_blocks(points[order], add)
-    return silhouettes_from_sums(sums, labels, sizes)
+    return _from_sums(sums, labels, sizes.astype(np.float64), np.ones(len(labels)))
 
 
-def silhouettes_from_matrix(distances: Floats, labels: Ints) -> Floats:
-    """The same from a `distance_matrix`, for scoring many labellings of one sample. O(n²) time."""
-    labels = np.array(labels, np.int32)
-    sizes = np.bincount(labels)
-    return silhouettes_from_sums(sum_by_cluster(distances, labels, len(sizes)), labels, sizes)
+def silhouette_scorer(points: Floats, weights: Floats, copies: Floats) -> Callable[[Ints], float]:
+    """The weighted mean silhouette of any labelling of `points`; NaN for one cluster. O(n²) time and memory.
+
+    Each point stands for `copies` equal rows. A row is not its own neighbour, but its copies are.
+    """
+    distances = distance_matrix(points)
+    distances *= weights.astype(np.float32)[:, None]
+
+    def score(labels: Ints) -> float:
+        labels, sizes = labels.astype(np.int32), np.bincount(labels, weights).astype(np.float64)
+        if np.count_nonzero(sizes) < 2:
+            return np.nan
+        sums = _sum_by_cluster(distances, labels, len(sizes))
+        return float(np.average(_from_sums(sums, labels, sizes, weights / copies), weights=weights))
+
+    return score
 
 
 @kernel
-def sum_by_cluster(distances: Floats, labels: Ints, k: int) -> Floats:
+def _sum_by_cluster(distances: Floats, labels: Ints, k: int) -> Floats:
     """For each cluster and each row, the summed distance from that cluster's rows to the row."""
     sums = np.zeros((k, len(labels)), np.float32)
     for member in range(len(labels)):
@@ -41,8 +54,8 @@ def sum_by_cluster(distances: Floats, labels: Ints, k: int) -> Floats:
 
 
 @kernel
-def silhouettes_from_sums(sums: Floats, labels: Ints, sizes: Ints) -> Floats:
-    """Each row's silhouette, from what `sum_by_cluster` gives."""
+def _from_sums(sums: Floats, labels: Ints, sizes: Floats, own_weights: Floats) -> Floats:
+    """Each row's silhouette, from what `_sum_by_cluster` gives. `sizes` are the clusters' weights."""
     scores = np.empty(len(labels))
     for row in range(len(labels)):
         own, outside = labels[row], np.inf
@@ -50,7 +63,8 @@ def silhouettes_from_sums(sums: Floats, labels: Ints, sizes: Ints) -> Floats:
             if cluster != own and sizes[cluster] > 0:
                 mean = sums[cluster, row] / sizes[cluster]
                 outside = mean if mean < outside else outside
-        inside = sums[own, row] / (sizes[own] - 1)
+        others = sizes[own] - own_weights[row]
+        inside, alone = sums[own, row] / others, others <= 1e-12 * own_weights[row]
         larger = inside if inside > outside else outside
-        scores[row] = (outside - inside) / larger if sizes[own] > 1 and 0 < larger < np.inf else 0.0
+        scores[row] = (outside - inside) / larger if not alone and 0 < larger < np.inf else 0.0
     return scores

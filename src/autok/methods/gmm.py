@@ -11,7 +11,7 @@ from autok.algorithms.likelihood import SHAPES, Mixture, MixtureFitter, Shape
 from autok.core.assigners import Gaussians
 from autok.core.problem import Partition, Problem
 from autok.methods.common.centroids import stop_check
-from autok.methods.common.choosing import Candidate, choose
+from autok.methods.common.choosing import Trial, choose
 from autok.methods.common.conclusion import conclude
 from autok.methods.common.outliers import without_outliers
 from autok.methods.common.sample import Sample, draw_sample
@@ -28,29 +28,24 @@ _SHAPE_PATIENCE, _SEARCH_PATIENCE = 3, 30  # values of K without a better BIC
 
 def fit(problem: Problem) -> Partition:
     sample = without_outliers(problem, draw_sample(problem, _MOST_ROWS))
-    origin = np.average(sample.points, axis=0, weights=sample.masses)
+    origin = np.average(sample.points, axis=0, weights=sample.weights)
     units = _units(sample.points - origin)
     centred = (sample.points - origin) / units
-    axes, notes = _axes(centred, sample.masses)
+    axes, notes = _axes(centred, sample.weights)
     shapes: dict[int, Shape] = {}
 
-    def candidates() -> Iterator[Candidate]:
+    def trials() -> Iterator[Trial]:
         if not axes.size:
-            yield Candidate(problem.k_range[0], np.zeros(len(sample), np.int32))
+            yield Trial(problem.k_range[0], np.zeros(len(sample), np.int32))
             return
         for mixture in _mixtures(problem, sample, centred @ axes):
-            k, means, whiteners = (
-                len(mixture.means),
-                origin + mixture.means @ axes.T * units,
-                axes @ mixture.whiteners / units[:, None],
-            )
-            assigner = Gaussians(
-                means=means, whiteners=whiteners, offsets=mixture.offsets, clusters=np.arange(k)
-            )
+            k, means = len(mixture.means), origin + mixture.means @ axes.T * units
+            whiteners = axes @ mixture.whiteners / units[:, None]
+            assigner = Gaussians.of_components(means, whiteners, mixture.offsets)
             shapes[k] = mixture.shape
-            yield Candidate(k, assigner.assign(sample.points), assigner, mixture.bic)
+            yield Trial(k, assigner.assign(sample.points), assigner, mixture.bic)
 
-    choice = choose(problem, sample, candidates(), str(problem.spec.chosen_objective), start=0.1)
+    choice = choose(problem, sample, trials(), str(problem.spec.chosen_objective), start=0.1)
     shape = f" with {shapes[choice.best.k]} covariances" if choice.best.assigner else ""
     partition = conclude(problem, sample, choice, f"A Gaussian mixture{shape}")
     return replace(partition, notes=partition.notes + notes)
@@ -62,13 +57,13 @@ def _units(centred: Floats) -> Floats:
     return np.where(np.abs(exponents) > _SAFE_EXPONENT, 2.0 ** (exponents - 1), 1.0)
 
 
-def _axes(centred: Floats, masses: Floats) -> tuple[Floats, list[Note]]:
+def _axes(centred: Floats, weights: Floats) -> tuple[Floats, list[Note]]:
     """Orthonormal directions to model: the columns that vary or, of wide data, the principal components."""
     varying = np.flatnonzero(np.ptp(centred, axis=0) > 0)
     if len(varying) <= _MOST_AXES:
         return (np.arange(centred.shape[1])[:, None] == varying).astype(np.float64), []
     axes, spreads = principal_axes(
-        centred * np.sqrt(masses)[:, None], min(_MOST_AXES, 1 + len(centred) // 10)
+        centred * np.sqrt(weights)[:, None], min(_MOST_AXES, 1 + len(centred) // 10)
     )
     axes = axes[:, spreads > 1e-7 * spreads[0]]
     message = (
@@ -81,9 +76,9 @@ def _mixtures(problem: Problem, sample: Sample, points: Floats) -> Iterator[Mixt
     """The mixture of least BIC for each K. A shape that has stopped improving is dropped, unless it leads."""
     (low, high), rng = problem.k_range, np.random.default_rng(problem.spec.seed)
     stop = stop_check(problem, "searching", 0, 0.1)
-    starts = sweep(points, high, rng, sample.masses, 2 if low == high else 1, low, stop)
+    starts = sweep(points, high, rng, sample.weights, 2 if low == high else 1, low, stop)
     # BIC weighs the evidence that was seen, not the rows that a sample stands for.
-    fitter = MixtureFitter(points, sample.masses * sample.copies.sum() / sample.masses.sum())
+    fitter = MixtureFitter(points, sample.weights * sample.copies.sum() / sample.weights.sum())
     records = dict.fromkeys(SHAPES, (np.inf, low))  # each shape's least BIC, and the K that gave it
     for k, start in enumerate(starts, start=low):
         leader = min(records, key=records.__getitem__)

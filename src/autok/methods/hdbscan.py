@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from autok.algorithms.dendrogram import Tree
-from autok.algorithms.linkage import spanning_tree
+from autok.algorithms.dendrogram import Dendrogram
+from autok.algorithms.mst import prim
 from autok.core.problem import Partition, Problem
-from autok.methods.common.choosing import Candidate, Choice, conform, k_score
+from autok.methods.common.assigning import assigner_for, attach
+from autok.methods.common.choosing import Choice, Trial, conform, k_score
 from autok.methods.common.conclusion import conclude
 from autok.methods.common.sample import Sample, draw_sample
-from autok.methods.common.tracing import attach, trace
 from autok.monitor import Progress
 from autok.numeric.arrays import Floats, Mask
 from autok.numeric.distances import distance_matrix
@@ -30,38 +30,38 @@ def fit(problem: Problem) -> Partition:
     )
     near = sample.neighbours(max(count, _MOST_NEIGHBOURS + 2))
     cores = _core_distances(sample, near, count, keep_copies=len(sample) <= high)
-    tree = Tree(*spanning_tree(distance_matrix(sample.points), cores))
+    tree = Dendrogram(*prim(distance_matrix(sample.points), cores))
     problem.monitor.should_stop(Progress(stage="selecting", fraction=0.8))
 
     sizes = sample.counts if spec.min_cluster_size else sample.support
     sides = tree.smaller_sides(sizes)
     chance = _chance_contrast(tree, count, near.dimension)
     real = _real_splits(tree, cores, sides >= (spec.min_cluster_size or count), chance)
-    labels = tree.label(_most_lasting(tree, real, cores, sample.masses))
+    labels = tree.label(_most_lasting(tree, real, cores, sample.weights))
     found = int(labels.max()) + 1
     k = min(max(found, low), high)
     reason = "the most lasting regions of high density" if k > 1 else "no dip in density divides the rows"
     if k != found:
         # Real splits from the top, then those that part the most rows: in this order each adds one cluster.
         order = np.lexsort(
-            (-np.arange(len(sides)), np.where(real, -np.inf, -tree.smaller_sides(sample.masses)))
+            (-np.arange(len(sides)), np.where(real, -np.inf, -tree.smaller_sides(sample.weights)))
         )
         cut = tree.cut(order[: k - 1])
         labels = np.where((labels < 0) & (cut < 0), -1, attach(sample.points, cut))
         reason = f"the nearest that the spec allows to the {found} that density alone gives"
 
-    best = conform(problem, sample, Candidate(k, labels))
+    best = conform(problem, sample, Trial(k, labels))
     reach = float(tree.heights[real].max()) if real.any() and k > 1 else None
-    best = Candidate(k, best.labels, trace(sample.points, best.labels, reach))
+    best = Trial(k, best.labels, assigner_for(sample.points, best.labels, reach))
     return conclude(
         problem, sample, Choice(best, [k_score(problem, sample, best, np.nan)], reason), "HDBSCAN"
     )
 
 
 def _core_distances(sample: Sample, near: Neighbours, count: int, keep_copies: bool) -> Floats:
-    """The radius that holds `count` points of the usual mass around each one."""
+    """The radius that holds `count` points of the usual weight around each one."""
     neighbours, gaps = near.indices[:, : count - 1], near.distances[:, : count - 1].astype(np.float64)
-    held = (sample.masses + sample.masses[neighbours].sum(axis=1)) / (neighbours.shape[1] + 1)
+    held = (sample.weights + sample.weights[neighbours].sum(axis=1)) / (neighbours.shape[1] + 1)
     cores = gaps[:, -1] * (np.median(held) / held) ** (1 / near.dimension)
     # Copies of a row usually come from rounding, and are no denser than the grid that they lie on.
     cores = np.maximum(cores, gaps[:, 0])
@@ -70,7 +70,7 @@ def _core_distances(sample: Sample, near: Neighbours, count: int, keep_copies: b
     return np.asarray(cores)
 
 
-def _chance_contrast(tree: Tree, count: int, dimension: float) -> Floats:
+def _chance_contrast(tree: Dendrogram, count: int, dimension: float) -> Floats:
     """For each node, how much smaller its log core distances may be than its surroundings' by chance."""
     sizes = tree.totals(np.ones(tree.n_points))
     noise = (_NOISE if dimension > 1.2 else _NOISE_ON_A_LINE) / np.sqrt(count)
@@ -81,7 +81,7 @@ def _chance_contrast(tree: Tree, count: int, dimension: float) -> Floats:
     )
 
 
-def _real_splits(tree: Tree, cores: Floats, large: Mask, chance: Floats) -> Mask:
+def _real_splits(tree: Dendrogram, cores: Floats, large: Mask, chance: Floats) -> Mask:
     """The merges whose sides are both `large` and denser than the pass between them by more than chance."""
     typical = (tree.totals(np.log(cores)) / tree.totals(np.ones(len(cores))) + chance).tolist()
     levels = np.log(tree.heights).tolist()
@@ -92,19 +92,19 @@ def _real_splits(tree: Tree, cores: Floats, large: Mask, chance: Floats) -> Mask
     return np.array(real, bool)
 
 
-def _most_lasting(tree: Tree, real: Mask, cores: Floats, masses: Floats) -> list[int]:
+def _most_lasting(tree: Dendrogram, real: Mask, cores: Floats, weights: Floats) -> list[int]:
     """The nodes with the most excess of mass; the root only if it has no real split."""
-    weights = tree.totals(masses).tolist()
-    # For each node: its rows' mass times the density at which each leaves it, and the best choice below it.
-    lasting: list[float] = (masses / cores).tolist()
+    totals = tree.totals(weights).tolist()
+    # For each node: its rows' weight times the density at which each leaves it, and the best choice below it.
+    lasting: list[float] = (weights / cores).tolist()
     below: list[tuple[float, list[int]]] = [(0.0, [])] * tree.n_points
     for sides, height, is_real in zip(tree.children, tree.heights.tolist(), real, strict=True):
         if is_real:
-            options = [max((lasting[s] - weights[s] / height, [s]), below[s]) for s in sides]
-            lasting.append(sum(weights[side] for side in sides) / height)
+            options = [max((lasting[s] - totals[s] / height, [s]), below[s]) for s in sides]
+            lasting.append(sum(totals[side] for side in sides) / height)
             below.append((options[0][0] + options[1][0], options[0][1] + options[1][1]))
         else:
-            minor, major = sorted(sides, key=lambda side: (bool(below[side][1]), weights[side]))
-            lasting.append(lasting[major] + weights[minor] / height)
+            minor, major = sorted(sides, key=lambda side: (bool(below[side][1]), totals[side]))
+            lasting.append(lasting[major] + totals[minor] / height)
             below.append(below[major])
     return below[-1][1] or [len(below) - 1]

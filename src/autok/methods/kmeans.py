@@ -29,8 +29,8 @@ def fit(problem: Problem) -> Partition:
         optima = _search(problem, sample, choice, choice.best.assigner.points, rng, is_fixed)
         if sample.is_partial:
             weights = row_weights(points, problem.features.weights)
-            strays = problem.keys[np.setdiff1d(drawn.rows, sample.rows)]
-            weights = np.where(np.isin(problem.keys, strays), np.float32(0), weights)
+            outliers = problem.keys[np.setdiff1d(drawn.rows, sample.rows)]
+            weights = np.where(np.isin(problem.keys, outliers), np.float32(0), weights)
             final = _finish(problem, choice, points, weights, optima, is_fixed)
             choice = adopt(problem, sample, choice, final.centres, final.inertia)
         else:
@@ -47,11 +47,11 @@ def _search(
     is_fixed: bool,
 ) -> list[KMeansFit]:
     """A fixed K gets the time that a sweep would have taken."""
-    points, masses = sample.single
+    points, weights = sample.single
     affordable = _RESTART_WORK / (len(points) * (points.shape[1] + 8) * (len(centres) + 8))
     restarts = int(np.clip(3 * affordable, 9, 40) if is_fixed else min(affordable / 4, 12))
     stop = stop_check(problem, "refining", 0.9, 0.95, len(choice.scores))
-    return improve(points, masses, lloyd(points, centres, masses, max_steps=0), rng, restarts, stop)
+    return improve(points, weights, lloyd(points, centres, weights, max_steps=0), rng, restarts, stop)
 
 
 def _finish(

@@ -27,7 +27,7 @@ def fit(problem: Problem) -> Partition:
         rows = rows[~np.isin(problem.keys[rows], problem.keys[np.setdiff1d(drawn.rows, sample.rows)])]
         batches = [rows[first : first + size] for first in range(0, len(rows), size)]
         # The sweep's centres count for as many rows as they were fitted to.
-        seen = np.bincount(choice.best.labels, sample.masses) * len(sample) / sample.masses.sum()
+        seen = np.bincount(choice.best.labels, sample.weights) * len(sample) / sample.weights.sum()
         centres: Floats = start.points.copy()
         stop = stop_check(problem, "refining", 0.9, 1, len(choice.scores))
         for step, batch in enumerate(batches):
@@ -40,7 +40,7 @@ def fit(problem: Problem) -> Partition:
 
 def _step(batch: Floats, centres: Floats, seen: Floats) -> None:
     """Keep each centre at the mean of all the rows that it has won so far."""
-    labels = Prototypes(points=centres, clusters=np.arange(len(centres))).assign(batch)
+    labels = Prototypes.of_centres(centres).assign(batch)
     won = np.bincount(labels, minlength=len(centres))
     seen += won
     centres += (won / seen)[:, None] * (cluster_means(batch, labels, len(centres)) - centres)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.linalg import eigsh
+from scipy import sparse
 
 from autok.algorithms.kmeans.lloyd import as_float32, lloyd
 from autok.algorithms.kmeans.sweep import grow
-from autok.algorithms.linkage import spanning_tree
+from autok.algorithms.mst import prim
+from autok.algorithms.spectral_embedding import embed, spectrum
 from autok.core.problem import Partition, Problem
-from autok.methods.common.choosing import Candidate, choose
+from autok.methods.common.choosing import Trial, choose
 from autok.methods.common.conclusion import conclude
 from autok.methods.common.outliers import without_outliers
 from autok.methods.common.sample import Sample, draw_sample
@@ -31,8 +31,9 @@ def fit(problem: Problem) -> Partition:
     sample = without_outliers(problem, draw_sample(problem, _MOST_ROWS))
     count = problem.spec.n_neighbors or min(_NEIGHBOURS, max(2, len(sample) // 5))
     graph = _affinities(sample, min(count, len(sample) - 1))
-    values, vectors = _spectrum(graph, max(problem.k_range[1], _REFERENCE) + 1, problem.spec.seed)
-    choice = choose(problem, sample, _candidates(problem, sample, values, vectors), "eigengap")
+    wanted = max(problem.k_range[1], _REFERENCE) + 1
+    values, vectors = spectrum(graph, graph.sum(axis=1), wanted, problem.spec.seed)
+    choice = choose(problem, sample, _trials(problem, sample, values, vectors), "eigengap")
     return conclude(problem, sample, choice, "Spectral clustering")
 
 
@@ -42,41 +43,26 @@ def _affinities(sample: Sample, count: int) -> sparse.csr_array:
     near = sample.neighbours(count)
     neighbours, gaps = near.indices, near.distances.astype(np.float64)
     scales = gaps[:, -1]
-    weights = np.exp(-(gaps**2) / (scales[:, None] * scales[neighbours]))
+    affinities = np.exp(-(gaps**2) / (scales[:, None] * scales[neighbours]))
     starts = np.arange(size + 1) * count
-    graph = sparse.csr_array((weights.ravel(), neighbours.ravel(), starts), shape=(size, size))
+    graph = sparse.csr_array((affinities.ravel(), neighbours.ravel(), starts), shape=(size, size))
     # Separate pieces would share the eigenvalue 0, and fewer clusters than pieces would be arbitrary.
-    pairs, lengths = spanning_tree(distance_matrix(sample.points), np.zeros(size))
+    pairs, lengths = prim(distance_matrix(sample.points), np.zeros(size))
     bridges = _BRIDGE / np.maximum(1, lengths / np.median(scales)) ** 2
     graph += sparse.csr_array((bridges, tuple(pairs.T)), shape=(size, size))
-    heft = sparse.diags_array(np.sqrt(sample.masses / sample.copies))
-    return heft @ (graph + graph.T + sparse.diags_array(2 * count * (sample.copies - 1) / 3)) @ heft
+    scaling = sparse.diags_array(np.sqrt(sample.weights / sample.copies))
+    return scaling @ (graph + graph.T + sparse.diags_array(2 * count * (sample.copies - 1) / 3)) @ scaling
 
 
-def _spectrum(graph: sparse.csr_array, count: int, seed: int) -> tuple[Floats, Floats]:
-    """The lowest eigenvalues of the normalised Laplacian, rising, and their vectors."""
-    size = graph.shape[0]
-    root = sparse.diags_array(graph.sum(axis=1) ** -0.5)
-    laplacian = sparse.eye_array(size) - root @ graph @ root
-    if size <= max(600, 6 * count):
-        values, vectors = linalg.eigh(laplacian.toarray(), subset_by_index=(0, min(count, size) - 1))
-    else:
-        start = np.random.default_rng(seed).random(size)
-        values, vectors = eigsh(laplacian.tocsc(), count, sigma=-1e-7, v0=start, tol=1e-8)
-    order = np.argsort(values)
-    return np.maximum(values[order], 0), vectors[:, order]
-
-
-def _candidates(problem: Problem, sample: Sample, values: Floats, vectors: Floats) -> Iterator[Candidate]:
+def _trials(problem: Problem, sample: Sample, values: Floats, vectors: Floats) -> Iterator[Trial]:
     """Each K is scored by the ratio of the first eigenvalue that it leaves out to the last that it uses."""
     (low, high), rng = problem.k_range, np.random.default_rng(problem.spec.seed)
     values = np.append(values, max(1, values[-1]))
     values += _NEGLIGIBLE * values[min(_REFERENCE, len(values) - 1)] + 1e-12
-    masses = sample.single[1]
+    weights = sample.single[1]
     ratios = values[1:] / values[:-1]
     widest = np.argsort(-ratios[low - 1 : high], kind="stable")[:_MOST_CANDIDATES]
     for k in sorted((low + widest).tolist()):
-        lengths = np.linalg.norm(vectors[:, :k], axis=1, keepdims=True)
-        directions = as_float32(vectors[:, :k] / np.maximum(lengths, np.finfo(float).tiny))
-        fit = lloyd(directions, grow(directions, masses, k, rng).centres, masses, tolerance=1e-4)
-        yield Candidate(k, fit.labels, score=ratios[k - 1])
+        directions = as_float32(embed(vectors, k))
+        fit = lloyd(directions, grow(directions, weights, k, rng).centres, weights, tolerance=1e-4)
+        yield Trial(k, fit.labels, score=ratios[k - 1])

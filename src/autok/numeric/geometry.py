@@ -1,10 +1,15 @@
-"""Cluster means and distances to them, for any number of rows."""
+"""Cluster sizes, means and distances to them, for any number of rows."""
 
 import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel, read_only
 from autok.numeric.parallel import map_blocks
+
+
+def cluster_sizes(labels: Ints, k: int, counts: Floats | None = None) -> Floats:
+    """Each cluster's rows, or the sum of their `counts`; noise (-1) is left out."""
+    return np.asarray(np.bincount(labels + 1, counts, k + 1)[1:], np.float64)
 
 
 def cluster_means(values: Floats, labels: Ints, k: int, weights: Floats | None = None) -> Floats:

@@ -28,15 +28,15 @@ _INDEX = ir.IntType(32)
 Operation = Callable[..., Any]
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+class _Vector(types.Type):  # type: ignore[misc]
     def __init__(self, dtype: Any, count: int) -> None:
         self.dtype, self.count = dtype, count
         self.vector = ir.VectorType(ir.FloatType() if dtype == types.float32 else ir.DoubleType(), count)
-        super().__init__(f"Lanes({dtype}, {count})")
+        super().__init__(f"Vector({dtype}, {count})")
 
 
-register_model(_Lanes)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, lanes.vector))
-_BLOCK, _int = _Lanes(types.float32, LANES), types.int64
+register_model(_Vector)(lambda manager, lanes: models.PrimitiveModel(manager, lanes, lanes.vector))
+_BLOCK, _int = _Vector(types.float32, LANES), types.int64
 
 
 def padded(n_rows: int, width: int) -> Floats:
@@ -70,8 +70,8 @@ def _operation(signature_for: Callable[..., Any]) -> Callable[[Operation], Opera
 _lane_by_lane = _operation(lambda *kinds: kinds[0](*kinds))
 
 
-def _row_of(tile: Any) -> _Lanes:
-    return _Lanes(tile.dtype, 8 * TILE_BYTES // tile.dtype.bitwidth)
+def _row_of(tile: Any) -> _Vector:
+    return _Vector(tile.dtype, 8 * TILE_BYTES // tile.dtype.bitwidth)
 
 
 def _tile_count(element: Any) -> int:

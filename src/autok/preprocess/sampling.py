@@ -51,10 +51,10 @@ def proportional_rows(keys: Keys, weights: Floats | None, size: int) -> Ints:
         picked = order[np.arange(size) * len(keys) // size] if size < len(keys) else order
     else:
         order = np.lexsort((weights, keys))
-        mass = np.cumsum(weights[order])
+        cumulative = np.cumsum(weights[order])
         # Drawing several times a row keeps small differences in weight from being rounded away.
         size = min(size, 4 * len(keys))
-        picked = order[np.searchsorted(mass, (np.arange(size) + 0.5) * mass[-1] / size)]
+        picked = order[np.searchsorted(cumulative, (np.arange(size) + 0.5) * cumulative[-1] / size)]
     return np.random.default_rng(0).permutation(picked)
 
 

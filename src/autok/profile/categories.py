@@ -35,10 +35,10 @@ def _tally(labelling: Labelling, cells: "pl.Series") -> Tally:
     features = labelling.problem.features
     levels = cells if features.usable.all() else cells.filter(features.usable)
     frame = pl.DataFrame({"cluster": labelling.labels, "level": levels})
-    mass = pl.len()
+    total = pl.len()
     if features.weights is not None:
-        frame, mass = frame.with_columns(weight=features.weights), pl.sum("weight")
-    rows = frame.group_by("cluster", "level").agg(mass).rows()
+        frame, total = frame.with_columns(weight=features.weights), pl.sum("weight")
+    rows = frame.group_by("cluster", "level").agg(total).rows()
     return [(cluster, level, amount) for cluster, level, amount in rows if cluster >= 0 and amount > 0]
 
 

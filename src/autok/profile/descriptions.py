@@ -6,7 +6,7 @@ import numpy as np
 
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
-from autok.profile.moments import Moments
+from autok.profile.column_statistics import ColumnStatistics
 from autok.profile.wording import about, short_names
 
 _TERMS = 3
@@ -16,11 +16,11 @@ _MAJORITY = 0.5
 Terms = dict[int, str]  # by column
 
 
-def describe_clusters(labelling: Labelling, moments: Moments, traits: Ints, ranked: Ints) -> list[str]:
+def describe_clusters(labelling: Labelling, stats: ColumnStatistics, traits: Ints, ranked: Ints) -> list[str]:
     """No two are alike. `traits` has each cluster's strongest columns; `ranked`, the best separating."""
     if labelling.k == 1:
         return ["all rows, as one group"]
-    writer = _Writer(labelling, moments, np.union1d(traits, ranked))
+    writer = _Writer(labelling, stats, np.union1d(traits, ranked))
     terms = [
         writer.plain_terms(cluster, columns) or writer.middling(ranked)
         for cluster, columns in enumerate(traits)
@@ -47,16 +47,16 @@ def _alike(lines: list[str]) -> list[list[int]]:
 
 
 class _Writer:
-    def __init__(self, labelling: Labelling, moments: Moments, columns: Ints) -> None:
+    def __init__(self, labelling: Labelling, stats: ColumnStatistics, columns: Ints) -> None:
         features = labelling.problem.features
         self._names = dict(zip(columns, short_names([features.names[c] for c in columns]), strict=True))
         self._groups = features.groups
         self._centers = labelling.centers
-        self._moments = moments
+        self._stats = stats
 
     def plain_terms(self, cluster: int, columns: Ints) -> Terms:
         """High or low, for the columns that are notable in themselves and beside the strongest."""
-        differences = self._moments.differences[cluster, columns].tolist()
+        differences = self._stats.differences[cluster, columns].tolist()
         least = max(_NOTABLE, abs(differences[0]) / 2)
         notable = [(c, d) for c, d in zip(columns.tolist(), differences, strict=True) if abs(d) >= least]
         # Being mostly one level of a category says all there is to say about its other levels.
@@ -76,9 +76,9 @@ class _Writer:
 
     def tell_apart(self, terms: list[Terms], group: list[int], ranked: Ints) -> None:
         """Add figures from the columns in which `group` differs most, until its lines differ."""
-        overall = self._moments.overall_spread[ranked]
+        overall = self._stats.overall_spread[ranked]
         cells = np.ix_(np.array(group), ranked)
-        figures: Floats = np.hstack([self._centers[cells], self._moments.spreads[cells]])
+        figures: Floats = np.hstack([self._centers[cells], self._stats.spreads[cells]])
         # Spread counts for less: it should speak only where the centres coincide, as those of rings do.
         yardstick = np.where(overall > 0, overall, np.inf)
         ranges = (np.ptp(figures, axis=0) / np.append(yardstick, 3 * yardstick)).round(4)
@@ -88,6 +88,6 @@ class _Writer:
             column = int(ranked[place % len(ranked)])
             word = "about" if place < len(ranked) else "spread"
             for cluster, figure in zip(group, figures[:, place].tolist(), strict=True):
-                detail = f"{word} {about(figure, self._moments.overall_spread[column])}"
+                detail = f"{word} {about(figure, self._stats.overall_spread[column])}"
                 term = terms[cluster].get(column)
                 terms[cluster][column] = f"{term} ({detail})" if term else f"{self._names[column]} {detail}"

@@ -14,7 +14,7 @@ from autok.numeric.parallel import map_blocks
 _NORMAL_NINTH_DECILE = 1.2816
 _NORMAL_NINETY_PERCENT = 1.645
 _FEW_LEVELS = 12
-_STRAY_ROWS = 3  # a cluster this small, beside real ones, is outliers that were given a number
+_TINY_CLUSTER_ROWS = 3  # a cluster this small, beside real ones, is outliers that were given a number
 _SELF_JUDGING_ROWS = 20  # a smaller cluster says too little about its own reach
 _ROUNDS = 3
 _NEGLIGIBLE_PULL = 0.02
@@ -29,7 +29,7 @@ class OutlierScores:
     typical: Ints
     outliers: Ints
     scores: Floats  # each outlier's distance over its fence
-    homes: Ints  # the cluster that each outlier was measured against
+    clusters: Ints  # the cluster that each outlier was measured against
 
 
 def score_outliers(labelling: Labelling) -> OutlierScores:
@@ -37,7 +37,7 @@ def score_outliers(labelling: Labelling) -> OutlierScores:
     features, labels, k = labelling.problem.features, labelling.labels, labelling.k
     order = np.argsort(labels.astype(np.int16), kind="stable")  # 16 bits get a radix sort
     noise, *members = np.split(order, len(labels) - np.cumsum(labelling.sizes[::-1])[::-1])
-    means = labelling.means
+    means, space = labelling.means, labelling.partition.space
     for rounds_left in reversed(range(_ROUNDS)):
         factor = 1 / _column_scales(labelling, means)
         distances = _distances(labelling.points, labels, means, factor)
@@ -53,37 +53,37 @@ def score_outliers(labelling: Labelling) -> OutlierScores:
         inliers[far] = -1
         means = cluster_means(labelling.points, inliers, k, features.weights)
 
-    stray = (labelling.sizes <= _STRAY_ROWS) & _has_real_clusters(labelling.sizes)
-    homeless = np.concatenate([noise, *(members[cluster] for cluster in np.flatnonzero(stray))])
-    far = far[~stray[labels[far]]]
-    homes, gaps = labels[far], distances[far]
-    if len(homeless):
-        points, real = labelling.points[homeless], np.flatnonzero(~stray).astype(np.int32)
+    tiny = (labelling.sizes <= _TINY_CLUSTER_ROWS) & _has_real_clusters(labelling.sizes)
+    unclustered = np.concatenate([noise, *(members[cluster] for cluster in np.flatnonzero(tiny))])
+    far = far[~tiny[labels[far]]]
+    clusters, gaps = labels[far], distances[far]
+    if len(unclustered):
+        points, real = labelling.points[unclustered], np.flatnonzero(~tiny).astype(np.int32)
         nearest = Prototypes(points=means[real], clusters=real).assign(points)
-        far, homes = np.append(far, homeless), np.append(homes, nearest)
+        far, clusters = np.append(far, unclustered), np.append(clusters, nearest)
         gaps = np.append(gaps, _distances(points, nearest, means, factor))
     typical = np.array([_most_central(labelling, rows, d) for rows, d in zip(members, grouped, strict=True)])
-    if features.imputed is not None and (patched := features.imputed[far]).any():
-        stated = as_stated(features, far[patched], typical[homes[patched]])
-        gaps[patched] = _distances(labelling.partition.space.transform(stated), homes[patched], means, factor)
-    scores = gaps / fences[homes]
-    return OutlierScores(typical, far[scores > 1], scores[scores > 1], homes[scores > 1])
+    if features.imputed is not None and (imputed := features.imputed[far]).any():
+        stated = as_stated(features, far[imputed], typical[clusters[imputed]])
+        gaps[imputed] = _distances(space.transform(stated), clusters[imputed], means, factor)
+    scores = gaps / fences[clusters]
+    return OutlierScores(typical, far[scores > 1], scores[scores > 1], clusters[scores > 1])
 
 
-def as_stated(features: Features, rows: Ints, models: Ints) -> Floats:
-    """The values of `rows`, with their `models`' in the gaps: what was filled in must not make an outlier."""
-    return np.where(features.gaps(rows), features.values[models], features.values[rows])
+def as_stated(features: Features, rows: Ints, typical: Ints) -> Floats:
+    """The values of `rows`, with gaps taken from `typical`: what was filled in must not make an outlier."""
+    return np.where(features.gaps(rows), features.values[typical], features.values[rows])
 
 
 def _column_scales(labelling: Labelling, means: Floats) -> Floats:
-    """How far ordinary rows stray from their means in each column.
+    """How far ordinary rows lie from their means in each column.
 
     The clustered space will not do: an outlier inflates the deviation that its column was divided by.
     """
     points = labelling.points[labelling.sample]
-    strays = np.abs(points - means[labelling.labels[labelling.sample]]).T.copy()
-    strays.sort()
-    ordinary = strays[:, (len(points) - 1) * 9 // 10] / _NORMAL_NINETY_PERCENT
+    deviations = np.abs(points - means[labelling.labels[labelling.sample]]).T.copy()
+    deviations.sort()
+    ordinary = deviations[:, (len(points) - 1) * 9 // 10] / _NORMAL_NINETY_PERCENT
     values = points.T.copy()
     values.sort()
     # In a flag, a rating or a column of mostly zeros, being off the common value is nothing strange.

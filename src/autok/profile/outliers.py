@@ -11,14 +11,14 @@ _LISTED = 100
 _HIGHEST_SCORE = 1e6  # a cluster of identical rows has no reach, so any other row is endlessly far
 
 
-def list_outliers(labelling: Labelling, remoteness: OutlierScores, numbers: Ints) -> Outliers:
+def list_outliers(labelling: Labelling, scored: OutlierScores, numbers: Ints) -> Outliers:
     """`numbers` holds the user's number for each usable row."""
     features = labelling.problem.features
-    scores = np.minimum(remoteness.scores, _HIGHEST_SCORE).round(3)
-    listed = np.lexsort((labelling.problem.keys[remoteness.outliers], -scores))[:_LISTED]
-    rows, homes = remoteness.outliers[listed], remoteness.homes[listed]
-    models = remoteness.typical[homes]
-    values, expected = as_stated(features, rows, models), features.values[models]
+    scores = np.minimum(scored.scores, _HIGHEST_SCORE).round(3)
+    listed = np.lexsort((labelling.problem.keys[scored.outliers], -scores))[:_LISTED]
+    rows, clusters = scored.outliers[listed], scored.clusters[listed]
+    typical = scored.typical[clusters]
+    values, expected = as_stated(features, rows, typical), features.values[typical]
     # An outlier inflates its own column's spread, so the clustered space is the better yardstick.
     space = labelling.partition.space
     gaps = np.abs(space.straighten(values) - space.straighten(expected)) * space.factor

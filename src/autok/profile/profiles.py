@@ -8,8 +8,8 @@ import numpy as np
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
 from autok.profile.categories import leading_categories
+from autok.profile.column_statistics import ColumnStatistics, measure_columns
 from autok.profile.descriptions import describe_clusters
-from autok.profile.moments import Moments, measure_moments
 from autok.profile.outlier_scores import score_outliers
 from autok.profile.outliers import list_outliers
 from autok.profile.silhouettes import silhouettes_by_cluster
@@ -33,21 +33,21 @@ class Profiles(NamedTuple):
 def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]) -> Profiles:
     """Linear in the cells. The size of the answer does not grow with the rows or the columns."""
     features, stability = labelling.problem.features, labelling.partition.stability
-    remoteness = score_outliers(labelling)
-    moments = measure_moments(labelling, remoteness.typical)
+    scored = score_outliers(labelling)
+    stats = measure_columns(labelling, scored.typical)
     width = min(max(_PROFILE_CELLS // labelling.k, _FEWEST_COLUMNS), _MOST_COLUMNS)
-    ranked = np.argsort(-moments.separation, kind="stable")[:width]
+    ranked = np.argsort(-stats.separation, kind="stable")[:width]
     shown = np.sort(ranked)
     names = [features.names[column] for column in shown]
 
     def by_name(matrix: Floats) -> list[dict[str, float]]:
         return [dict(zip(names, row, strict=True)) for row in matrix[:, shown].tolist()]
 
-    centers, spreads = by_name(labelling.centers), by_name(moments.spreads)
-    examples = by_name(features.values[remoteness.typical])
+    centers, spreads = by_name(labelling.centers), by_name(stats.spreads)
+    examples = by_name(features.values[scored.typical])
     numbers = np.flatnonzero(features.usable) + 1
-    traits = _strongest_columns(moments.differences)
-    descriptions = describe_clusters(labelling, moments, traits, ranked)
+    traits = _strongest_columns(stats.differences)
+    descriptions = describe_clusters(labelling, stats, traits, ranked)
     leaders = leading_categories(labelling, categories)
     silhouettes = silhouettes_by_cluster(labelling)
     clusters = [
@@ -55,12 +55,12 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
             cluster=cluster,
             description=descriptions[cluster],
             size=size,
-            share=moments.shares[cluster],
+            share=stats.shares[cluster],
             center=centers[cluster],
             spread=spreads[cluster],
-            traits=_traits(labelling, moments, cluster, traits[cluster]),
+            traits=_traits(labelling, stats, cluster, traits[cluster]),
             categories=leaders[cluster],
-            typical_row=TypicalRow(row=numbers[remoteness.typical[cluster]], values=examples[cluster]),
+            typical_row=TypicalRow(row=numbers[scored.typical[cluster]], values=examples[cluster]),
             silhouette=silhouettes[cluster].mean() if silhouettes else None,
             silhouette_analysis=_analyse(silhouettes[cluster]) if silhouettes else None,
             stability=None if stability is None else stability[cluster],
@@ -70,13 +70,13 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
     separating = [
         SeparatingColumn(
             column=features.names[column],
-            separation=moments.separation[column],
-            mean=moments.overall_mean[column],
-            spread=moments.overall_spread[column],
+            separation=stats.separation[column],
+            mean=stats.overall_mean[column],
+            spread=stats.overall_spread[column],
         )
         for column in ranked
     ]
-    return Profiles(clusters, separating, list_outliers(labelling, remoteness, numbers))
+    return Profiles(clusters, separating, list_outliers(labelling, scored, numbers))
 
 
 def _strongest_columns(differences: Floats) -> Ints:
@@ -89,15 +89,15 @@ def _strongest_columns(differences: Floats) -> Ints:
     return strongest
 
 
-def _traits(labelling: Labelling, moments: Moments, cluster: int, columns: Ints) -> list[Trait]:
+def _traits(labelling: Labelling, stats: ColumnStatistics, cluster: int, columns: Ints) -> list[Trait]:
     return [
         Trait(
             column=labelling.problem.features.names[column],
             mean=labelling.centers[cluster, column],
-            others_mean=moments.others_means[cluster, column],
+            others_mean=stats.others_means[cluster, column],
             difference=difference,
         )
-        for column, difference in zip(columns, moments.differences[cluster, columns].tolist(), strict=True)
+        for column, difference in zip(columns, stats.differences[cluster, columns].tolist(), strict=True)
         if abs(difference) >= _FAINTEST_TRAIT
     ]
 

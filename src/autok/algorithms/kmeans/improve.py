@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from autok.algorithms.kmeans.lloyd import KMeansFit, cluster_masses, lloyd
+from autok.algorithms.kmeans.lloyd import KMeansFit, lloyd
 from autok.algorithms.kmeans.resize import merge, split
 from autok.numeric.arrays import Floats, Ints
+from autok.numeric.geometry import cluster_sizes
 from autok.numeric.jit import kernel
 
 _DEEPEST_BREATH = 5
@@ -56,13 +57,13 @@ def _breathe(
 
 def _settle(points: Floats, weights: Floats, fit: KMeansFit) -> KMeansFit:
     fit = lloyd(points, fit.centres, weights, tolerance=_TOLERANCE / 100)
-    centres, masses = fit.centres.copy(), cluster_masses(fit, weights)
-    _transfer_rows(points, weights, centres, masses, fit.labels.copy())
+    centres, sizes = fit.centres.copy(), cluster_sizes(fit.labels, len(fit.centres), weights)
+    _transfer_rows(points, weights, centres, sizes, fit.labels.copy())
     return min(fit, lloyd(points, centres, weights, max_steps=5), key=lambda each: each.inertia)
 
 
 @kernel
-def _transfer_rows(points: Floats, weights: Floats, centres: Floats, masses: Floats, labels: Ints) -> None:
+def _transfer_rows(points: Floats, weights: Floats, centres: Floats, sizes: Floats, labels: Ints) -> None:
     """Hartigan's rule: move single rows, counting the shift of both means, which Lloyd's steps ignore."""
     k, width = centres.shape
     doubtful = np.ones(len(points), np.bool_)
@@ -70,7 +71,7 @@ def _transfer_rows(points: Floats, weights: Floats, centres: Floats, masses: Flo
         moved = False
         for row in range(len(points)):
             own, weight = labels[row], weights[row]
-            if not doubtful[row] or masses[own] <= 1.001 * weight:
+            if not doubtful[row] or sizes[own] <= 1.001 * weight:
                 continue
             saving, least, other = 0.0, np.inf, 0
             for cluster in range(k):
@@ -79,17 +80,17 @@ def _transfer_rows(points: Floats, weights: Floats, centres: Floats, masses: Flo
                     gap = points[row, column] - centres[cluster, column]
                     distance += gap * gap
                 if cluster == own:
-                    saving = distance * masses[own] / (masses[own] - weight)
-                elif distance * masses[cluster] < least * (masses[cluster] + weight):
-                    least, other = distance * masses[cluster] / (masses[cluster] + weight), cluster
+                    saving = distance * sizes[own] / (sizes[own] - weight)
+                elif distance * sizes[cluster] < least * (sizes[cluster] + weight):
+                    least, other = distance * sizes[cluster] / (sizes[cluster] + weight), cluster
             doubtful[row] = least < 1.3 * saving
             if least < saving * (1 - 1e-6):
-                masses[own] -= weight
-                masses[other] += weight
+                sizes[own] -= weight
+                sizes[other] += weight
                 for column in range(width):
                     cell = points[row, column]
-                    centres[own, column] -= (cell - centres[own, column]) * weight / masses[own]
-                    centres[other, column] += (cell - centres[other, column]) * weight / masses[other]
+                    centres[own, column] -= (cell - centres[own, column]) * weight / sizes[own]
+                    centres[other, column] += (cell - centres[other, column]) * weight / sizes[other]
                 labels[row], moved = other, True
         if not moved:
             break

@@ -31,10 +31,6 @@ def row_weights(points: Floats, weights: Floats | None) -> Floats:
     return np.ones(len(points), np.float32) if weights is None else as_float32(weights)
 
 
-def cluster_masses(fit: KMeansFit, weights: Floats) -> Floats:
-    return np.asarray(np.bincount(fit.labels, weights, len(fit.centres)), np.float64)
-
-
 def lloyd(
     points: Floats,
     centres: Floats,
@@ -167,13 +163,13 @@ def _move(centres: Floats, sums: Floats, drift: Floats) -> float:
     width = centres.shape[1]
     gain = farthest = runner_up = 0.0
     for cluster in range(len(centres)):
-        mass, moved = sums[cluster, width], 0.0
-        if sums[cluster, width + 1] > 0 and mass > 0:
+        weight, moved = sums[cluster, width], 0.0
+        if sums[cluster, width + 1] > 0 and weight > 0:
             for column in range(width):
-                mean = np.float32(sums[cluster, column] / mass)
+                mean = np.float32(sums[cluster, column] / weight)
                 moved += (np.float64(mean) - centres[cluster, column]) ** 2
                 centres[cluster, column] = mean
-        gain += mass * moved
+        gain += weight * moved
         drift[cluster] = np.sqrt(moved)
         runner_up = max(runner_up, min(farthest, drift[cluster]))
         farthest = max(farthest, drift[cluster])

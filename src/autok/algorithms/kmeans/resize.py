@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from autok.algorithms.kmeans.lloyd import KMeansFit, cluster_masses
+from autok.algorithms.kmeans.lloyd import KMeansFit
 from autok.numeric.arrays import Floats, Ints
+from autok.numeric.geometry import cluster_sizes
 from autok.numeric.jit import kernel
 
 _BISECTION_STEPS = 3
@@ -23,7 +24,7 @@ def split(
 def merge(weights: Floats, fit: KMeansFit, count: int) -> Floats:
     """Join, `count` times, the two clusters whose union adds least inertia."""
     centres = fit.centres.copy()
-    _join_cheapest(centres, cluster_masses(fit, weights), count)
+    _join_cheapest(centres, cluster_sizes(fit.labels, len(centres), weights), count)
     return centres[: len(centres) - count]
 
 
@@ -45,18 +46,18 @@ def _bisect(
         members[ends[labels[row]]] = row
         ends[labels[row]] += 1
     # Columns first, so that the loops below run along the rows however few the columns are.
-    cells, masses = np.empty((width, largest + 16), np.float32), np.empty(largest, np.float32)
+    cells, counts = np.empty((width, largest + 16), np.float32), np.empty(largest, np.float32)
     along, means = np.empty(largest, np.float32), np.empty((2, width), np.float32)
     for cluster in range(k):
         start = ends[cluster - 1] if cluster else 0
         size = ends[cluster] - start
         for position in range(size):
             member = np.uintp(members[start + position])
-            masses[position] = weights[member]
+            counts[position] = weights[member]
             for column in range(width):
                 cells[column, position] = points[member, column] - centres[cluster, column]
         for attempt in range(len(draws)):
-            gain = _two_means(cells, masses[:size], draws[attempt, cluster], attempt % 2 == 1, along, means)
+            gain = _two_means(cells, counts[:size], draws[attempt, cluster], attempt % 2 == 1, along, means)
             if gain > gains[cluster]:
                 gains[cluster] = gain
                 for side in range(2):
@@ -66,9 +67,11 @@ def _bisect(
 
 
 @kernel
-def _two_means(cells: Floats, masses: Floats, draw: float, peel: bool, along: Floats, means: Floats) -> float:
+def _two_means(
+    cells: Floats, weights: Floats, draw: float, peel: bool, along: Floats, means: Floats
+) -> float:
     """Cut across the line to a far row: through the centre, or to `peel` a small group off, half way out."""
-    width, size, zero = len(cells), len(masses), np.float32(0)
+    width, size, zero = len(cells), len(weights), np.float32(0)
     for row in range(size):
         along[row] = 0
     for column in range(width):
@@ -76,13 +79,13 @@ def _two_means(cells: Floats, masses: Floats, draw: float, peel: bool, along: Fl
             along[row] += cells[column, row] * cells[column, row]
     error = 0.0
     for row in range(size):
-        error += masses[row] * along[row]
+        error += weights[row] * along[row]
     if error == 0:
         return 0.0
     seed, left = -1, draw * error
     while left >= 0 and seed < size - 1:
         seed += 1
-        left -= masses[seed] * along[seed]
+        left -= weights[seed] * along[seed]
     for column in range(width):
         means[0, column], means[1, column] = zero if peel else -cells[column, seed], cells[column, seed]
     gain = 0.0
@@ -97,9 +100,9 @@ def _two_means(cells: Floats, masses: Floats, draw: float, peel: bool, along: Fl
                 along[row] += direction * cells[column, row]
         near = far = zero
         for row in range(size):
-            along[row] = masses[row] if along[row] > threshold else zero
+            along[row] = weights[row] if along[row] > threshold else zero
             far += along[row]
-            near += masses[row] if along[row] == 0 else zero
+            near += weights[row] if along[row] == 0 else zero
         if near == 0 or far == 0:
             return gain
         apart = 0.0
@@ -107,7 +110,7 @@ def _two_means(cells: Floats, masses: Floats, draw: float, peel: bool, along: Fl
             near_sum = far_sum = zero
             for row in range(size):
                 far_sum += along[row] * cells[column, row]
-                near_sum += (masses[row] - along[row]) * cells[column, row]
+                near_sum += (weights[row] - along[row]) * cells[column, row]
             means[0, column], means[1, column] = near_sum / near, far_sum / far
             apart += np.float64(means[1, column] - means[0, column]) ** 2
         gain = float(apart * near * far / (near + far))
@@ -115,7 +118,7 @@ def _two_means(cells: Floats, masses: Floats, draw: float, peel: bool, along: Fl
 
 
 @kernel
-def _join_cheapest(centres: Floats, masses: Floats, count: int) -> None:
+def _join_cheapest(centres: Floats, weights: Floats, count: int) -> None:
     """Ward's merges, in place: the clusters that remain come first."""
     for last in range(len(centres) - 1, len(centres) - 1 - count, -1):
         least, kept, gone = np.inf, 0, last
@@ -125,12 +128,12 @@ def _join_cheapest(centres: Floats, masses: Floats, count: int) -> None:
                 for column in range(centres.shape[1]):
                     gap = centres[a, column] - centres[np.uintp(b), column]
                     apart += gap * gap
-                cost = apart * masses[a] * masses[b] / max(masses[a] + masses[b], 1e-300)
+                cost = apart * weights[a] * weights[b] / max(weights[a] + weights[b], 1e-300)
                 if cost < least:
                     least, kept, gone = cost, a, b
-        masses[kept] += masses[gone]
-        share = masses[gone] / max(masses[kept], 1e-300)
+        weights[kept] += weights[gone]
+        share = weights[gone] / max(weights[kept], 1e-300)
         for column in range(centres.shape[1]):
             centres[kept, column] += share * (centres[gone, column] - centres[kept, column])
             centres[gone, column] = centres[last, column]
-        masses[gone] = masses[last]
+        weights[gone] = weights[last]

@@ -4,11 +4,12 @@ import numpy as np
 
 from autok.algorithms.kmeans.lloyd import lloyd
 from autok.algorithms.mixture import fit_mixture
-from autok.core.assigners import Assigner, Prototypes
+from autok.core.assigners import Assigner, Gaussians, Prototypes
 from autok.core.problem import Problem
 from autok.methods.auto.candidates.candidate import Candidate
-from autok.numeric.arrays import Floats, Ints
-from autok.numeric.geometry import cluster_means, distances_to_means
+from autok.methods.common.assigning import centres_of, reproduces
+from autok.numeric.arrays import Floats
+from autok.numeric.geometry import distances_to_means
 from autok.preprocess.sampling import distinct_rows
 from autok.preprocess.scaling import Space
 
@@ -24,29 +25,21 @@ def fit_assigner(problem: Problem, candidate: Candidate, values: Floats, outlier
     """
     view, labels, family = candidate.proposer.view, candidate.labels, candidate.recipe.family
     space, points = view.scaling.space, view.points.astype(np.float64) * view.unit
-    centres = Prototypes(points=cluster_means(points, labels, candidate.k), clusters=np.arange(candidate.k))
+    centres = centres_of(points, labels)
     if family == "kmeans":
         return _refined_centres(problem, space, centres, points)
     # Gaussians of free shape would give every far row to the widest cluster, wherever it lies.
     heavy_tails = outliers > _HEAVY_TAILS
     tied = family == "tied_mixture" or heavy_tails
     faithful = _FAITHFUL_WITH_HEAVY_TAILS if heavy_tails else _FAITHFUL
-    if _reproduces(centres, points, labels, faithful):
+    if reproduces(centres, points, labels, faithful):
         return centres
     is_own_model = family == ("tied_mixture" if tied else "mixture")
-    mixture = fit_mixture(view.points, labels, tied, 8 if is_own_model else 1)[0]
-    gaussians = mixture.model_copy(
-        update={"means": mixture.means * view.unit, "whiteners": mixture.whiteners / view.unit}
-    )
-    if is_own_model or _reproduces(gaussians, points, labels, faithful):
+    means, whiteners, offsets = fit_mixture(view.points, labels, tied, 8 if is_own_model else 1)[0]
+    gaussians = Gaussians.of_components(means * view.unit, whiteners / view.unit, offsets)
+    if is_own_model or reproduces(gaussians, points, labels, faithful):
         return gaussians
     return Prototypes(points=space.transform(values), clusters=labels)
-
-
-def _reproduces(assigner: Assigner, points: Floats, labels: Ints, faithful: float) -> bool:
-    agrees = assigner.assign(points) == labels
-    by_cluster = np.bincount(labels, agrees) / np.bincount(labels)
-    return bool(agrees.mean() >= faithful and by_cluster.min() > 0.95)
 
 
 def _refined_centres(problem: Problem, space: Space, centres: Prototypes, sample: Floats) -> Prototypes:

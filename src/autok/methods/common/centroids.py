@@ -9,7 +9,7 @@ from autok.algorithms.kmeans.lloyd import KMeansFit
 from autok.algorithms.kmeans.sweep import grow, sweep
 from autok.core.assigners import Prototypes
 from autok.core.problem import Problem
-from autok.methods.common.choosing import Candidate, Choice, choose, conform, k_score
+from autok.methods.common.choosing import Choice, Trial, choose, conform, k_score
 from autok.methods.common.sample import Sample
 from autok.monitor import Progress
 from autok.numeric.arrays import Floats
@@ -20,21 +20,21 @@ _THOROUGH_CELLS = 30_000
 def choose_centres(problem: Problem, sample: Sample, rng: np.random.Generator) -> Choice:
     """Fit every K in the problem's range to `sample`, and choose by the spec's objective."""
     (low, high), objective = problem.k_range, str(problem.spec.chosen_objective)
-    points, masses = sample.single
+    points, weights = sample.single
     margin = int(objective == "elbow")  # a bend needs a neighbour on each side
     if low == high and not margin:
-        fits = [grow(points, masses, low, rng)]
+        fits = [grow(points, weights, low, rng)]
     else:
         effort = 2 if points.size <= _THOROUGH_CELLS else 1
         stop = stop_check(problem, "searching", 0, 0.5)
-        fits = sweep(points, high + margin, rng, masses, effort, max(1, low - margin), stop)
-    candidates = [
-        Candidate(len(fit.centres), fit.labels, _assigner(fit.centres), bend)
+        fits = sweep(points, high + margin, rng, weights, effort, max(1, low - margin), stop)
+    trials = [
+        Trial(len(fit.centres), fit.labels, Prototypes.of_centres(fit.centres), bend)
         for fit, bend in zip(fits, _bends(fits), strict=True)
         if low <= len(fit.centres) <= high
     ]
     # Rows that differ by less than float32 can tell leave the sweep short; `choose` divides them.
-    return choose(problem, sample, candidates or [Candidate(low, fits[-1].labels)], objective)
+    return choose(problem, sample, trials or [Trial(low, fits[-1].labels)], objective)
 
 
 def stop_check(
@@ -50,8 +50,8 @@ def adopt(
     problem: Problem, sample: Sample, choice: Choice, centres: Floats, total: float | None = None
 ) -> Choice:
     """`choice` with better centres, unless they break a size. `total` is their inertia on all rows."""
-    assigner = _assigner(centres)
-    better = Candidate(len(centres), assigner.assign(sample.points), assigner)
+    assigner = Prototypes.of_centres(centres)
+    better = Trial(len(centres), assigner.assign(sample.points), assigner)
     if conform(problem, sample, better) is not better:
         return choice
     scores = [score.model_copy() for score in choice.scores]
@@ -68,10 +68,6 @@ def adopt(
         for score in scores:
             score.inertia = correction * (score.inertia or 0)
     return replace(choice, best=better, scores=scores)
-
-
-def _assigner(centres: Floats) -> Prototypes:
-    return Prototypes(points=centres, clusters=np.arange(len(centres)))
 
 
 def _bends(fits: list[KMeansFit]) -> list[float]:

@@ -1,4 +1,4 @@
-"""Choose K among a method's candidates."""
+"""Choose K among a method's trials."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -9,12 +9,13 @@ import numpy as np
 from autok.core.assigners import Assigner
 from autok.core.problem import Problem
 from autok.indices import INDICES
+from autok.methods.common.repair import repair
 from autok.methods.common.sample import Sample
 from autok.methods.common.scoring import Scorer, inertia, make_scorer
-from autok.methods.common.sizes import cluster_sizes, default_floor, repair
-from autok.methods.common.tracing import attach
+from autok.methods.common.sizes import absorb, default_floor
 from autok.monitor import Progress
 from autok.numeric.arrays import Ints
+from autok.numeric.geometry import cluster_sizes
 from autok.result import KScore
 
 _CRITERIA = {
@@ -31,7 +32,7 @@ _CLEAR_SILHOUETTE = 0.6  # a single group, however it is cut, stays below this
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Trial:
     """A method's labels for the sample at one K."""
 
     k: int
@@ -42,9 +43,9 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Choice:
-    """The best candidate, the scores of all, and a clause that says why it won."""
+    """The best trial, the scores of all, and a clause that says why it won."""
 
-    best: Candidate
+    best: Trial
     scores: list[KScore]
     reason: str
     scorer: Scorer | None = None
@@ -53,17 +54,17 @@ class Choice:
 class _Entry(NamedTuple):
     flawed: bool
     loss: float
-    candidate: Candidate
+    trial: Trial
     score: KScore
 
 
 def choose(
-    problem: Problem, sample: Sample, candidates: Iterable[Candidate], criterion: str, start: float = 0.5
+    problem: Problem, sample: Sample, trials: Iterable[Trial], criterion: str, start: float = 0.5
 ) -> Choice:
-    """Score `candidates` in rising K, reporting progress from the fraction `start`; the first always counts.
+    """Score `trials` in rising K, reporting progress from the fraction `start`; the first always counts.
 
     One with a cluster of mere outliers wins only if all have one. If the search was interrupted before this
-    call, the candidates are taken to be what it had finished, and all are scored.
+    call, the trials are taken to be what it had finished, and all are scored.
     """
     (low, high), monitor, index = problem.k_range, problem.monitor, INDICES.get(criterion)
     floor = 0 if problem.spec.min_cluster_size else default_floor(problem)
@@ -71,67 +72,60 @@ def choose(
     sign = 1 if criterion == "bic" or (index and index.lower_is_better) else -1
     may_stop, scores = monitor.interrupted_by is None, []
     leaders: dict[bool, _Entry] = {}  # by whether one cluster holds nearly every row
-    for proposed in candidates:
+    for proposed in trials:
         # A score that the method worked out still describes its clusters if small ones are only absorbed.
         offered = proposed if scorer else _absorb_small(problem, sample, proposed)
-        candidate = conform(problem, sample, offered)
-        score = scorer(candidate.labels) if scorer else candidate.score
-        scores.append(k_score(problem, sample, candidate if offered is proposed else proposed, score))
-        has_speck = cluster_sizes(candidate.labels, candidate.k, sample.support).min() < floor
-        flawed = bool(has_speck) or (not index and candidate is not offered)
-        entry = _Entry(flawed, sign * score if np.isfinite(score) else np.inf, candidate, scores[-1])
-        masses = cluster_sizes(candidate.labels, candidate.k, sample.masses)
-        lopsided = bool(masses.max() > _LOPSIDED * masses.sum())
+        trial = conform(problem, sample, offered)
+        score = scorer(trial.labels) if scorer else trial.score
+        scores.append(k_score(problem, sample, trial if offered is proposed else proposed, score))
+        has_tiny_cluster = cluster_sizes(trial.labels, trial.k, sample.support).min() < floor
+        flawed = bool(has_tiny_cluster) or (not index and trial is not offered)
+        entry = _Entry(flawed, sign * score if np.isfinite(score) else np.inf, trial, scores[-1])
+        weights = cluster_sizes(trial.labels, trial.k, sample.weights)
+        lopsided = bool(weights.max() > _LOPSIDED * weights.sum())
         leaders[lopsided] = _better(leaders.get(lopsided, entry), entry)
         best = _better(*leaders.values())
         done = start + (0.9 - start) * min(1, len(scores) / (high - low + 1))
-        so_far = best.score
-        progress = Progress(
-            stage="scoring", fraction=done, fe_count=len(scores), k=so_far.k, score=so_far.score
-        )
+        k, top = best.score.k, best.score.score
+        progress = Progress(stage="scoring", fraction=done, fe_count=len(scores), k=k, score=top)
         if monitor.should_stop(progress) and may_stop:
             break
     # Every index favours cutting off a far handful, even when the rest falls into clear clusters.
     rival = leaders.get(False, best)
-    if rival is not best and not rival.flawed and _is_clear(sample, rival.candidate):
+    if rival is not best and not rival.flawed and _is_clear(sample, rival.trial):
         passed_over = f", leaving aside K = {best.score.k}, which only cuts off a few far rows"
-        return Choice(
-            rival.candidate, scores, _reason(problem, criterion, rival, scores) + passed_over, scorer
-        )
-    return Choice(best.candidate, scores, _reason(problem, criterion, best, scores), scorer)
+        return Choice(rival.trial, scores, _reason(problem, criterion, rival, scores) + passed_over, scorer)
+    return Choice(best.trial, scores, _reason(problem, criterion, best, scores), scorer)
 
 
 def _better(*entries: _Entry) -> _Entry:
     return min(entries, key=lambda entry: (entry.flawed, entry.loss, entry.score.k))
 
 
-def _is_clear(sample: Sample, candidate: Candidate) -> bool:
-    return make_scorer(sample, "silhouette")(candidate.labels) > _CLEAR_SILHOUETTE
+def _is_clear(sample: Sample, trial: Trial) -> bool:
+    return make_scorer(sample, "silhouette")(trial.labels) > _CLEAR_SILHOUETTE
 
 
-def conform(problem: Problem, sample: Sample, candidate: Candidate) -> Candidate:
-    """`candidate` itself, unless a cluster of its K is empty or under the stated `min_cluster_size`."""
+def conform(problem: Problem, sample: Sample, trial: Trial) -> Trial:
+    """`trial` itself, unless a cluster of its K is empty or under the stated `min_cluster_size`."""
     least = problem.spec.min_cluster_size or 1
-    if cluster_sizes(candidate.labels, candidate.k, sample.counts).min() >= least:
-        return candidate
-    return replace(candidate, labels=repair(sample, candidate.labels, candidate.k, least), assigner=None)
+    if cluster_sizes(trial.labels, trial.k, sample.counts).min() >= least:
+        return trial
+    return replace(trial, labels=repair(sample, trial.labels, trial.k, least), assigner=None)
 
 
-def _absorb_small(problem: Problem, sample: Sample, candidate: Candidate) -> Candidate:
-    """`candidate` less its clusters under the stated `min_cluster_size`, if that leaves enough of them."""
-    large = cluster_sizes(candidate.labels, candidate.k, sample.counts) >= (
-        problem.spec.min_cluster_size or 0
-    )
-    if not problem.k_range[0] <= large.sum() < candidate.k:
-        return candidate
-    labels = attach(sample.points, np.where(large, np.cumsum(large) - 1, -1)[candidate.labels])
-    return Candidate(int(large.sum()), labels, score=candidate.score)
+def _absorb_small(problem: Problem, sample: Sample, trial: Trial) -> Trial:
+    """`trial` less its clusters under the stated `min_cluster_size`, if that leaves enough of them."""
+    large = cluster_sizes(trial.labels, trial.k, sample.counts) >= (problem.spec.min_cluster_size or 0)
+    if not problem.k_range[0] <= large.sum() < trial.k:
+        return trial
+    return Trial(int(large.sum()), absorb(sample.points, trial.labels, large), score=trial.score)
 
 
-def k_score(problem: Problem, sample: Sample, candidate: Candidate, score: float) -> KScore:
+def k_score(problem: Problem, sample: Sample, trial: Trial, score: float) -> KScore:
     weights = problem.features.weights
-    total = inertia(sample, candidate.labels) * (1 if weights is None else weights.mean())
-    return KScore(k=candidate.k, score=score if np.isfinite(score) else None, inertia=total)
+    total = inertia(sample, trial.labels) * (1 if weights is None else weights.mean())
+    return KScore(k=trial.k, score=score if np.isfinite(score) else None, inertia=total)
 
 
 def _reason(problem: Problem, criterion: str, entry: _Entry, scores: list[KScore]) -> str:
@@ -141,7 +135,5 @@ def _reason(problem: Problem, criterion: str, entry: _Entry, scores: list[KScore
     if len(scores) == 1 or leader.score is None:
         return "no other number could be scored"
     span = f"a usable K from {scores[0].k} to {scores[-1].k}"
-    absorbed = f", at K = {leader.k} less its clusters under min_cluster_size" * (
-        entry.candidate.k < leader.k
-    )
+    absorbed = f", at K = {leader.k} less its clusters under min_cluster_size" * (entry.trial.k < leader.k)
     return f"{_CRITERIA[criterion]} ({round(leader.score, 3):g}) for {span}{absorbed}"

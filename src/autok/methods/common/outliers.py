@@ -19,13 +19,13 @@ _MOST_SHARE = 0.1
 
 
 def without_outliers(problem: Problem, sample: Sample) -> Sample:
-    """`sample` less its strays. With a fixed K they stay: nothing is being decided."""
+    """`sample` less its outliers. With a fixed K they stay: nothing is being decided."""
     kept, floor = sample, default_floor(problem)
     for _ in range(_ROUNDS if floor > 1 else 0):
-        strays = _find_strays(kept, floor, problem.spec.seed)
-        rest = kept.take(np.flatnonzero(~strays))
+        outliers = _find_outliers(kept, floor, problem.spec.seed)
+        rest = kept.take(np.flatnonzero(~outliers))
         too_many = rest.counts.sum() < (1 - _MOST_SHARE) * sample.counts.sum()
-        if not strays.any() or too_many or len(rest) < problem.k_range[0]:
+        if not outliers.any() or too_many or len(rest) < problem.k_range[0]:
             break
         kept = rest
     if kept is sample:
@@ -38,14 +38,14 @@ def without_outliers(problem: Problem, sample: Sample) -> Sample:
     return replace(kept, notes=(*kept.notes, Note(code="outliers_set_aside", message=message)))
 
 
-def _find_strays(sample: Sample, floor: int, seed: int) -> Mask:
-    points, masses = sample.single
+def _find_outliers(sample: Sample, floor: int, seed: int) -> Mask:
+    points, weights = sample.single
     k = int(np.clip(sample.copies.sum() // (3 * floor), 2, _MOST_CLUSTERS))
-    fit = grow(points, masses, k, np.random.default_rng(seed))
+    fit = grow(points, weights, k, np.random.default_rng(seed))
     large = np.bincount(fit.labels, sample.support, len(fit.centres)) >= floor
     in_large = large[fit.labels]
     if in_large.all() or not large.any():
         return np.zeros(len(sample), bool)
     errors = nearest_two(points, np.arange(len(points), dtype=np.int32), fit.centres[large])[NEAREST]
-    usual = np.average(errors[in_large], weights=sample.masses[in_large])
+    usual = np.average(errors[in_large], weights=sample.weights[in_large])
     return np.asarray(~in_large & (errors > _RADII_AWAY**2 * usual))

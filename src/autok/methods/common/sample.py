@@ -15,9 +15,11 @@ from autok.numeric.arrays import Floats, Ints
 from autok.numeric.nearest.neighbours import Neighbours, nearest_neighbours
 from autok.numeric.nearest.scan import INDEX, NEAREST, nearest_two
 from autok.numeric.parallel import map_blocks
+from autok.preprocess.sampling import distinct_rows
 
 _MOST_CELLS = 4_000_000
 _FEWEST_ROWS = 1000
+_ROWS_A_CLUSTER = 4  # a sample grows with k_max, so that every K can be tried
 _PILOT_ROWS, _PILOT_CLUSTERS = 1500, 16
 _LEAST_WEIGHT = 1e-9  # of the mean: a weightless row still has a place in every formula
 
@@ -30,7 +32,7 @@ class Sample:
     rows: Ints  # where each one is among the problem's rows
     copies: Floats  # the rows equal to it
     counts: Floats  # the rows that it stands for: its copies, and its share of those left out
-    masses: Floats  # their total weight, where the average row weighs 1
+    weights: Floats  # their total weight, where the average row weighs 1
     notes: tuple[Note, ...] = ()
 
     def __len__(self) -> int:
@@ -42,13 +44,13 @@ class Sample:
 
     @cached_property
     def single(self) -> tuple[Floats, Floats]:
-        """Points and masses in float32, for k-means."""
-        return as_float32(self.points), as_float32(self.masses)
+        """Points and weights in float32, for k-means."""
+        return as_float32(self.points), as_float32(self.weights)
 
     @cached_property
     def support(self) -> Floats:
         """How many rows were seen at each point; a heavy row counts as several."""
-        return self.copies * np.maximum(1, self.masses / self.counts)
+        return self.copies * np.maximum(1, self.weights / self.counts)
 
     def neighbours(self, count: int) -> Neighbours:
         # Float32 products lose precision far from the origin, and an outlier can drag the mean there.
@@ -56,24 +58,25 @@ class Sample:
 
     def take(self, chosen: Ints, chances: Floats | float = 1.0) -> Self:
         """The `chosen` points, each standing for more rows if it had only a chance of being chosen."""
-        counts, masses = self.counts[chosen] / chances, self.masses[chosen] / chances
-        parts = self.points[chosen], self.rows[chosen], self.copies[chosen], counts, masses
+        counts, weights = self.counts[chosen] / chances, self.weights[chosen] / chances
+        parts = self.points[chosen], self.rows[chosen], self.copies[chosen], counts, weights
         return type(self)(*parts, self.notes)
 
 
 def draw_sample(problem: Problem, size: int, all_points: Floats | None = None) -> Sample:
     """About `size` points, fewer if they are very wide. `all_points` is `single_points`, if already made."""
-    values, weights = problem.features.values, problem.features.weights
-    size = max(min(size, max(_FEWEST_ROWS, _MOST_CELLS // values.shape[1])), 4 * problem.k_range[1])
+    values, stated = problem.features.values, problem.features.weights
+    size = min(size, max(_FEWEST_ROWS, _MOST_CELLS // values.shape[1]))
+    size = max(size, _ROWS_A_CLUSTER * problem.k_range[1])
     order = np.argsort(problem.keys)
     keys = problem.keys[order]
     starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
     rows, copies = order[starts], np.diff(starts, append=len(keys)).astype(np.float64)
-    masses = copies if weights is None else np.add.reduceat(weights[order], starts) / weights.mean()
-    if problem.k_range[1] <= np.count_nonzero(masses) < len(masses):
-        rows, copies, masses = rows[masses > 0], copies[masses > 0], masses[masses > 0]
+    weights = copies if stated is None else np.add.reduceat(stated[order], starts) / stated.mean()
+    if problem.k_range[1] <= np.count_nonzero(weights) < len(weights):
+        rows, copies, weights = rows[weights > 0], copies[weights > 0], weights[weights > 0]
     # Coordinates are made last, for the chosen rows alone.
-    sample = Sample(np.empty((len(rows), 0)), rows, copies, copies, np.maximum(masses, _LEAST_WEIGHT))
+    sample = Sample(np.empty((len(rows), 0)), rows, copies, copies, np.maximum(weights, _LEAST_WEIGHT))
     if len(sample) > size:
         all_points = single_points(problem) if all_points is None else all_points
         sample = sample.take(*pick(_importance(all_points, sample, problem.spec.seed), size))
@@ -85,10 +88,19 @@ def draw_sample(problem: Problem, size: int, all_points: Floats | None = None) -
     sample = replace(sample, points=problem.space.transform(values[sample.rows]))
     if problem.spec.min_cluster_size and sample.is_partial:
         # A stated size must hold exactly, so each point stands for the very rows that are nearest to it.
-        cells = Prototypes(points=sample.points, clusters=np.arange(len(sample)))
+        cells = Prototypes.of_centres(sample.points)
         counts = np.bincount(cells.assign(problem.space.transform(values)), minlength=len(sample))
         sample = replace(sample, counts=np.maximum(counts, _LEAST_WEIGHT))
     return sample
+
+
+def draw_unweighted_rows(problem: Problem, size: int) -> Ints:
+    """About `size` rows that all count alike, copies included, for a search that takes no weights."""
+    fewest, most = problem.k_range
+    rows = problem.sample_rows(max(size, _ROWS_A_CLUSTER * most))
+    if len(np.unique(problem.keys[rows])) < max(2, fewest):  # copies of a few rows crowded out the rest
+        rows = np.concatenate([rows, np.setdiff1d(distinct_rows(problem.keys, most), rows)])
+    return rows
 
 
 def single_points(problem: Problem) -> Floats:
@@ -113,17 +125,17 @@ def pick(importance: Floats, size: int) -> tuple[Ints, Floats]:
 
 def _importance(points: Floats, distinct: Sample, seed: int) -> Floats:
     """Mostly mass; partly what a rough k-means fits badly or puts in a small cluster (a coreset)."""
-    pilot = distinct.take(*pick(distinct.masses, _PILOT_ROWS))
-    rough = grow(points[pilot.rows], as_float32(pilot.masses), _PILOT_CLUSTERS, np.random.default_rng(seed))
+    pilot = distinct.take(*pick(distinct.weights, _PILOT_ROWS))
+    rough = grow(points[pilot.rows], as_float32(pilot.weights), _PILOT_CLUSTERS, np.random.default_rng(seed))
 
     def measure(rows: slice) -> Floats:
         return nearest_two(points, np.arange(rows.start, rows.stop, dtype=np.int32), rough.centres)[:2]
 
     found = np.hstack(map_blocks(measure, *points.shape))
-    labels, masses = found[INDEX].astype(np.intp)[distinct.rows], distinct.masses
+    labels, weights = found[INDEX].astype(np.intp)[distinct.rows], distinct.weights
     # The cap stops a few wild rows from taking the whole share.
     errors = found[NEAREST][distinct.rows].astype(np.float64)
-    errors = masses * np.minimum(errors, 1e4 * np.median(errors[:_PILOT_ROWS]) or np.finfo(np.float32).max)
-    rarities = masses / np.bincount(labels, masses)[labels]
-    shares = ((0.75, masses), (0.15, errors), (0.1, rarities))
+    errors = weights * np.minimum(errors, 1e4 * np.median(errors[:_PILOT_ROWS]) or np.finfo(np.float32).max)
+    rarities = weights / np.bincount(labels, weights)[labels]
+    shares = ((0.75, weights), (0.15, errors), (0.1, rarities))
     return np.asarray(sum(part * (share / (part.sum() or 1)) for share, part in shares))

@@ -1,14 +1,17 @@
-"""Give a labelling the number of clusters, and the cluster sizes, that the spec demands."""
+"""The fewest rows that a cluster may have: the defaults, and holding to a size on every row."""
 
 import numpy as np
 
+from autok.core.assigners import Assigner, Prototypes
 from autok.core.problem import Problem
+from autok.methods.common.assigning import attach
+from autok.methods.common.repair import move_borders
 from autok.methods.common.sample import Sample
-from autok.methods.common.tracing import attach
-from autok.numeric.arrays import Floats, Ints
-from autok.numeric.geometry import cluster_means
+from autok.notes import Note
+from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.geometry import cluster_sizes, distances_to_means
 
-_POWER_STEPS = 8
+_MOVES_A_CENTRE = 4  # an empty centre is moved to the worst-fitted row; this bounds the tries
 
 
 def default_floor(problem: Problem) -> int:
@@ -17,70 +20,51 @@ def default_floor(problem: Problem) -> int:
     return 1 if low == high else max(1, min(problem.min_cluster_size, round(np.log2(problem.n_rows) / 2)))
 
 
-def cluster_sizes(labels: Ints, k: int, counts: Floats | None = None) -> Floats:
-    """Noise is left out."""
-    return np.asarray(np.bincount(labels + 1, counts, k + 1)[1:], np.float64)
+def evolutionary_floor(problem: Problem) -> int:
+    """The spec's, or √n: higher than other methods need, because CS rewards peeling off a few outliers."""
+    roomy = min(round(problem.n_rows**0.5), problem.n_rows // (2 * max(2, problem.k_range[0])))
+    return problem.spec.min_cluster_size or max(problem.min_cluster_size, roomy)
 
 
-def repair(sample: Sample, labels: Ints, k: int, least: float) -> Ints:
-    """`labels` in `k` clusters of `least` rows or more, as far as the points allow.
-
-    A cluster that is too small joins its neighbours and a large one is halved in its place. When none is
-    large enough for that, it takes the nearest rows that others can spare.
-    """
-    labels = labels.astype(np.int32)
-    if sample.counts[labels >= 0].sum() < k * least:
-        labels = attach(sample.points, labels)
-    for small in np.flatnonzero(cluster_sizes(labels, k, sample.counts) < least).tolist():
-        sizes = cluster_sizes(labels, k, sample.counts)
-        if sizes[small] >= least:
-            continue
-        members = np.flatnonzero(labels == small)
-        half = _best_half(sample, labels, sizes, least)
-        if len(half):
-            labels[members] = -1
-            labels[half] = small
-            labels[members] = attach(sample.points, labels)[members]
-        else:
-            _top_up(sample, labels, sizes, small, least)
-    return labels
+def absorb(points: Floats, labels: Ints, kept: Mask) -> Ints:
+    """`labels` of the `kept` clusters alone, renumbered. The other points join their nearest neighbour."""
+    return attach(points, np.where(kept, np.cumsum(kept) - 1, -1)[labels])
 
 
-def _best_half(sample: Sample, labels: Ints, sizes: Floats, least: float) -> Ints:
-    """One side of the cut, across a cluster's longest axis, that saves most inertia; empty if none fits."""
-    best_gain, best = -1.0, np.empty(0, np.intp)
-    for cluster in np.argsort(-sizes, kind="stable")[:8]:
-        members = np.flatnonzero(labels == cluster)
-        if len(members) < 2 or sizes[cluster] < 2 * least:
-            continue
-        masses = sample.masses[members]
-        along = _along_longest_axis(sample.points[members], masses)
-        order = np.argsort(along, kind="stable")
-        below, mass = np.cumsum(sample.counts[members[order]])[:-1], np.cumsum(masses[order])[:-1]
-        gains = np.cumsum((masses * along)[order])[:-1] ** 2 / (mass * (1 - mass / masses.sum()) + 1e-300)
-        gains[(below < least) | (sizes[cluster] - below < least)] = -1
-        if gains.max() > best_gain:
-            best_gain, best = gains.max(), members[order[: gains.argmax() + 1]]
-    return best
+def hold_size(
+    problem: Problem, sample: Sample, labels: Ints, k: int, assigner: Assigner
+) -> tuple[Assigner, int]:
+    """An assigner that keeps the stated size, and its K. If `assigner` fails, the sample's points serve."""
+    least = problem.min_cluster_size
+    if cluster_sizes(assigner.assign(problem.space.transform(problem.features.values)), k).min() >= least:
+        return assigner, k
+    while k > 1 and (sizes := cluster_sizes(labels, k, sample.counts)).min() < least:
+        labels, k = absorb(sample.points, labels, np.arange(k) != sizes.argmin()), k - 1
+    return Prototypes(points=sample.points, clusters=labels), k
 
 
-def _along_longest_axis(points: Floats, masses: Floats) -> Floats:
-    centred = points - np.average(points, axis=0, weights=masses)
-    axis = centred[np.einsum("ij,ij->i", centred, centred).argmax()]
-    for _ in range(_POWER_STEPS):
-        axis = (masses * (centred @ axis)) @ centred
-        axis /= np.linalg.norm(axis) or 1
-    return np.asarray(centred @ axis)
+def hold_size_by_centres(problem: Problem, centres: Floats, least: int) -> tuple[Assigner, list[Note]]:
+    """Drop under-filled centres while `k_min` allows, and after that move the borders between clusters."""
+    points, moves = problem.space.transform(problem.features.values), _MOVES_A_CENTRE * len(centres)
+    while True:
+        nearest = Prototypes.of_centres(centres)
+        labels = nearest.assign(points)
+        sizes = cluster_sizes(labels, len(centres))
+        if sizes.min() >= least:
+            return nearest, []
+        if len(centres) <= max(2, problem.k_range[0]):
+            if moves and not sizes.all() and (gaps := distances_to_means(points, labels, centres)).any():
+                centres[sizes.argmin()], moves = points[gaps.argmax()], moves - 1
+                continue
+            if _has_room(problem, len(centres), least) and (moved := move_borders(points, centres, least)):
+                message = f"Borders between clusters were moved so that none has under {least} rows."
+                return moved, [Note(code="borders_moved", message=message)]
+            if problem.spec.min_cluster_size is None:  # a default gives way to the number of clusters
+                return nearest, []
+        centres = np.delete(centres, sizes.argmin(), axis=0)
 
 
-def _top_up(sample: Sample, labels: Ints, sizes: Floats, small: int, least: float) -> None:
-    means = cluster_means(sample.points, labels, len(sizes), sample.masses)
-    if not sizes[small]:
-        means[small] = sample.points[((sample.points - means[labels]) ** 2).sum(axis=1).argmax()]
-    losses = ((sample.points - means[small]) ** 2 - (sample.points - means[labels]) ** 2).sum(axis=1)
-    for point in np.argsort(losses, kind="stable"):
-        donor, count = labels[point], sample.counts[point]
-        if sizes[small] < least and donor not in (small, -1) and sizes[donor] - count >= least:
-            labels[point] = small
-            sizes[donor] -= count
-            sizes[small] += count
+def _has_room(problem: Problem, k: int, least: int) -> bool:
+    """Equal rows cannot be parted, so more than `least` copies of a row still fill only one cluster."""
+    copies = np.unique(problem.keys, return_counts=True)[1]
+    return bool(np.minimum(copies, least).sum() >= k * least)

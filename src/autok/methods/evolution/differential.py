@@ -28,7 +28,7 @@ class Schedule(NamedTuple):
 
 def evolve(problem: Problem, schedule: Schedule) -> Partition:
     search = Search(problem)
-    size = int(np.clip(_MEMBERS_FOR_EACH_COLUMN * search.sample.rows.width, *_POPULATION))
+    size = int(np.clip(_MEMBERS_FOR_EACH_COLUMN * search.layout.rows.width, *_POPULATION))
     return search.run(_advance, search.populate(size), schedule, search.budget)
 
 

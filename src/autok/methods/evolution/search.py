@@ -1,7 +1,8 @@
 """Run a method on the evaluator until a stopping rule ends it: budget, stall, target, time or callback."""
 
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,19 @@ import numpy as np
 from autok.core.labelling import label_rows
 from autok.core.problem import Partition, Problem
 from autok.indices.cs import estimate_cs
+from autok.methods.common.sample import draw_unweighted_rows
+from autok.methods.common.sizes import evolutionary_floor, hold_size_by_centres
+from autok.methods.evolution.kernel.encoding import new_encoding
 from autok.methods.evolution.kernel.evaluator import UNFIT, new_evaluator
 from autok.methods.evolution.kernel.objectives import score_of
-from autok.methods.evolution.kernel.sample import draw_sample
+from autok.methods.evolution.kernel.rows import lay_out
 from autok.methods.evolution.population import Population, new_population
-from autok.methods.evolution.sizes import assigner_for
 from autok.monitor import Progress, StoppedBy
+from autok.notes import Note
 from autok.result import Improvement
 
+_ROWS, _SILHOUETTE_ROWS = 2000, 1000  # their distances are kept, and every silhouette reads them all
+_FEWEST_SAMPLED = 10  # fewer rows than this say little about a cluster's spread
 _DEFAULT_BUDGET = 100_000
 _PATIENCE, _REFINED_PATIENCE = 20_000, 5000  # FEs with no new best that make a stall
 _PATIENT_GENERATIONS = 20
@@ -35,16 +41,18 @@ class Search:
     """One run. A method supplies a population, and a kernel that advances it until the evaluator pauses."""
 
     def __init__(self, problem: Problem) -> None:
-        spec = problem.spec
-        self.problem = problem
+        self.problem, spec, k_range = problem, problem.spec, problem.k_range
         self.objective = spec.objective or "cs"
         self.refine = spec.stated_or("refine", True)
         self.budget = spec.stated_or("max_evaluations", _DEFAULT_BUDGET)
         self.generator = np.random.default_rng(spec.seed)
-        self.sample = draw_sample(problem)
-        self.evaluator = new_evaluator(
-            self.sample, problem.k_range, self.objective, self.refine, self.generator
-        )
+        rows = draw_unweighted_rows(problem, _SILHOUETTE_ROWS if self.objective == "silhouette" else _ROWS)
+        points = problem.space.transform(problem.features.values[rows])
+        self.layout = layout = lay_out(points, problem.keys[rows])
+        self._least = least = evolutionary_floor(problem)
+        in_sample = max(math.ceil(least * len(rows) / problem.n_rows), min(least, _FEWEST_SAMPLED))
+        encoding = new_encoding(layout.points, k_range, min(in_sample, len(rows) // k_range[0]))
+        self.evaluator = new_evaluator(layout.rows, encoding, self.objective, self.refine, self.generator)
         self._history: list[Improvement] = []
         self._fe_to_target: int | None = None
         self._fraction = 0.0
@@ -104,8 +112,8 @@ class Search:
 
     def _partition(self, stopped_by: StoppedBy) -> Partition:
         evaluator, problem = self.evaluator, self.problem
-        centres = self.sample.to_space(evaluator.encoding.active_centres(evaluator.best))
-        assigner, notes = assigner_for(problem, centres)
+        centres = self.layout.to_space(evaluator.encoding.active_centres(evaluator.best))
+        assigner, notes = hold_size_by_centres(problem, centres, self._least)
         count = int(evaluator.tally["count"])
         explanation = (
             f"{problem.spec.method} scored {count:,} candidate{'s' * (count > 1)} by {self.objective} until "
@@ -119,5 +127,13 @@ class Search:
             stopped_by=stopped_by,
             fe_to_target=self._fe_to_target,
             history=self._history,
-            notes=[*self.sample.notes, *notes],
+            notes=[*self._sample_notes(), *notes],
         )
+
+    def _sample_notes(self) -> Iterator[Note]:
+        if (count := len(self.layout.points)) < self.problem.n_rows:
+            message = f"The search ran on a sample of {count:,} rows; every row was then labelled."
+            yield Note(code="sampled", message=message)
+        if (axes := self.layout.axes) is not None:
+            message = f"The search placed its centres along the data's {len(axes)} principal axes."
+            yield Note(code="projected", message=message)

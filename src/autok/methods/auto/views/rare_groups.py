@@ -28,7 +28,7 @@ def rare_group_rows(problem: Problem, sampled: Ints, rng: np.random.Generator) -
     # Centres fitted to the bulk alone, so that a rare group with a row or two in the sample stays far.
     fit = grow(sample, row_weights(sample, None), _CELLS, rng)
     centres = fit.centres[np.bincount(fit.labels, minlength=len(fit.centres)) >= _FEWEST_IN_A_GROUP // 2]
-    cells = Prototypes(points=centres, clusters=np.arange(len(centres)))
+    cells = Prototypes.of_centres(centres)
     reach = 1.3 * np.quantile(cdist(sample, centres).min(axis=1), 0.98)
 
     def far_rows(rows: slice) -> Ints:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from autok.methods.evolution.kernel.grouping import Groups
 from autok.methods.evolution.kernel.no_refcount import Record, record, routine
 from autok.methods.evolution.kernel.rng import scramble
-from autok.methods.evolution.kernel.sample import Rows
+from autok.methods.evolution.kernel.rows import Rows
 from autok.numeric import simd
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.simd import LANES
@@ -35,19 +35,19 @@ def new_cache(rows: Rows, n_slots: int, generator: np.random.Generator) -> Cache
 
 
 @routine
-def recall_clusters(rows: Rows, groups: Groups, memory: Cache, k: int) -> None:
-    """Point `memory.current` at an entry for each cluster, working out the means of new ones."""
-    memory.clock["visit"] += 1
+def look_up_clusters(rows: Rows, groups: Groups, cache: Cache, k: int) -> None:
+    """Point `cache.current` at an entry for each cluster, working out the means of new ones."""
+    cache.clock["visit"] += 1
     for cluster in range(k):
         slot, key = groups.slots[cluster], np.uint64(1)
-        for block in range(len(memory.salts)):
-            key += np.uint64(groups.sets[slot, block]) * memory.salts[block]
-        index, new = claim_entry(memory, scramble(key))
-        memory.current[cluster] = index
+        for block in range(len(cache.salts)):
+            key += np.uint64(groups.sets[slot, block]) * cache.salts[block]
+        index, new = claim_entry(cache, scramble(key))
+        cache.current[cluster] = index
         if new:
             for column in range(0, rows.width, LANES):
                 sums = _sum_rows(rows, groups.sets[slot], column)
-                simd.store(memory.means, index, column, simd.divide(sums, simd.repeat(groups.sizes[slot])))
+                simd.store(cache.means, index, column, simd.divide(sums, simd.repeat(groups.sizes[slot])))
 
 
 @routine
@@ -64,12 +64,12 @@ def _sum_rows(rows: Rows, members: Ints, column: int) -> Any:
 
 
 @routine
-def claim_entry(memory: Cache, key: np.uint64) -> tuple[int, bool]:
+def claim_entry(cache: Cache, key: np.uint64) -> tuple[int, bool]:
     """The entry for `key`, and whether it is new. Entries of the current partition are never displaced."""
-    index, visit = int(np.int64(key)) & (_ENTRIES - 1), memory.clock["visit"]
-    while memory.entries[index]["key"] != key and memory.entries[index]["visit"] == visit:
+    index, visit = int(np.int64(key)) & (_ENTRIES - 1), cache.clock["visit"]
+    while cache.entries[index]["key"] != key and cache.entries[index]["visit"] == visit:
         index = (index + 1) & (_ENTRIES - 1)
-    entry = memory.entries[index]
+    entry = cache.entries[index]
     new = entry["key"] != key
     if new:
         entry["key"], entry["known"] = key, UNKNOWN

@@ -6,7 +6,7 @@ import numpy as np
 
 from autok.methods.evolution.kernel.no_refcount import Record, routine
 from autok.methods.evolution.kernel.rng import pick, uniform
-from autok.methods.evolution.kernel.sample import Rows
+from autok.methods.evolution.kernel.rows import Rows
 from autok.numeric.arrays import Floats, Ints
 
 ACTIVE_OVER = 0.5

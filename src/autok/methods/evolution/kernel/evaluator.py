@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.methods.evolution.kernel.cache import Cache, new_cache, recall_clusters
-from autok.methods.evolution.kernel.encoding import Encoding, clip, copy, list_active, new_encoding
+from autok.methods.evolution.kernel.cache import Cache, look_up_clusters, new_cache
+from autok.methods.evolution.kernel.encoding import Encoding, clip, copy, list_active
 from autok.methods.evolution.kernel.grouping import Groups, group_rows, new_groups
 from autok.methods.evolution.kernel.no_refcount import Record, record, routine
 from autok.methods.evolution.kernel.objectives import OBJECTIVES, loss_of
 from autok.methods.evolution.kernel.rng import new_rng
-from autok.methods.evolution.kernel.sample import Rows, Sample
+from autok.methods.evolution.kernel.rows import Rows
 from autok.numeric.arrays import Floats
 
 UNFIT = 1e20  # the least loss of a partition with too small a cluster; it grows with the rows missing
@@ -23,7 +23,7 @@ class Evaluator(NamedTuple):
     rows: Rows
     encoding: Encoding
     groups: Groups
-    memory: Cache
+    cache: Cache
     rng: Record
     tally: Record  # `count` FEs so far; a method hands control back once that reaches `pause_at`
     best: Floats  # the genes of the lowest loss so far
@@ -32,14 +32,13 @@ class Evaluator(NamedTuple):
 
 
 def new_evaluator(
-    sample: Sample, k_range: tuple[int, int], objective: str, refine: bool, generator: np.random.Generator
+    rows: Rows, encoding: Encoding, objective: str, refine: bool, generator: np.random.Generator
 ) -> Evaluator:
-    encoding = new_encoding(sample.points, k_range, sample.min_cluster_size)
     return Evaluator(
-        sample.rows,
+        rows,
         encoding,
-        new_groups(sample.rows, encoding.n_slots),
-        new_cache(sample.rows, encoding.n_slots, generator),
+        new_groups(rows, encoding.n_slots),
+        new_cache(rows, encoding.n_slots, generator),
         new_rng(generator),
         record(count=0, pause_at=0, k=0, best_at=0, best_k=0, best_loss=np.inf),
         np.zeros_like(encoding.low),
@@ -63,9 +62,7 @@ def evaluate(evaluator: Evaluator, genes: Floats, bar: float) -> float:
         size, least = groups.sizes[groups.slots[cluster]], evaluator.encoding.min_cluster_size
         if size < least:
             missing += least - size if size else 2 * least  # an empty cluster also costs K
-    loss = (
-        UNFIT if missing else loss_of(evaluator.objective, evaluator.rows, groups, evaluator.memory, k, bar)
-    )
+    loss = UNFIT if missing else loss_of(evaluator.objective, evaluator.rows, groups, evaluator.cache, k, bar)
     # Rounded, so that the order in which its clusters were summed cannot make a partition beat itself.
     loss = float(np.float32(loss)) if loss < UNFIT else UNFIT * (1 + missing)
     tally["count"] += 1
@@ -84,7 +81,7 @@ def settle(evaluator: Evaluator, genes: Floats, steps: int) -> int:
     k = list_active(encoding, genes, groups.slots, evaluator.rng)
     while True:
         k = evaluator.tally["k"] = group_rows(rows, encoding, groups, genes, k, evaluator.rng)
-        recall_clusters(rows, groups, evaluator.memory, k)
+        look_up_clusters(rows, groups, evaluator.cache, k)
         if steps == 0 or not move_to_means(evaluator, genes):
             return k
         steps -= 1
@@ -93,12 +90,12 @@ def settle(evaluator: Evaluator, genes: Floats, steps: int) -> int:
 @routine
 def move_to_means(evaluator: Evaluator, genes: Floats) -> bool:
     """Overwrite each active centre with the mean of its cluster in the current partition. Did any move?"""
-    groups, memory, width, moved = evaluator.groups, evaluator.memory, evaluator.rows.width, False
+    groups, cache, width, moved = evaluator.groups, evaluator.cache, evaluator.rows.width, False
     for cluster in range(evaluator.tally["k"]):
         slot = groups.slots[cluster]
         start = len(groups.slots) + slot * width
         for column in range(width if groups.sizes[slot] else 0):
-            mean = memory.means[memory.current[cluster], column]
+            mean = cache.means[cache.current[cluster], column]
             moved |= genes[start + column] != mean
             genes[start + column] = mean
     return moved

@@ -11,7 +11,7 @@ from autok.methods.evolution.kernel.cache import BOUNDED, EXACT, UNKNOWN, Cache,
 from autok.methods.evolution.kernel.grouping import Groups, list_members
 from autok.methods.evolution.kernel.no_refcount import routine
 from autok.methods.evolution.kernel.rng import scramble
-from autok.methods.evolution.kernel.sample import Rows
+from autok.methods.evolution.kernel.rows import Rows
 from autok.numeric import simd
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.simd import LANES
@@ -29,25 +29,25 @@ def score_of(objective: str, loss: float) -> float:
 
 
 @routine
-def loss_of(objective: int, rows: Rows, groups: Groups, memory: Cache, k: int, bar: float) -> float:
+def loss_of(objective: int, rows: Rows, groups: Groups, cache: Cache, k: int, bar: float) -> float:
     """The loss of the current partition; or, if that is over `bar`, any figure over `bar`."""
     if objective == _CS:
-        return _cs(rows, groups, memory, k, bar)
+        return _cs(rows, groups, cache, k, bar)
     if objective == _SILHOUETTE:
-        return _silhouette_loss(rows, groups, memory, k)
+        return _silhouette_loss(rows, groups, cache, k)
     for cluster in range(k):
-        entry = memory.entries[memory.current[cluster]]
+        entry = cache.entries[cache.current[cluster]]
         if entry["known"] != EXACT:
             size, spread = list_members(groups, groups.slots[cluster]), 0.0
             for member in range(size):
                 square = _squared_gap(
-                    rows.points, groups.members[member], memory.means, memory.current[cluster]
+                    rows.points, groups.members[member], cache.means, cache.current[cluster]
                 )
                 spread += square if objective == _CALINSKI_HARABASZ else math.sqrt(square) / size
             entry["spread"], entry["known"] = spread, EXACT
     if objective == _CALINSKI_HARABASZ:
-        return _inverse_calinski_harabasz(rows, groups, memory, k)
-    return _davies_bouldin(memory, k)
+        return _inverse_calinski_harabasz(rows, groups, cache, k)
+    return _davies_bouldin(cache, k)
 
 
 @routine
@@ -61,22 +61,22 @@ def _squared_gap(points: Floats, row: int, others: Floats, other: int) -> float:
 
 
 @routine
-def _cs(rows: Rows, groups: Groups, memory: Cache, k: int, bar: float) -> float:
+def _cs(rows: Rows, groups: Groups, cache: Cache, k: int, bar: float) -> float:
     """Most trials are far worse than their parent, and cheap lower bounds on the spreads show it."""
     separation, spreads = 0.0, 0.0
     for cluster in range(k):
-        index, nearest = memory.current[cluster], np.inf
+        index, nearest = cache.current[cluster], np.inf
         for other in range(k):
-            square = _squared_gap(memory.means, index, memory.means, memory.current[other])
+            square = _squared_gap(cache.means, index, cache.means, cache.current[other])
             nearest = square if square < nearest and other != cluster else nearest
         separation += math.sqrt(nearest)
-        if memory.entries[index]["known"] != UNKNOWN:
-            spreads += memory.entries[index]["spread"]
+        if cache.entries[index]["known"] != UNKNOWN:
+            spreads += cache.entries[index]["spread"]
     for wanted in range(BOUNDED if bar < np.inf else EXACT, EXACT + 1):
         for cluster in range(k):
             if np.float32(spreads / separation) > bar:
                 return spreads / separation
-            entry, slot = memory.entries[memory.current[cluster]], groups.slots[cluster]
+            entry, slot = cache.entries[cache.current[cluster]], groups.slots[cluster]
             if entry["known"] < wanted:
                 spreads -= entry["spread"] if entry["known"] != UNKNOWN else 0.0
                 if wanted == EXACT:
@@ -135,15 +135,15 @@ def _spread(rows: Rows, groups: Groups, slot: int) -> float:
 
 
 @routine
-def _silhouette_loss(rows: Rows, groups: Groups, memory: Cache, k: int) -> float:
+def _silhouette_loss(rows: Rows, groups: Groups, cache: Cache, k: int) -> float:
     """One less the mean silhouette. It does not split by cluster, so the whole partition is remembered."""
     key = np.uint64(0)
     for cluster in range(k):
-        key += memory.entries[memory.current[cluster]]["key"]
-    index, new = claim_entry(memory, scramble(key))
+        key += cache.entries[cache.current[cluster]]["key"]
+    index, new = claim_entry(cache, scramble(key))
     if new:
-        memory.entries[index]["spread"] = 1 - _summed_silhouettes(rows, groups, k) / len(rows.points)
-    return float(memory.entries[index]["spread"])
+        cache.entries[index]["spread"] = 1 - _summed_silhouettes(rows, groups, k) / len(rows.points)
+    return float(cache.entries[index]["spread"])
 
 
 @routine
@@ -171,25 +171,25 @@ def _summed_silhouettes(rows: Rows, groups: Groups, k: int) -> float:
 
 
 @routine
-def _inverse_calinski_harabasz(rows: Rows, groups: Groups, memory: Cache, k: int) -> float:
+def _inverse_calinski_harabasz(rows: Rows, groups: Groups, cache: Cache, k: int) -> float:
     within, between = 0.0, 0.0
     for cluster in range(k):
-        index = memory.current[cluster]
-        within += memory.entries[index]["spread"]
+        index = cache.current[cluster]
+        within += cache.entries[index]["spread"]
         for column in range(rows.width):  # the rows are centred
-            between += groups.sizes[groups.slots[cluster]] * memory.means[index, column] ** 2
+            between += groups.sizes[groups.slots[cluster]] * cache.means[index, column] ** 2
     return within * (k - 1) / (between * (len(rows.points) - k))
 
 
 @routine
-def _davies_bouldin(memory: Cache, k: int) -> float:
+def _davies_bouldin(cache: Cache, k: int) -> float:
     summed = 0.0
     for cluster in range(k):
-        index, worst = memory.current[cluster], 0.0
+        index, worst = cache.current[cluster], 0.0
         for other in range(k):
-            neighbour = memory.current[other]
-            gap = math.sqrt(_squared_gap(memory.means, index, memory.means, neighbour))
-            ratio = (memory.entries[index]["spread"] + memory.entries[neighbour]["spread"]) / gap
+            neighbour = cache.current[other]
+            gap = math.sqrt(_squared_gap(cache.means, index, cache.means, neighbour))
+            ratio = (cache.entries[index]["spread"] + cache.entries[neighbour]["spread"]) / gap
             worst = ratio if ratio > worst and other != cluster else worst
         summed += worst
     return summed / k

@@ -19,7 +19,7 @@ def scramble(bits: np.uint64) -> np.uint64:
 
 
 @routine
-def _roll(rng: Record) -> np.uint64:
+def _next_bits(rng: Record) -> np.uint64:
     rng["state"] += np.uint64(0x9E3779B97F4A7C15)
     return scramble(rng["state"])
 
@@ -27,7 +27,7 @@ def _roll(rng: Record) -> np.uint64:
 @routine
 def uniform(rng: Record) -> float:
     """A draw on [0, 1)."""
-    return float(np.int64(_roll(rng) >> np.uint64(40))) * 2.0**-24
+    return float(np.int64(_next_bits(rng) >> np.uint64(40))) * 2.0**-24
 
 
 @routine
@@ -39,7 +39,7 @@ def pick(rng: Record, count: int) -> int:
 @routine
 def fill_uniform(rng: Record, draws: Floats) -> None:
     """Many draws on [0, 1), as 32-bit hashes of their positions so that the loop vectorises."""
-    u32, key = np.uint32, _roll(rng)
+    u32, key = np.uint32, _next_bits(rng)
     start, salt = u32(key), u32(key >> np.uint64(32))
     for index in range(len(draws)):
         bits = u32(start + u32(index) * u32(0x9E3779B9))

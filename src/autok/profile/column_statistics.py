@@ -13,7 +13,7 @@ _DECIMALS = 4  # what is ranked is rounded first, so that the order of summing c
 
 
 @dataclass(frozen=True)
-class Moments:
+class ColumnStatistics:
     """Weighted, in the user's units, without noise rows. Matrices are clusters by columns."""
 
     shares: Floats
@@ -25,15 +25,15 @@ class Moments:
     separation: Floats
 
 
-def measure_moments(labelling: Labelling, typical: Ints) -> Moments:
+def measure_columns(labelling: Labelling, typical: Ints) -> ColumnStatistics:
     """Sums are taken about each cluster's `typical` row, so a constant column has a spread of exactly 0."""
     features = labelling.problem.features
     origins = features.values[typical]
     # Working in a power of two near each column's magnitude keeps squares finite and loses nothing.
     unit = np.ldexp(1.0, np.frexp(np.maximum(abs(origins), abs(labelling.centers)).max(axis=0))[1] - 1)
     origins = origins / unit
-    mass, offsets, variances = _about_origins(labelling, origins, unit)
-    shares = mass / mass.sum()
+    sizes, offsets, variances = _about_origins(labelling, origins, unit)
+    shares = sizes / sizes.sum()
     means = origins - origins[0] + offsets
     overall = shares @ means
     gaps = means - overall
@@ -41,7 +41,7 @@ def measure_moments(labelling: Labelling, typical: Ints) -> Moments:
     total = between + shares @ variances
     divisor = np.where(total > 0, total, 1.0)
     from_others = gaps / np.where(shares < 1, 1 - shares, 1.0)[:, None]
-    return Moments(
+    return ColumnStatistics(
         shares=shares,
         spreads=np.sqrt(variances) * unit,
         others_means=(origins[0] + means - from_others) * unit,
@@ -56,16 +56,16 @@ def _about_origins(labelling: Labelling, origins: Floats, unit: Floats) -> tuple
     """Each cluster's weight, its mean's offset from its origin, and its variance."""
     values, stated = labelling.problem.features.values, labelling.problem.features.weights
     labels = labelling.labels.astype(np.int32, copy=False)
-    mass = labelling.sizes.astype(float)
-    weights, counted = np.ones(len(labels)), mass
+    sizes = labelling.sizes.astype(float)
+    weights, counted = np.ones(len(labels)), sizes
     if stated is not None:
         weighed = np.bincount(labels + 1, stated, labelling.k + 1)
         # As in `cluster_means`, the rows of a cluster of no weight count alike.
         weights, counted = (
             np.where(weighed[labels + 1] > 0, stated, 1.0),
-            np.where(weighed[1:], weighed[1:], mass),
+            np.where(weighed[1:], weighed[1:], sizes),
         )
-        mass = weighed[1:] if weighed[1:].any() else mass
+        sizes = weighed[1:] if weighed[1:].any() else sizes
 
     def add(rows: slice) -> Floats:
         return _power_sums(read_only(values[rows]), labels[rows], weights[rows], origins, 1 / unit)
@@ -73,7 +73,7 @@ def _about_origins(labelling: Labelling, origins: Floats, unit: Floats) -> tuple
     # Blocks hold many more rows than there are clusters, or their sums would outweigh the data.
     width = min(values.shape[1], max(1, 2**15 // labelling.k))
     first, second = np.sum(map_blocks(add, len(values), width), axis=0) / counted[:, None]
-    return mass, first, np.maximum(second - first**2, 0)
+    return sizes, first, np.maximum(second - first**2, 0)
 
 
 @kernel
