@@ -10,6 +10,9 @@ from autok.algorithms.spectral_embedding import embed, spectrum
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
 
+_WEAKEST_LINK = 2e-3  # bonds and eigenvalues far below this all mean "apart", so their ratios say nothing
+_KMEANS_STEPS, _VOTING_ROUNDS = 10, 3  # both start close to their answer
+
 
 class GraphCuts:
     """Greedy merging of patches, and spectral clustering started from it."""
@@ -22,7 +25,7 @@ class GraphCuts:
         self._links = np.add(links, links.T, dtype=np.float64)
         self._volumes = self._links.sum(axis=1) + 1e-9
         self._levels, bonds = _merge_patches(self._links.copy(), self._volumes.copy())
-        self.linkage_strengths = 1 / (bonds[2:] + 2e-3)
+        self.linkage_strengths = 1 / (bonds[2:] + _WEAKEST_LINK)
 
     def linkage(self, k: int) -> Ints:
         return self._to_rows(self._merged(k))
@@ -31,11 +34,11 @@ class GraphCuts:
         embedding = embed(self._spectrum[1], k)
         start = np.eye(k)[self._merged(k)].T * self._volumes
         centres = start @ embedding / start.sum(axis=1, keepdims=True)
-        return self._to_rows(lloyd(embedding, centres, self._volumes, max_steps=10).labels)
+        return self._to_rows(lloyd(embedding, centres, self._volumes, max_steps=_KMEANS_STEPS).labels)
 
     @property
     def spectral_strengths(self) -> Floats:
-        return np.asarray(1 / (self._spectrum[0][1:] + 2e-3))
+        return np.asarray(1 / (self._spectrum[0][1:] + _WEAKEST_LINK))
 
     @cached_property
     def _spectrum(self) -> tuple[Floats, Floats]:
@@ -45,7 +48,7 @@ class GraphCuts:
         return np.unique(self._levels[k], return_inverse=True)[1].astype(np.int32)
 
     def _to_rows(self, patch_labels: Ints) -> Ints:
-        return smoothed(patch_labels[self._graph.patches], self._graph.neighbours.indices, 3)
+        return smoothed(patch_labels[self._graph.patches], self._graph.neighbours.indices, _VOTING_ROUNDS)
 
 
 @kernel

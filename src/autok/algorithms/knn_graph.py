@@ -1,4 +1,4 @@
-"""The neighbour graph of a view: its edges, its densities, and a coarse copy of it."""
+"""The neighbour graph of some points: its edges, its densities, and a coarse copy of it."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,10 @@ from autok.numeric.geometry import cluster_means
 from autok.numeric.jit import kernel
 from autok.numeric.nearest.neighbours import Neighbours
 
-_PATCHES = 130
+_PATCHES = 130  # enough for 50 clusters, and few enough to merge and decompose in cubic time
+_BRIDGE = 1e-3  # the most affinity of an edge that is there only to keep the graph in one piece
+_FRAGMENT = 4  # a patch this many times under the size cap may join a full one, so that none is stranded
+_DISSENT = 4  # a row is put to the vote only if one neighbour in this many has another label
 
 
 class Graph(NamedTuple):
@@ -27,8 +30,7 @@ class Graph(NamedTuple):
 
 
 def build_graph(points: Floats, neighbours: Neighbours) -> Graph:
-    n_rows = len(points)
-    count = min(int(np.clip(n_rows // 8, 3, 12)), neighbours.indices.shape[1])
+    n_rows, count = len(points), neighbours.local_count
     ends, lengths, affinities = _edges(*neighbours, count)
     patches = _patches(ends[:, np.argsort(-affinities / (1 + lengths / lengths.max()))].copy(), n_rows)
     bridges = _bridges(points, patches, ends)
@@ -37,7 +39,7 @@ def build_graph(points: Floats, neighbours: Neighbours) -> Graph:
         Neighbours(neighbours.indices[:, :count].copy(), neighbours.distances),
         np.hstack([ends, bridges]),
         np.append(lengths, spans),
-        np.append(affinities, 1e-3 * np.minimum(1, np.median(lengths) / spans) ** 2),
+        np.append(affinities, _BRIDGE * np.minimum(1, np.median(lengths) / spans) ** 2),
         patches,
         neighbours.dimension,
     )
@@ -87,7 +89,7 @@ def _patches(ends: Ints, n_rows: int) -> Ints:
     while count > _PATCHES and cap < 2 * n_rows:
         for edge in range(ends.shape[1]):
             one, other = find(parents, np.int64(ends[0, edge])), find(parents, np.int64(ends[1, edge]))
-            fits = sizes[one] + sizes[other] <= cap or 4 * min(sizes[one], sizes[other]) < cap
+            fits = sizes[one] + sizes[other] <= cap or _FRAGMENT * min(sizes[one], sizes[other]) < cap
             if one != other and fits and count > _PATCHES:
                 parents[other] = one
                 sizes[one] += sizes[other]
@@ -106,7 +108,7 @@ def smoothed(labels: Ints, neighbours: Ints, rounds: int) -> Ints:
             own, others = labels[row], 0
             for place in range(count):
                 others += labels[neighbours[row, place]] != own
-            if 4 * others < count:
+            if _DISSENT * others < count:
                 continue
             winner, votes[own] = own, 1 / 3
             for place in range(count):

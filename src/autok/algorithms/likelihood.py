@@ -13,8 +13,8 @@ from autok.numeric.arrays import Floats, Ints
 Shape = Literal["spherical", "diagonal", "tied", "full"]
 SHAPES: tuple[Shape, ...] = ("spherical", "diagonal", "tied", "full")
 
-_MOST_STEPS = 100
-_TOLERANCE = 5e-4  # in log likelihood for each row
+_MOST_STEPS = 100  # as in scikit-learn
+_TOLERANCE = 5e-4  # in log likelihood for each row; smaller gains barely move the BIC
 _LEAST_LOG_SHARE = -50.0  # smaller shares underflow, which is slow
 
 
@@ -38,7 +38,7 @@ class MixtureFitter:
         self._pairs = tuple(np.append(np.arange(self._width), side) for side in crossed)
         products = points.T[self._pairs[0]] * points.T[self._pairs[1]]
         self._terms = np.vstack([np.ones(len(points)), points.T, products])
-        # No component may be thinner than the rounding of a column, or it would win by fitting that.
+        # No component may be thinner than the rounding of a column, or it would fit the rounding itself.
         steps = np.diff(np.sort(points, axis=0), axis=0)
         finest = np.where(steps > 1e-9 * steps.max(axis=0), steps, np.inf).min(axis=0)
         self._ridge = np.maximum(finest**2 / 12, 1e-8 * points.var(axis=0))

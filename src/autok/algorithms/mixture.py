@@ -12,7 +12,9 @@ from autok.numeric.jit import kernel
 
 Components = tuple[Floats, Floats, Floats]  # means, whiteners and offsets, as an assigner takes them
 
-_RIDGE = 1e-3
+_RIDGE = 1e-3  # of each pooled variance; keeps covariances invertible when columns are collinear
+_TOLERANCE = 3e-4  # in log likelihood for each row; smaller gains move few labels
+_DECISIVE_LEAD = 5  # in log density; the runner-up's share is then under 1%, and is dropped
 
 
 class Moments(NamedTuple):
@@ -36,7 +38,7 @@ def fit_mixture(points: Floats, labels: Ints, tied: bool, max_steps: int) -> tup
         means, offsets = moments.means, np.log(moments.weights + 1e-9) - log_determinants / 2
         gaps = whitened_gaps(columns, means, whiteners)
         members, shares, reached = _two_likeliest(gaps, offsets.astype(np.float32))
-        if reached - likelihood < 3e-4 * len(points):
+        if reached - likelihood < _TOLERANCE * len(points):
             break
         moments, likelihood = _moments(points, members, shares, k), reached
     whiteners = np.broadcast_to(whiteners, (k, *whiteners.shape[1:]))
@@ -182,7 +184,7 @@ def _two_likeliest(gaps: Floats, offsets: Floats) -> tuple[Ints, Floats, float]:
     for row in range(n_rows):
         lead, odds = best[row] - runner_up[row], 0.0
         likelihood += best[row]
-        if lead < 5:
+        if lead < _DECISIVE_LEAD:
             odds = np.exp(-lead)
             likelihood += np.log1p(odds)
         best[row], runner_up[row] = 1 / (1 + odds), odds / (1 + odds)

@@ -9,7 +9,7 @@ from autok.comparison.spec import ComparisonSpec
 from autok.notes import Note
 from autok.version import __version__
 
-_SIGNIFICANCE = 0.05
+_SIGNIFICANCE = 0.05  # the customary level, which matches the 95% interval
 _ROUNDING = 1e-12  # figures this close are one figure, summed in different orders
 
 

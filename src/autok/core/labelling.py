@@ -11,9 +11,9 @@ from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means, distances_to_means
 from autok.preprocess.sampling import distinct_rows, stratified_rows
 
-_SAMPLE_ROWS = 3000
-_SAMPLE_CELLS = 400_000
-_SAMPLED_FROM_EACH_CLUSTER = 20
+_SAMPLE_ROWS = (1000, 3000)  # silhouettes take time quadratic in the rows
+_SAMPLE_CELLS = 400_000  # and linear in the columns, so wide tables get fewer rows
+_SAMPLED_FROM_EACH_CLUSTER = 20  # so that a small cluster has silhouettes and dots too
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Labelling:
     @cached_property
     def sample(self) -> Ints:
         """The rows that silhouettes and charts use: all clustered rows, or some of each cluster."""
-        size = int(np.clip(_SAMPLE_CELLS // self.points.shape[1], 1000, _SAMPLE_ROWS))
+        size = int(np.clip(_SAMPLE_CELLS // self.points.shape[1], *_SAMPLE_ROWS))
         if len(self.labels) <= size:
             return np.flatnonzero(self.labels >= 0)
         keys = self.problem.keys

@@ -16,7 +16,7 @@ from autok.preprocess.scaling import Space, fit_space
 from autok.result import Alternative, Improvement, KScore, Structure
 from autok.spec import Spec
 
-_SCALING_CELLS = 2**19
+_SCALING_ROWS, _SCALING_CELLS = 5000, 2**19  # enough to know a spread to about 1%, at a fixed cost
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Problem:
         if scale == "auto":
             scale = "none" if self.spec.metric == "cosine" else "standard"
         values = self.features.values
-        rows = self.sample_rows(max(5000, _SCALING_CELLS // values.shape[1]))
+        rows = self.sample_rows(max(_SCALING_ROWS, _SCALING_CELLS // values.shape[1]))
         return fit_space(values[rows], self.features.groups, scale, self.unscaled)
 
     @cached_property

@@ -16,12 +16,12 @@ from autok.indices.scatter import measure_scatter
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.distances import gaps_between
 
-_ALWAYS_EXACT_ROWS = 5000
+_ALWAYS_EXACT_ROWS = 5000  # even all pairs of so few rows are cheap
 _WORK = 4e8  # multiply-adds that an exact score may take before it is estimated instead
 _PAIR_OVERHEAD = 16  # what a pair of rows costs besides its columns, in the same unit
-_SAMPLED_ROWS = 96
-_OUTER_ROWS = 400
-_FIRST_CHUNK, _LARGEST_CHUNK, _BLOCK_CELLS = 32, 512, 2**17
+_SAMPLED_ROWS = 96  # an estimate averages these, spaced evenly by distance from the cluster's mean
+_OUTER_ROWS = 400  # a row's farthest partner is nearly always among the outermost
+_FIRST_CHUNK, _LARGEST_CHUNK, _BLOCK_CELLS = 32, 512, 2**17  # most rows settle in the first chunk
 
 
 def cs_score(X: ArrayLike, labels: ArrayLike) -> float:

@@ -20,10 +20,11 @@ from autok.numeric.arrays import Floats
 from autok.numeric.parallel import parallel_map
 from autok.numeric.pca import principal_axes
 
-_MOST_ROWS = 5000
-_MOST_AXES = 32
-_SAFE_EXPONENT = 200
-_SHAPE_PATIENCE, _SEARCH_PATIENCE = 3, 30  # values of K without a better BIC
+_MOST_ROWS = 5000  # EM holds every product of two columns for each row
+_MOST_AXES = 32  # a full covariance has 528 terms at this width, and they grow as its square
+_SAFE_EXPONENT = 200  # of two; squares and their sums then stay well within float64
+_SHAPE_PATIENCE, _SEARCH_PATIENCE = 3, 30  # values of K without a better BIC before giving up
+_ROWS_AN_AXIS = 10  # fewer rows for each axis cannot support a covariance
 
 
 def fit(problem: Problem) -> Partition:
@@ -62,9 +63,8 @@ def _axes(centred: Floats, weights: Floats) -> tuple[Floats, list[Note]]:
     varying = np.flatnonzero(np.ptp(centred, axis=0) > 0)
     if len(varying) <= _MOST_AXES:
         return (np.arange(centred.shape[1])[:, None] == varying).astype(np.float64), []
-    axes, spreads = principal_axes(
-        centred * np.sqrt(weights)[:, None], min(_MOST_AXES, 1 + len(centred) // 10)
-    )
+    count = min(_MOST_AXES, 1 + len(centred) // _ROWS_AN_AXIS)
+    axes, spreads = principal_axes(centred * np.sqrt(weights)[:, None], count)
     axes = axes[:, spreads > 1e-7 * spreads[0]]
     message = (
         f"The mixture models the {axes.shape[1]} leading principal components of the {len(varying)} columns."
@@ -77,7 +77,7 @@ def _mixtures(problem: Problem, sample: Sample, points: Floats) -> Iterator[Mixt
     (low, high), rng = problem.k_range, np.random.default_rng(problem.spec.seed)
     stop = stop_check(problem, "searching", 0, 0.1)
     starts = sweep(points, high, rng, sample.weights, 2 if low == high else 1, low, stop)
-    # BIC weighs the evidence that was seen, not the rows that a sample stands for.
+    # BIC counts the rows in the sample, not all those that they stand for.
     fitter = MixtureFitter(points, sample.weights * sample.copies.sum() / sample.weights.sum())
     records = dict.fromkeys(SHAPES, (np.inf, low))  # each shape's least BIC, and the K that gave it
     for k, start in enumerate(starts, start=low):

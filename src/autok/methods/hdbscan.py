@@ -1,4 +1,4 @@
-"""`hdbscan`: the most lasting islands of density, and noise between them (Campello and others 2013)."""
+"""`hdbscan`: the most stable regions of high density, and noise between them (Campello and others 2013)."""
 
 import numpy as np
 
@@ -14,20 +14,20 @@ from autok.numeric.arrays import Floats, Mask
 from autok.numeric.distances import distance_matrix
 from autok.numeric.nearest.neighbours import Neighbours
 
-_MOST_ROWS = 5000
-_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 5, 10
-# The contrast in log density that chance can give: from the noise in each estimate, and in a small group.
-_NOISE, _LUCK = 1.0, 1.8
-_NOISE_ON_A_LINE = 3.0  # there any one gap divides the rows, with no way round it
+_MOST_ROWS = 5000  # the distances between all pairs of these rows are held, in 100 MB
+_FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 5, 10  # fewer give a noisy density; more blur small clusters
+# The contrast in log density that chance can give, by the noise of each estimate and by a group being small.
+_NOISE, _SMALL_GROUP = 1.0, 1.8
+_NOISE_ON_A_LINE = 3.0  # on a line any one chance gap divides the rows, so more contrast is asked for
+_LINE_DIMENSION = 1.2  # rows of a lower estimated dimension count as lying on a line
 
 
 def fit(problem: Problem) -> Partition:
     problem.monitor.should_stop(Progress(stage="linking", fraction=0))
     sample, spec, (low, high) = draw_sample(problem, _MOST_ROWS), problem.spec, problem.k_range
     usual = int(np.clip(np.sqrt(sample.copies.sum()) / 3, _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS))
-    count = spec.n_neighbors or max(
-        2, min(usual, problem.n_rows // 3, max(3, spec.min_cluster_size or usual))
-    )
+    fitting = min(usual, problem.n_rows // 3, max(3, spec.min_cluster_size or usual))
+    count = spec.n_neighbors or max(2, fitting)
     near = sample.neighbours(max(count, _MOST_NEIGHBOURS + 2))
     cores = _core_distances(sample, near, count, keep_copies=len(sample) <= high)
     tree = Dendrogram(*prim(distance_matrix(sample.points), cores))
@@ -37,15 +37,14 @@ def fit(problem: Problem) -> Partition:
     sides = tree.smaller_sides(sizes)
     chance = _chance_contrast(tree, count, near.dimension)
     real = _real_splits(tree, cores, sides >= (spec.min_cluster_size or count), chance)
-    labels = tree.label(_most_lasting(tree, real, cores, sample.weights))
+    labels = tree.label(_most_stable(tree, real, cores, sample.weights))
     found = int(labels.max()) + 1
     k = min(max(found, low), high)
     reason = "the most lasting regions of high density" if k > 1 else "no dip in density divides the rows"
     if k != found:
         # Real splits from the top, then those that part the most rows: in this order each adds one cluster.
-        order = np.lexsort(
-            (-np.arange(len(sides)), np.where(real, -np.inf, -tree.smaller_sides(sample.weights)))
-        )
+        parted = np.where(real, np.inf, tree.smaller_sides(sample.weights))
+        order = np.lexsort((-np.arange(len(sides)), -parted))
         cut = tree.cut(order[: k - 1])
         labels = np.where((labels < 0) & (cut < 0), -1, attach(sample.points, cut))
         reason = f"the nearest that the spec allows to the {found} that density alone gives"
@@ -53,9 +52,8 @@ def fit(problem: Problem) -> Partition:
     best = conform(problem, sample, Trial(k, labels))
     reach = float(tree.heights[real].max()) if real.any() and k > 1 else None
     best = Trial(k, best.labels, assigner_for(sample.points, best.labels, reach))
-    return conclude(
-        problem, sample, Choice(best, [k_score(problem, sample, best, np.nan)], reason), "HDBSCAN"
-    )
+    choice = Choice(best, [k_score(problem, sample, best, np.nan)], reason)
+    return conclude(problem, sample, choice, "HDBSCAN")
 
 
 def _core_distances(sample: Sample, near: Neighbours, count: int, keep_copies: bool) -> Floats:
@@ -73,16 +71,15 @@ def _core_distances(sample: Sample, near: Neighbours, count: int, keep_copies: b
 def _chance_contrast(tree: Dendrogram, count: int, dimension: float) -> Floats:
     """For each node, how much smaller its log core distances may be than its surroundings' by chance."""
     sizes = tree.totals(np.ones(tree.n_points))
-    noise = (_NOISE if dimension > 1.2 else _NOISE_ON_A_LINE) / np.sqrt(count)
+    noise = (_NOISE if dimension > _LINE_DIMENSION else _NOISE_ON_A_LINE) / np.sqrt(count)
     # Among many rows, some handful always happens to lie close together.
-    tightest = _LUCK * np.log(tree.n_points) / sizes
-    return np.asarray(
-        (noise + np.maximum(_LUCK / np.sqrt(sizes), tightest * (sizes < _FEWEST_NEIGHBOURS))) / dimension
-    )
+    tightest = _SMALL_GROUP * np.log(tree.n_points) / sizes
+    by_size = np.maximum(_SMALL_GROUP / np.sqrt(sizes), tightest * (sizes < _FEWEST_NEIGHBOURS))
+    return np.asarray((noise + by_size) / dimension)
 
 
 def _real_splits(tree: Dendrogram, cores: Floats, large: Mask, chance: Floats) -> Mask:
-    """The merges whose sides are both `large` and denser than the pass between them by more than chance."""
+    """The merges whose sides are both `large` and denser than the valley between them by more than chance."""
     typical = (tree.totals(np.log(cores)) / tree.totals(np.ones(len(cores))) + chance).tolist()
     levels = np.log(tree.heights).tolist()
     divided, real = [False] * tree.n_points, []
@@ -92,19 +89,19 @@ def _real_splits(tree: Dendrogram, cores: Floats, large: Mask, chance: Floats) -
     return np.array(real, bool)
 
 
-def _most_lasting(tree: Dendrogram, real: Mask, cores: Floats, weights: Floats) -> list[int]:
+def _most_stable(tree: Dendrogram, real: Mask, cores: Floats, weights: Floats) -> list[int]:
     """The nodes with the most excess of mass; the root only if it has no real split."""
     totals = tree.totals(weights).tolist()
     # For each node: its rows' weight times the density at which each leaves it, and the best choice below it.
-    lasting: list[float] = (weights / cores).tolist()
+    stability: list[float] = (weights / cores).tolist()
     below: list[tuple[float, list[int]]] = [(0.0, [])] * tree.n_points
     for sides, height, is_real in zip(tree.children, tree.heights.tolist(), real, strict=True):
         if is_real:
-            options = [max((lasting[s] - totals[s] / height, [s]), below[s]) for s in sides]
-            lasting.append(sum(totals[side] for side in sides) / height)
+            options = [max((stability[s] - totals[s] / height, [s]), below[s]) for s in sides]
+            stability.append(sum(totals[side] for side in sides) / height)
             below.append((options[0][0] + options[1][0], options[0][1] + options[1][1]))
         else:
             minor, major = sorted(sides, key=lambda side: (bool(below[side][1]), totals[side]))
-            lasting.append(lasting[major] + totals[minor] / height)
+            stability.append(stability[major] + totals[minor] / height)
             below.append(below[major])
     return below[-1][1] or [len(below) - 1]

@@ -13,10 +13,13 @@ from autok.methods.common.outliers import without_outliers
 from autok.methods.common.sample import Sample, draw_sample, single_points
 from autok.numeric.arrays import Floats
 
-_SWEEP_ROWS, _FIXED_K_ROWS = 5000, 12_000
+_SWEEP_ROWS, _FIXED_K_ROWS = 5000, 12_000  # one K can afford a larger sample than a sweep
 _RESTART_WORK = 2e7  # rows x columns x K, summed over the restarts
-_STEPS_BETWEEN_REPORTS = 25
-_MOST_REPORTS = 16
+_STEPS_BETWEEN_REPORTS = 25  # on every row; progress and the time limit are seen between them
+_MOST_REPORTS = 16  # so 400 steps at most
+_FIXED_K_RESTARTS, _RESTARTS = (9, 40), 12  # a fixed K has the time that a sweep would have taken
+_FIXED_K_TOLERANCE, _TOLERANCE = 1e-7, 3e-5  # the share of the inertia that a step on every row must save
+_SAME, _CLOSE, _MOST_RIVALS = 1e-5, 1.02, 6  # a sample cannot rank distinct optima within 2% of each other
 
 
 def fit(problem: Problem) -> Partition:
@@ -26,7 +29,7 @@ def fit(problem: Problem) -> Partition:
     sample = without_outliers(problem, drawn)
     choice = choose_centres(problem, sample, rng)
     if isinstance(choice.best.assigner, Prototypes) and choice.best.k > 1:
-        optima = _search(problem, sample, choice, choice.best.assigner.points, rng, is_fixed)
+        optima = _search(problem, sample, choice, choice.best.assigner.points, rng)
         if sample.is_partial:
             weights = row_weights(points, problem.features.weights)
             outliers = problem.keys[np.setdiff1d(drawn.rows, sample.rows)]
@@ -39,30 +42,24 @@ def fit(problem: Problem) -> Partition:
 
 
 def _search(
-    problem: Problem,
-    sample: Sample,
-    choice: Choice,
-    centres: Floats,
-    rng: np.random.Generator,
-    is_fixed: bool,
+    problem: Problem, sample: Sample, choice: Choice, centres: Floats, rng: np.random.Generator
 ) -> list[KMeansFit]:
-    """A fixed K gets the time that a sweep would have taken."""
-    points, weights = sample.single
+    (points, weights), is_fixed = sample.single, problem.k_range[0] == problem.k_range[1]
     affordable = _RESTART_WORK / (len(points) * (points.shape[1] + 8) * (len(centres) + 8))
-    restarts = int(np.clip(3 * affordable, 9, 40) if is_fixed else min(affordable / 4, 12))
+    restarts = np.clip(3 * affordable, *_FIXED_K_RESTARTS) if is_fixed else min(affordable / 4, _RESTARTS)
     stop = stop_check(problem, "refining", 0.9, 0.95, len(choice.scores))
-    return improve(points, weights, lloyd(points, centres, weights, max_steps=0), rng, restarts, stop)
+    return improve(points, weights, lloyd(points, centres, weights, max_steps=0), rng, int(restarts), stop)
 
 
 def _finish(
     problem: Problem, choice: Choice, points: Floats, weights: Floats, optima: list[KMeansFit], is_fixed: bool
 ) -> KMeansFit:
     """Lloyd's steps on every row. Optima that the sample cannot rank surely are compared there first."""
-    tolerance = 1e-7 if is_fixed else 3e-5
+    tolerance = _FIXED_K_TOLERANCE if is_fixed else _TOLERANCE
     stop = stop_check(problem, "refining", 0.95, 1, len(choice.scores))
     inertias = np.array([optimum.inertia for optimum in optima])
-    differs = np.diff(inertias, prepend=-np.inf) > 1e-5 * inertias
-    rivals = np.flatnonzero(differs & (inertias <= 1.02 * inertias[0]))[: 6 if is_fixed else 1]
+    differs = np.diff(inertias, prepend=-np.inf) > _SAME * inertias
+    rivals = np.flatnonzero(differs & (inertias <= _CLOSE * inertias[0]))[: _MOST_RIVALS if is_fixed else 1]
     fits: list[KMeansFit] = []
     for rival in rivals:
         steps = 1 if stop(0) else _STEPS_BETWEEN_REPORTS

@@ -11,10 +11,10 @@ from autok.methods.common.sample import draw_sample
 from autok.numeric.arrays import Floats
 from autok.numeric.geometry import cluster_means
 
-_BATCH_SIZE = 1024
-_SWEEP_ROWS = 3000
-_STEPS = 100
-_MOST_ROWS = 2_000_000
+_BATCH_SIZE = 1024  # as in scikit-learn
+_SWEEP_ROWS = 3000  # about three batches, and few enough for exact silhouettes
+_STEPS = 100  # by then a batch is about 1% of the rows behind each centre, and barely moves it
+_MOST_ROWS = 2_000_000  # in all batches together, when a large batch_size is stated
 
 
 def fit(problem: Problem) -> Partition:

@@ -8,8 +8,9 @@ from autok.numeric.arrays import Floats
 from autok.numeric.jit import kernel
 from autok.numeric.parallel import map_blocks
 
-_CENTRING_ROWS = 15
+_CENTRING_ROWS = 15  # their median is near enough to the middle, and ignores an outlier
 _CACHED_SHARE = 4  # blocks a quarter of the usual size stay in the cache between product and root
+_WIDE = 64  # from this many columns the product is most of the work, and larger blocks serve it better
 
 
 def for_distance_blocks(points: Floats, use: Callable[[slice, Floats], None]) -> None:
@@ -22,7 +23,7 @@ def for_distance_blocks(points: Floats, use: Callable[[slice, Floats], None]) ->
     def measure(rows: slice) -> None:
         use(rows, _from_products(centred[rows] @ centred.T, squares, rows.start))
 
-    map_blocks(measure, len(points), len(points) * (_CACHED_SHARE if points.shape[1] < 64 else 1))
+    map_blocks(measure, len(points), len(points) * (_CACHED_SHARE if points.shape[1] < _WIDE else 1))
 
 
 def distance_matrix(points: Floats) -> Floats:

@@ -10,7 +10,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-_BLOCK_CELLS = 2**19
+_BLOCK_CELLS = 2**19  # 4 MB of float64: worth a thread, and fixed so that sums never depend on the cores
 
 
 def machine_cores() -> int:

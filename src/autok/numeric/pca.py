@@ -4,8 +4,8 @@ import numpy as np
 
 from autok.numeric.arrays import Floats
 
-_SPARE_AXES = 16
-_ROUNDS = 3
+_SPARE_AXES = 16  # extra directions make the last wanted axes converge sooner
+_ROUNDS = 3  # each is two passes over the rows, and the axes need only be close
 
 
 def principal_axes(centred: Floats, most: int, seed: int = 0) -> tuple[Floats, Floats]:

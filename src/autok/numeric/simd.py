@@ -1,7 +1,8 @@
 """Vectors for compiled code, which LLVM maps onto the processor's registers. Nothing checks bounds.
 
 The compiler's own vectoriser keeps running sums in memory and cannot turn comparisons into bits. Every
-lane does the same arithmetic, so a row's result never depends on its neighbours.
+lane does the same arithmetic, so a row's result never depends on its neighbours. `benchmarks/simd.py`
+times the result beside a plain loop.
 
 There are two widths. A tile's row is `TILE_BYTES` of float32 or float64, so that four sums fit in the
 registers at once. A block is `LANES` float32 values, so that a comparison gives a word of bits.

@@ -9,6 +9,8 @@ from autok.numeric.parallel import map_blocks
 
 Keys = NDArray[np.uint64]
 
+_DRAWS_A_ROW = 4  # several draws a row keep small differences in weight from being rounded away
+
 
 def row_keys(values: Floats, seed: int) -> Keys:
     """A pseudo-random number for each row, equal for equal rows."""
@@ -35,7 +37,7 @@ def _hash_rows(bits: Keys, salts: Keys) -> Keys:
 
 def distinct_rows(keys: Keys, size: int) -> Ints:
     """Up to `size` rows that all differ, in random order. A smaller sample is a prefix of a larger one."""
-    share = 1.2 * (size + 100) / len(keys)
+    share = 1.2 * (size + 100) / len(keys)  # a little over, so that one pass nearly always finds enough
     while True:
         near = np.flatnonzero(keys < np.uint64(share * 2.0**64)) if share < 1 else np.arange(len(keys))
         first = np.unique(keys[near], return_index=True)[1]
@@ -45,15 +47,14 @@ def distinct_rows(keys: Keys, size: int) -> Ints:
 
 
 def proportional_rows(keys: Keys, weights: Floats | None, size: int) -> Ints:
-    """Up to `size` rows in random order, each as often as its copies and its weight make it due."""
+    """Up to `size` rows in random order, each drawn in proportion to its copies and its weight."""
     if weights is None:
         order = np.argsort(keys)
         picked = order[np.arange(size) * len(keys) // size] if size < len(keys) else order
     else:
         order = np.lexsort((weights, keys))
         cumulative = np.cumsum(weights[order])
-        # Drawing several times a row keeps small differences in weight from being rounded away.
-        size = min(size, 4 * len(keys))
+        size = min(size, _DRAWS_A_ROW * len(keys))
         picked = order[np.searchsorted(cumulative, (np.arange(size) + 0.5) * cumulative[-1] / size)]
     return np.random.default_rng(0).permutation(picked)
 

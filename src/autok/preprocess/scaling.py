@@ -9,7 +9,7 @@ from autok.numeric.arrays import FloatField, Floats, IntField, Ints
 from autok.numeric.jit import kernel, read_only
 from autok.numeric.parallel import map_blocks
 
-_IQR_OF_NORMAL = 1.349
+_IQR_OF_NORMAL = 1.349  # in standard deviations, so that robust and standard scaling agree on normal data
 _FARTHEST = 1e15  # a wild value stays far from all others without overflowing their sums
 _SAFE_MAGNITUDES = (1e-12, 1e12)  # squares of these still fit float32
 

@@ -11,9 +11,9 @@ from autok.result import LeadingCategory
 if TYPE_CHECKING:
     import polars as pl
 
-_COLUMNS_READ = 50
-_LISTED = 5
-_DECIMALS = 6
+_COLUMNS_READ = 50  # each is a pass over the rows
+_LISTED = 5  # for each cluster: as many as a reader takes in
+_DECIMALS = 6  # shares are rounded, so that the order of summing cannot break a tie
 
 Tally = list[tuple[int, str | None, float]]  # cluster, level, rows or their weight
 

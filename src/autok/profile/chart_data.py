@@ -11,12 +11,13 @@ from autok.numeric.pca import principal_axes
 from autok.profile.silhouettes import silhouettes_by_cluster
 from autok.profile.wording import short_names
 
-_DOTS = 1500
-_NOISE_DOTS = 300
+_DOTS = 1500  # more would only overlap, and swell the page
+_NOISE_DOTS = 300  # noise must not hide the clusters
 _SILHOUETTE_STEPS = 400  # over all clusters
 _STEPS_ACROSS = 2**14  # finer than any screen, and few digits in JSON
-_LONG_TAIL = 5
-_WITHIN_CLUSTERS = 0.4  # the say that single rows have in the projection, beside the clusters' means
+_LONG_TAIL = 5  # a column whose upper half is this many times as long as its lower gets a log scale
+_WITHIN_CLUSTERS = 0.4  # the weight of single rows in the projection, beside the clusters' means
+_FOLLOWS = 0.5  # a column less correlated with an axis than this would be a misleading name for it
 
 
 class Axis(BaseModel):
@@ -54,9 +55,7 @@ def make_chart_data(labelling: Labelling) -> ChartData:
         labels=labelling.labels[rows].tolist(),
         x=x,
         y=y,
-        silhouettes=[
-            _spaced(rising, steps).round(3).tolist() for rising in silhouettes_by_cluster(labelling)
-        ],
+        silhouettes=[_spaced(each, steps).round(3).tolist() for each in silhouettes_by_cluster(labelling)],
     )
 
 
@@ -94,21 +93,19 @@ def _axes(labelling: Labelling, rows: Ints) -> tuple[Axis, Axis]:
 def _column_axis(name: str, values: Floats) -> Axis:
     """A long-tailed amount gets a log scale, or most of its rows would be drawn on one spot."""
     low, middle, high = np.quantile(values, [0.05, 0.5, 0.95])
-    tailed = (
-        values.min() >= 0 and high - middle > _LONG_TAIL * (middle - low) > 0 and high > _LONG_TAIL * middle
-    )
-    knee = np.quantile(values[values > 0], 0.05) if tailed else None
+    tailed = high - middle > _LONG_TAIL * (middle - low) > 0 and high > _LONG_TAIL * middle
+    knee = np.quantile(values[values > 0], 0.05) if tailed and values.min() >= 0 else None
     return Axis(kind="column", columns=[name], knee=knee, values=values.tolist())
 
 
 def _project(labelling: Labelling, rows: Ints) -> Floats:
-    """Onto the plane that best spreads the clusters' means and, with less say, the rows. Keeps distances."""
+    """Orthogonally onto the plane that best spreads the clusters' means and, with less weight, the rows."""
     points = labelling.points[rows]
     middle = points.mean(axis=0)
     points -= middle
     shares = np.sqrt(labelling.sizes / labelling.sizes.sum())[:, None]
-    means, say = (labelling.means - middle) * shares, _WITHIN_CLUSTERS / np.sqrt(len(rows))
-    plane = principal_axes(np.vstack([means, say * points]), 2)[0]
+    means, weight = (labelling.means - middle) * shares, _WITHIN_CLUSTERS / np.sqrt(len(rows))
+    plane = principal_axes(np.vstack([means, weight * points]), 2)[0]
     flat = np.zeros((len(rows), 2))
     flat[:, : plane.shape[1]] = points @ plane
     return flat
@@ -122,7 +119,7 @@ def _projected_axis(positions: Floats, values: Floats, names: list[str]) -> Axis
     lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred)) * np.linalg.norm(positions)
     correlations = (positions @ centred / np.where(lengths > 0, lengths, 1)).round(4)
     closest = np.argsort(-np.abs(correlations), kind="stable")[:2]
-    followed = [names[column] for column in closest if abs(correlations[column]) >= 0.5]
+    followed = [names[column] for column in closest if abs(correlations[column]) >= _FOLLOWS]
     turned = -positions if correlations[closest[0]] < 0 else positions
     return Axis(kind="projection", columns=short_names(followed), values=_coarse(turned))
 

@@ -61,10 +61,8 @@ def _about_origins(labelling: Labelling, origins: Floats, unit: Floats) -> tuple
     if stated is not None:
         weighed = np.bincount(labels + 1, stated, labelling.k + 1)
         # As in `cluster_means`, the rows of a cluster of no weight count alike.
-        weights, counted = (
-            np.where(weighed[labels + 1] > 0, stated, 1.0),
-            np.where(weighed[1:], weighed[1:], sizes),
-        )
+        weights = np.where(weighed[labels + 1] > 0, stated, 1.0)
+        counted = np.where(weighed[1:], weighed[1:], sizes)
         sizes = weighed[1:] if weighed[1:].any() else sizes
 
     def add(rows: slice) -> Floats:

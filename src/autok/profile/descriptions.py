@@ -9,11 +9,13 @@ from autok.numeric.arrays import Floats, Ints
 from autok.profile.column_statistics import ColumnStatistics
 from autok.profile.wording import about, short_names
 
-_TERMS = 3
-_NOTABLE = 0.5  # standard deviations from the other clusters
-_MAJORITY = 0.5
+_TERMS = 3  # more do not read as one line
+_NOTABLE = 0.5  # standard deviations from the other clusters: a difference that shows in a chart
+_MAJORITY = 0.5  # "mostly" must be true of most rows
 
 Terms = dict[int, str]  # by column
+
+_SPREAD_DISCOUNT = 3  # spread should be named only where centres coincide, as those of rings do
 
 
 def describe_clusters(labelling: Labelling, stats: ColumnStatistics, traits: Ints, ranked: Ints) -> list[str]:
@@ -79,9 +81,8 @@ class _Writer:
         overall = self._stats.overall_spread[ranked]
         cells = np.ix_(np.array(group), ranked)
         figures: Floats = np.hstack([self._centers[cells], self._stats.spreads[cells]])
-        # Spread counts for less: it should speak only where the centres coincide, as those of rings do.
-        yardstick = np.where(overall > 0, overall, np.inf)
-        ranges = (np.ptp(figures, axis=0) / np.append(yardstick, 3 * yardstick)).round(4)
+        unit = np.where(overall > 0, overall, np.inf)
+        ranges = (np.ptp(figures, axis=0) / np.append(unit, _SPREAD_DISCOUNT * unit)).round(4)
         for place in np.argsort(-ranges, kind="stable")[:_TERMS]:
             if not ranges[place] or not _alike([_line(terms[cluster]) for cluster in group]):
                 return

@@ -11,15 +11,17 @@ from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means, distances_to_means
 from autok.numeric.parallel import map_blocks
 
-_NORMAL_NINTH_DECILE = 1.2816
-_NORMAL_NINETY_PERCENT = 1.645
-_FEW_LEVELS = 12
-_TINY_CLUSTER_ROWS = 3  # a cluster this small, beside real ones, is outliers that were given a number
-_SELF_JUDGING_ROWS = 20  # a smaller cluster says too little about its own reach
-_ROUNDS = 3
-_NEGLIGIBLE_PULL = 0.02
-_ROUNDING = 1e-9
-_SMALLEST_SCALE = 1e-30
+_NORMAL_NINTH_DECILE = 1.2816  # in standard deviations above the mean
+_NORMAL_NINETY_PERCENT = 1.645  # standard deviations either side of the mean hold 90% of normal values
+_FEW_LEVELS = 12  # a column of so few values is a flag, a rating or a month
+_TINY_CLUSTER_ROWS = 3  # a cluster this small, beside real ones, is really a group of outliers
+_SELF_JUDGING_ROWS = 20  # a smaller cluster says too little about its own spread
+_ROUNDS = 3  # each is a pass over the rows, and the means settle quickly
+_NEGLIGIBLE_PULL = 0.02  # of the fence: outliers that move a mean by less need no further round
+_ROUNDING = 1e-9  # relative differences below this are float64 rounding
+_SMALLEST_SCALE = 1e-30  # keeps a constant column from causing a division by zero
+_FENCE_MARGIN, _SMALL_CLUSTER_MARGIN = 2, 10  # in deviations; the second shrinks as the root of the size
+_LEAST_SCALE = 20  # the median distance over this; on a ring all distances are alike, yet none is an outlier
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,7 @@ def score_outliers(labelling: Labelling) -> OutlierScores:
         distances = _distances(labelling.points, labels, means, factor)
         grouped = [distances[rows] for rows in members]
         fences = _fences(grouped, labelling.sizes)
-        far = np.concatenate(
-            [rows[d > fence] for rows, d, fence in zip(members, grouped, fences, strict=True)]
-        )
+        far = np.concatenate([members[c][grouped[c] > fences[c]] for c in range(k)])
         pull = np.bincount(labels[far], distances[far], k) / labelling.sizes
         if not rounds_left or (pull <= _NEGLIGIBLE_PULL * fences).all():
             break
@@ -89,11 +89,8 @@ def _column_scales(labelling: Labelling, means: Floats) -> Floats:
     # In a flag, a rating or a column of mostly zeros, being off the common value is nothing strange.
     levels = (values[:, 1:] != values[:, :-1]).sum(axis=1) + 1
     lower, upper = values[:, len(points) // 4], values[:, len(points) * 3 // 4]
-    stepped = (
-        (levels <= min(_FEW_LEVELS, len(points) / 2))
-        | (lower == upper)
-        | (ordinary < _ROUNDING * (upper - lower))
-    )
+    few_levels = levels <= min(_FEW_LEVELS, len(points) / 2)
+    stepped = few_levels | (lower == upper) | (ordinary < _ROUNDING * (upper - lower))
     ordinary[stepped] = values[stepped].std(axis=1)
     least = _ROUNDING * np.abs(values[:, [0, -1]]).min(axis=1) + _SMALLEST_SCALE
     return np.where(ordinary > least, ordinary, least)
@@ -122,7 +119,7 @@ def _fences(grouped: list[Floats], sizes: Ints) -> Floats:
         middle[small] = np.maximum(middle[small], pooled_middle)
         scale[small] = np.maximum(scale[small], pooled_scale)
     # The farthest of n ordinary rows grows as sqrt(2 ln n); a scale from few rows needs more slack.
-    steps = np.sqrt(2 * np.log(sizes.sum())) + 2 + 10 / np.sqrt(sizes)
+    steps = np.sqrt(2 * np.log(sizes.sum())) + _FENCE_MARGIN + _SMALL_CLUSTER_MARGIN / np.sqrt(sizes)
     fences: Floats = np.maximum(middle + steps * scale, 1.0)
     return fences
 
@@ -136,7 +133,7 @@ def _middle_and_scale(distances: Floats) -> tuple[float, float]:
     scale = (np.partition(upper, rank)[rank] - middle) / _NORMAL_NINTH_DECILE
     if scale <= _ROUNDING * middle:  # mostly copies of one row
         scale = distances.std()
-    return middle, max(scale, middle / 20)
+    return middle, max(scale, middle / _LEAST_SCALE)
 
 
 def _most_central(labelling: Labelling, rows: Ints, distances: Floats) -> int:

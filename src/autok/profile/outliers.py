@@ -1,4 +1,4 @@
-"""List the outliers, each with the column that gives it away."""
+"""List the outliers, each with the column in which it is farthest out."""
 
 import numpy as np
 
@@ -7,8 +7,8 @@ from autok.numeric.arrays import Ints
 from autok.profile.outlier_scores import OutlierScores, as_stated
 from autok.result import Outlier, Outliers
 
-_LISTED = 100
-_HIGHEST_SCORE = 1e6  # a cluster of identical rows has no reach, so any other row is endlessly far
+_LISTED = 100  # keeps the result small; the count covers them all
+_HIGHEST_SCORE = 1e6  # a cluster of identical rows has no spread, so any other row's score is unbounded
 
 
 def list_outliers(labelling: Labelling, scored: OutlierScores, numbers: Ints) -> Outliers:
@@ -19,7 +19,7 @@ def list_outliers(labelling: Labelling, scored: OutlierScores, numbers: Ints) ->
     rows, clusters = scored.outliers[listed], scored.clusters[listed]
     typical = scored.typical[clusters]
     values, expected = as_stated(features, rows, typical), features.values[typical]
-    # An outlier inflates its own column's spread, so the clustered space is the better yardstick.
+    # An outlier inflates its own column's spread, so the clustered space is the better measure.
     space = labelling.partition.space
     gaps = np.abs(space.straighten(values) - space.straighten(expected)) * space.factor
     columns = gaps.argmax(axis=1)

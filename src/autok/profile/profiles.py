@@ -18,10 +18,10 @@ from autok.result import ClusterProfile, Outliers, SeparatingColumn, SilhouetteA
 if TYPE_CHECKING:
     import polars as pl
 
-_FEWEST_COLUMNS, _MOST_COLUMNS = 4, 50
-_PROFILE_CELLS = 4000  # clusters times columns
-_TRAITS = 5
-_FAINTEST_TRAIT = 0.2  # standard deviations
+_FEWEST_COLUMNS, _MOST_COLUMNS = 4, 50  # shown for each cluster, within `_PROFILE_CELLS`
+_PROFILE_CELLS = 4000  # clusters times columns; keeps the result small
+_TRAITS = 5  # for each cluster: as many as a reader takes in
+_FAINTEST_TRAIT = 0.2  # standard deviations; the usual bound of a small effect
 
 
 class Profiles(NamedTuple):

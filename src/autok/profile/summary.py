@@ -10,6 +10,8 @@ from autok.result import ClusterProfile, Result, Structure
 from autok.tables import Encoder, Table, category_columns
 from autok.version import __version__
 
+_STRONG, _MODERATE = 0.7, 0.5  # Kaufman and Rousseeuw's reading of the mean silhouette
+
 
 def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
     problem, partition = labelling.problem, labelling.partition
@@ -51,10 +53,9 @@ def _mean_silhouette(clusters: list[ClusterProfile]) -> float | None:
 
 
 def _structure(silhouette: float | None) -> Structure:
-    """Kaufman and Rousseeuw's reading of the mean silhouette."""
     if silhouette is None:
         return "none"
-    return "strong" if silhouette > 0.7 else "moderate" if silhouette > 0.5 else "weak"
+    return "strong" if silhouette > _STRONG else "moderate" if silhouette > _MODERATE else "weak"
 
 
 def _search_notes(labelling: Labelling) -> list[Note]:

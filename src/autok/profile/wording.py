@@ -6,7 +6,7 @@ from itertools import pairwise
 
 _UNIT = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\]|_(mm|cm|km|g|mg|kg|ml|ms|pct|usd|eur|gbp))$", re.IGNORECASE)
 _JOINT = re.compile(r"(?<=[^\W_])_(?=[^\W\d_])")
-_LONGEST_NAME = 40
+_LONGEST_NAME = 40  # characters; three such names still make a readable description
 _OBJECTIVES = {
     "cs": ("CS measure", "lower"),
     "silhouette": ("Mean silhouette", "higher"),

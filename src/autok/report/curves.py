@@ -12,8 +12,9 @@ from autok.report.canvas import draw
 from autok.report.palette import ACCENT, INK, mark
 from autok.result import Result
 
-_DOTTED_UP_TO = 60
+_DOTTED_UP_TO = 60  # more dots than this run together
 _NUMBERED_SHARE = 0.06  # a thinner band has no room for its number
+_THINNEST_BAND = 0.02  # a thinner one could not be seen
 
 
 def curve_over_k(name: str, title: str, by_k: Mapping[int, float], chosen: int) -> Markup:
@@ -47,9 +48,8 @@ def convergence_chart(result: Result) -> Markup:
 
 def silhouette_chart(result: Result, silhouettes: list[list[float]]) -> Markup:
     """A band for each cluster, as tall as its share of the rows."""
-    shares = np.maximum(np.array(result.sizes) / sum(result.sizes), min(0.02, 1 / result.k))[
-        : len(silhouettes)
-    ]
+    shares = np.array(result.sizes[: len(silhouettes)]) / sum(result.sizes)
+    shares = np.maximum(shares, min(_THINNEST_BAND, 1 / result.k))
     tops = np.cumsum(shares) - shares
 
     def paint(axes: Axes) -> None:

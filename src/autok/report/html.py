@@ -20,7 +20,7 @@ from autok.result import Result, SeparatingColumn
 
 __all__ = ["CONTENT_SECURITY_POLICY", "render_comparison", "render_embedded", "render_report"]
 
-_SHOWN_CLUSTERS = 60
+_SHOWN_CLUSTERS = 60  # keeps the page readable; the result holds them all
 _SHADES = (0.2, 0.5, 0.9, 1.5)  # standard deviations from the overall mean
 
 

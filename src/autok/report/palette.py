@@ -30,6 +30,5 @@ _NOISE = Mark("#a9b1bc", "X", "M3 1l3 3 3-3 2 2-3 3 3 3-2 2-3-3-3 3-2-2 3-3-3-3z
 
 def mark(cluster: int) -> Mark:
     """Colours and shapes take turns at different rates, so the first 55 clusters all look different."""
-    return (
-        _NOISE if cluster < 0 else Mark(_COLOURS[cluster % len(_COLOURS)], *_SHAPES[cluster % len(_SHAPES)])
-    )
+    colour, shape = _COLOURS[cluster % len(_COLOURS)], _SHAPES[cluster % len(_SHAPES)]
+    return _NOISE if cluster < 0 else Mark(colour, *shape)

@@ -9,7 +9,7 @@ from autok.report.canvas import draw
 from autok.report.curves import label_axes
 from autok.report.palette import INK, mark
 
-_DOTS_A_METHOD = 100
+_DOTS_A_METHOD = 100  # more only overlap; the mean is still of all runs
 
 
 def runs_chart(comparison: Comparison, field: str, target: float | None) -> Markup:

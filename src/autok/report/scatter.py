@@ -14,8 +14,8 @@ from autok.profile.wording import tick_labels
 from autok.report.canvas import draw
 from autok.report.palette import INK, mark
 
-_NUMBERED_CLUSTERS = 60
-_MARGIN = 0.05
+_NUMBERED_CLUSTERS = 60  # more numbers would cover the dots
+_MARGIN = 0.05  # of each axis, so that a ring at the edge is drawn whole
 
 
 def scatter_chart(chart_data: ChartData, outliers: Collection[int]) -> Markup:

@@ -10,9 +10,11 @@ from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_sizes
 from autok.numeric.jit import kernel
 
-_DEEPEST_BREATH = 5
-_TOLERANCE = 1e-5
-_TRANSFER_PASSES = 30
+_DEEPEST_BREATH = 5  # centres added and removed at once, as in breathing k-means (Fritzke 2020)
+_TOLERANCE = 1e-5  # the share of the inertia that a step must save
+_TRANSFER_PASSES = 30  # a bound on the time; passes end sooner once no row moves
+_ROUGH_DESCENT = 20, 30 * _TOLERANCE  # steps and tolerance for centres that are about to be merged
+_NEAR_BORDER = 1.3  # a row whose move would cost more than this times its saving is not looked at again
 
 
 def improve(
@@ -40,7 +42,7 @@ def improve(
 
 
 def _breaths(k: int, attempt: int) -> list[int]:
-    """How many centres to add and remove, breath by breath. Restarts are there for variety and get fewer."""
+    """How many centres to add and remove in each round. Restarts only add variety, so get fewer rounds."""
     deepest = min(k, max(_DEEPEST_BREATH, k // 10))
     depths = [deepest, (deepest + 1) // 2, 1]
     return depths * 3 if attempt == 0 else depths[: attempt % 3]
@@ -50,7 +52,7 @@ def _breathe(
     points: Floats, weights: Floats, fit: KMeansFit, depth: int, rng: np.random.Generator
 ) -> KMeansFit:
     """Add `depth` centres and take as many away, which moves them to where they serve most (Fritzke 2020)."""
-    wider = lloyd(points, split(points, weights, fit, depth, rng, tries=2), weights, 20, 30 * _TOLERANCE)
+    wider = lloyd(points, split(points, weights, fit, depth, rng, tries=2), weights, *_ROUGH_DESCENT)
     centres = merge(weights, wider, len(wider.centres) - len(fit.centres))
     return min(fit, lloyd(points, centres, weights, tolerance=_TOLERANCE), key=lambda each: each.inertia)
 
@@ -83,7 +85,7 @@ def _transfer_rows(points: Floats, weights: Floats, centres: Floats, sizes: Floa
                     saving = distance * sizes[own] / (sizes[own] - weight)
                 elif distance * sizes[cluster] < least * (sizes[cluster] + weight):
                     least, other = distance * sizes[cluster] / (sizes[cluster] + weight), cluster
-            doubtful[row] = least < 1.3 * saving
+            doubtful[row] = least < _NEAR_BORDER * saving
             if least < saving * (1 - 1e-6):
                 sizes[own] -= weight
                 sizes[other] += weight

@@ -10,7 +10,8 @@ from autok.numeric.nearest.scan import INDEX, NEAREST, SECOND, nearest_two
 from autok.numeric.parallel import parallel_map
 
 _BLOCK_CELLS = 2**20  # fixed, so that sums are added in one order whatever the threads
-_CHUNK_ROWS = 2048
+_CHUNK_ROWS = 2048  # rows relabelled together, few enough to stay in the cache
+_MOST_BLOCKS = 16  # each block has sums of its own, which every step must add up
 
 
 class KMeansFit(NamedTuple):
@@ -89,7 +90,7 @@ def _descend_in_blocks(
     tolerance: float,
 ) -> tuple[float, int]:
     """`_descend`, with each step shared between threads."""
-    count = min(16, points.size // _BLOCK_CELLS // 2 * 2)
+    count = min(_MOST_BLOCKS, points.size // _BLOCK_CELLS // 2 * 2)
     blocks = [slice(len(points) * i // count, len(points) * (i + 1) // count) for i in range(count)]
     sums, drift = np.zeros((count, len(centres), points.shape[1] + 2)), np.zeros(len(centres), np.float32)
 
@@ -127,7 +128,7 @@ def _relabel(
 ) -> float:
     """Bring `labels` and `sums` (of rows, then weight, then count) up to date. Step 0 returns the inertia.
 
-    A row's slack is how much nearer its centre is than any other, at least (Hamerly's bounds, as one number).
+    A row's slack is a lower bound on how much nearer its centre is than any other (Hamerly's bounds).
     """
     width, inertia = points.shape[1], 0.0
     doubtful = np.empty(_CHUNK_ROWS, np.int32)

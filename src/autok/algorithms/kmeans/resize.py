@@ -7,7 +7,7 @@ from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_sizes
 from autok.numeric.jit import kernel
 
-_BISECTION_STEPS = 3
+_BISECTION_STEPS = 3  # a rough split will do, since Lloyd's steps follow
 
 
 def split(
@@ -70,7 +70,7 @@ def _bisect(
 def _two_means(
     cells: Floats, weights: Floats, draw: float, peel: bool, along: Floats, means: Floats
 ) -> float:
-    """Cut across the line to a far row: through the centre, or to `peel` a small group off, half way out."""
+    """2-means from a far row and its mirror image or, to `peel` a small group off, from it and the mean."""
     width, size, zero = len(cells), len(weights), np.float32(0)
     for row in range(size):
         along[row] = 0

@@ -8,6 +8,8 @@ from autok.algorithms.kmeans.lloyd import KMeansFit, as_float32, lloyd, row_weig
 from autok.algorithms.kmeans.resize import merge, split
 from autok.numeric.arrays import Floats
 
+_QUICK_DESCENT = 6, 2e-3  # steps and tolerance; a start from a neighbouring K is nearly settled already
+
 
 def sweep(
     points: Floats,
@@ -25,7 +27,7 @@ def sweep(
     `should_stop` is told the share done after each fit; if it returns true, the fits so far are returned.
     """
     points, weights = as_float32(points), row_weights(points, weights)
-    max_steps, tolerance, tries = (6, 2e-3, 1) if effort <= 1 else (15 * effort, 2e-4 / effort, 2)
+    max_steps, tolerance, tries = (*_QUICK_DESCENT, 1) if effort <= 1 else (15 * effort, 2e-4 / effort, 2)
     top = k_max + (2 + k_max // 10 if effort else 0)
     fits = [grow(points, weights, k_min, rng)]
     k_min = len(fits[0].centres)
@@ -59,5 +61,5 @@ def grow(points: Floats, weights: Floats, k: int, rng: np.random.Generator) -> K
         centres = split(points, weights, fit, min(k - have, 1 + have // 3), rng, tries=2)
         if len(centres) == have:
             break
-        fit = lloyd(points, centres, weights, max_steps=6, tolerance=2e-3)
+        fit = lloyd(points, centres, weights, *_QUICK_DESCENT)
     return fit

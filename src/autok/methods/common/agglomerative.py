@@ -14,7 +14,7 @@ from autok.methods.common.sizes import default_floor
 from autok.monitor import Progress
 from autok.numeric.distances import distance_matrix
 
-_MOST_ROWS = 5000
+_MOST_ROWS = 5000  # the distances between all pairs of these rows are held, in 100 MB
 
 
 def fit_tree(problem: Problem, name: str, *, ward: bool) -> Partition:

@@ -14,7 +14,7 @@ from autok.methods.common.sample import Sample
 from autok.monitor import Progress
 from autok.numeric.arrays import Floats
 
-_THOROUGH_CELLS = 30_000
+_THOROUGH_CELLS = 30_000  # a sample this small can afford a second round of the sweep
 
 
 def choose_centres(problem: Problem, sample: Sample, rng: np.random.Generator) -> Choice:

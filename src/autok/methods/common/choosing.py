@@ -27,7 +27,7 @@ _CRITERIA = {
     "bic": "the lowest BIC",
     "eigengap": "the widest gap in the graph's spectrum",
 }
-_LOPSIDED = 0.97
+_LOPSIDED = 0.97  # with this share of the weight in one cluster, a partition only cuts off a few rows
 _CLEAR_SILHOUETTE = 0.6  # a single group, however it is cut, stays below this
 
 
@@ -63,8 +63,8 @@ def choose(
 ) -> Choice:
     """Score `trials` in rising K, reporting progress from the fraction `start`; the first always counts.
 
-    One with a cluster of mere outliers wins only if all have one. If the search was interrupted before this
-    call, the trials are taken to be what it had finished, and all are scored.
+    A trial with a cluster under the default size wins only if every trial has one. If the search was
+    interrupted before this call, the trials are taken to be what it had finished, and all are scored.
     """
     (low, high), monitor, index = problem.k_range, problem.monitor, INDICES.get(criterion)
     floor = 0 if problem.spec.min_cluster_size else default_floor(problem)
@@ -90,7 +90,7 @@ def choose(
         progress = Progress(stage="scoring", fraction=done, fe_count=len(scores), k=k, score=top)
         if monitor.should_stop(progress) and may_stop:
             break
-    # Every index favours cutting off a far handful, even when the rest falls into clear clusters.
+    # Every index favours cutting off a few far rows, even when the rest falls into clear clusters.
     rival = leaders.get(False, best)
     if rival is not best and not rival.flawed and _is_clear(sample, rival.trial):
         passed_over = f", leaving aside K = {best.score.k}, which only cuts off a few far rows"

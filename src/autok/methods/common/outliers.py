@@ -12,14 +12,14 @@ from autok.notes import Note
 from autok.numeric.arrays import Mask
 from autok.numeric.nearest.scan import NEAREST, nearest_two
 
-_RADII_AWAY = 8
-_ROUNDS = 4
-_MOST_CLUSTERS = 32
-_MOST_SHARE = 0.1
+_RADII_AWAY = 8  # in RMS distances to a centre: far past the tail of any ordinary cluster
+_ROUNDS = 4  # the farthest outliers hide nearer ones, so the search is repeated
+_MOST_CLUSTERS = 32  # of the rough k-means: enough that far rows get centres of their own
+_MOST_SHARE = 0.1  # more rows than this are part of the data, not outliers
 
 
 def without_outliers(problem: Problem, sample: Sample) -> Sample:
-    """`sample` less its outliers. With a fixed K they stay: nothing is being decided."""
+    """`sample` less its outliers. With a fixed K they stay, since there is no choice of K to protect."""
     kept, floor = sample, default_floor(problem)
     for _ in range(_ROUNDS if floor > 1 else 0):
         outliers = _find_outliers(kept, floor, problem.spec.seed)

@@ -9,9 +9,10 @@ from autok.methods.common.sample import Sample
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means, cluster_sizes
 
-_POWER_STEPS = 8
-_BALANCING_CELLS = 3 * 10**8
-_BALANCING_ROUNDS = (20, 2000)
+_POWER_STEPS = 8  # a rough longest axis is enough to cut across
+_BALANCING_CELLS = 3 * 10**8  # distances read while moving borders, which bounds the time
+_BALANCING_ROUNDS = (20, 2000)  # whatever the size: a fair try, and an end if it cycles
+_LARGEST_TRIED = 8  # only the largest clusters are tried for halving, so the cost does not grow with K
 
 
 def repair(sample: Sample, labels: Ints, k: int, least: float) -> Ints:
@@ -41,7 +42,7 @@ def repair(sample: Sample, labels: Ints, k: int, least: float) -> Ints:
 def _best_half(sample: Sample, labels: Ints, sizes: Floats, least: float) -> Ints:
     """One side of the cut, across a cluster's longest axis, that saves most inertia; empty if none fits."""
     best_gain, best = -1.0, np.empty(0, np.intp)
-    for cluster in np.argsort(-sizes, kind="stable")[:8]:
+    for cluster in np.argsort(-sizes, kind="stable")[:_LARGEST_TRIED]:
         members = np.flatnonzero(labels == cluster)
         if len(members) < 2 or sizes[cluster] < 2 * least:
             continue

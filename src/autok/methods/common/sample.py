@@ -17,11 +17,13 @@ from autok.numeric.nearest.scan import INDEX, NEAREST, nearest_two
 from autok.numeric.parallel import map_blocks
 from autok.preprocess.sampling import distinct_rows
 
-_MOST_CELLS = 4_000_000
-_FEWEST_ROWS = 1000
+_MOST_CELLS = 4_000_000  # 32 MB of coordinates; wide tables get fewer rows
+_FEWEST_ROWS = 1000  # however wide the table: fewer would miss small clusters
 _ROWS_A_CLUSTER = 4  # a sample grows with k_max, so that every K can be tried
-_PILOT_ROWS, _PILOT_CLUSTERS = 1500, 16
-_LEAST_WEIGHT = 1e-9  # of the mean: a weightless row still has a place in every formula
+_PILOT_ROWS, _PILOT_CLUSTERS = 1500, 16  # a rough k-means, only to tell ordinary rows from rare ones
+_LEAST_WEIGHT = 1e-9  # of the mean: keeps a row of no weight from causing a division by zero
+_BY_WEIGHT, _BY_ERROR, _BY_RARITY = 0.75, 0.15, 0.1  # most of the sample stays representative
+_ERROR_CAP = 1e4  # times the median; stops a few wild rows from taking the whole share
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ def pick(importance: Floats, size: int) -> tuple[Ints, Floats]:
     if len(importance) <= size:
         return np.arange(len(importance)), np.ones(len(importance))
     chances = importance * (size / importance.sum())
-    while chances.max() > 1 + 1e-6:  # what certain positions cannot use goes to the others
+    while chances.max() > 1 + 1e-6:  # a chance over 1 is cut to 1, and the excess shared out
         certain = chances >= 1
         chances = np.where(certain, 1, chances * (size - certain.sum()) / chances[~certain].sum())
     chosen = np.unique(np.searchsorted(np.cumsum(chances), np.arange(size) + 0.5))
@@ -124,7 +126,7 @@ def pick(importance: Floats, size: int) -> tuple[Ints, Floats]:
 
 
 def _importance(points: Floats, distinct: Sample, seed: int) -> Floats:
-    """Mostly mass; partly what a rough k-means fits badly or puts in a small cluster (a coreset)."""
+    """Mostly by weight, but more for what a rough k-means fits badly or finds rare (a coreset)."""
     pilot = distinct.take(*pick(distinct.weights, _PILOT_ROWS))
     rough = grow(points[pilot.rows], as_float32(pilot.weights), _PILOT_CLUSTERS, np.random.default_rng(seed))
 
@@ -133,9 +135,9 @@ def _importance(points: Floats, distinct: Sample, seed: int) -> Floats:
 
     found = np.hstack(map_blocks(measure, *points.shape))
     labels, weights = found[INDEX].astype(np.intp)[distinct.rows], distinct.weights
-    # The cap stops a few wild rows from taking the whole share.
     errors = found[NEAREST][distinct.rows].astype(np.float64)
-    errors = weights * np.minimum(errors, 1e4 * np.median(errors[:_PILOT_ROWS]) or np.finfo(np.float32).max)
+    cap = _ERROR_CAP * np.median(errors[:_PILOT_ROWS]) or np.finfo(np.float32).max
+    errors = weights * np.minimum(errors, cap)
     rarities = weights / np.bincount(labels, weights)[labels]
-    shares = ((0.75, weights), (0.15, errors), (0.1, rarities))
+    shares = ((_BY_WEIGHT, weights), (_BY_ERROR, errors), (_BY_RARITY, rarities))
     return np.asarray(sum(part * (share / (part.sum() or 1)) for share, part in shares))

@@ -12,9 +12,9 @@ from autok.numeric.geometry import cluster_means, distances_to_means
 
 Scorer = Callable[[Ints], float]
 
-_EXACT_SILHOUETTE_ROWS = 3000
-_SAMPLED_SHARE = 0.3
-_MOST_REPEATED_ROWS = 10_000
+_EXACT_SILHOUETTE_ROWS = 3000  # each K reads the distances between all pairs of these
+_SAMPLED_SHARE = 0.3  # of a larger sample: the score is an estimate anyway, so it may be cheaper
+_MOST_REPEATED_ROWS = 10_000  # bounds the cost of standing in for weights by repeating points
 
 
 def make_scorer(sample: Sample, objective: str) -> Scorer:

@@ -14,8 +14,8 @@ from autok.methods.evolution.population import Population, accept_trial
 from autok.methods.evolution.search import Search
 from autok.numeric.arrays import Floats
 
-_POPULATION = 100
-_KMEANS_STEPS = 50
+_POPULATION = 100  # DCPSO's published setting
+_KMEANS_STEPS = 50  # a bound only: the steps end once no centre moves
 
 
 class Swarm(NamedTuple):

@@ -13,7 +13,7 @@ from autok.methods.evolution.population import Population, accept_trial
 from autok.methods.evolution.search import Search
 from autok.numeric.arrays import Floats
 
-_MEMBERS_FOR_EACH_COLUMN = 10
+_MEMBERS_FOR_EACH_COLUMN = 10  # the usual rule of thumb for differential evolution
 _POPULATION = (20, 150)  # wide data still needs generations, and one column some variety
 
 

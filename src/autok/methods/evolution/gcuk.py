@@ -11,8 +11,8 @@ from autok.methods.evolution.population import Population
 from autok.methods.evolution.search import Search
 from autok.numeric.arrays import Floats
 
-_POPULATION = 50
-_EPSILON = 1e-9
+_POPULATION = 50  # GCUK's published setting
+_EPSILON = 1e-9  # keeps the fitness of a zero loss finite
 
 
 def fit(problem: Problem) -> Partition:

@@ -23,9 +23,9 @@ from autok.result import Improvement
 
 _ROWS, _SILHOUETTE_ROWS = 2000, 1000  # their distances are kept, and every silhouette reads them all
 _FEWEST_SAMPLED = 10  # fewer rows than this say little about a cluster's spread
-_DEFAULT_BUDGET = 100_000
+_DEFAULT_BUDGET = 100_000  # FEs; a bound for runs that never stall
 _PATIENCE, _REFINED_PATIENCE = 20_000, 5000  # FEs with no new best that make a stall
-_PATIENT_GENERATIONS = 20
+_PATIENT_GENERATIONS = 20  # a large population waits at least this long before it calls a stall
 _STRIDE_SECONDS, _LONGEST_STRIDE = 0.02, 2048  # how long compiled code runs between looks at the clock
 _ROUNDING = 1e-5  # of a float32 score
 _ENDINGS = {

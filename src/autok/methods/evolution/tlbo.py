@@ -11,7 +11,7 @@ from autok.methods.evolution.population import Population, accept_trial
 from autok.methods.evolution.search import Search
 from autok.numeric.arrays import Floats
 
-_POPULATION = 40
+_POPULATION = 40  # a usual class size for TLBO
 
 
 def fit(problem: Problem) -> Partition:

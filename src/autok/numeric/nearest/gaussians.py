@@ -18,7 +18,7 @@ def likeliest(points: Floats, means: Floats, whiteners: Floats, offsets: Floats)
     def fill(rows: slice) -> None:
         block = np.require(points[rows], np.float64, ["C", "W"])
         order = np.arange(len(block), dtype=np.int32)
-        # Rows that share a tile should share a winner, and it should be tried first.
+        # Sorted by nearest mean, the rows of a tile mostly share a winner, which is tried first.
         guesses = nearest_two(block, order, means)[INDEX].astype(np.uint16)
         order = order[np.argsort(guesses, kind="stable")]
         _compete(block, order, guesses, means, whiteners, offsets, spans, components[rows])

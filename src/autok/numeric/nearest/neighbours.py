@@ -9,8 +9,10 @@ from scipy.special import digamma
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.jit import kernel
 
-_TREE_COLUMNS = 4
-_BLOCK_ROWS = 256
+_TREE_COLUMNS = 4  # in more columns a k-d tree prunes too little to beat matrix products
+_BLOCK_ROWS = 256  # so that a block of products stays in the cache
+_ROWS_A_NEIGHBOUR, _LOCAL = 8, (3, 12)  # a neighbourhood must stay a small part of a small table
+_DIMENSIONS = (1, 16)  # a dozen neighbours cannot tell higher dimensions apart
 
 
 class Neighbours(NamedTuple):
@@ -20,12 +22,16 @@ class Neighbours(NamedTuple):
     distances: Floats  # float32
 
     @property
+    def local_count(self) -> int:
+        return min(int(np.clip(len(self.indices) // _ROWS_A_NEIGHBOUR, *_LOCAL)), self.indices.shape[1])
+
+    @property
     def dimension(self) -> float:
         """How many dimensions the rows fill locally, from how fast the distance to neighbours grows."""
-        far = min(int(np.clip(len(self.indices) // 8, 3, 12)), self.indices.shape[1])
+        far = self.local_count
         near = 1 + (far - 1) // 3
         growth = np.log(self.distances[:, far - 1] / self.distances[:, near - 1]).mean()
-        return float(np.clip((digamma(far) - digamma(near)) / max(growth, 1e-3), 1, 16))
+        return float(np.clip((digamma(far) - digamma(near)) / max(growth, 1e-3), *_DIMENSIONS))
 
     def sparseness(self, rank: int) -> Floats:
         """The log distance to a row's `rank`-th neighbour, averaged over the rows near it."""

@@ -14,9 +14,8 @@ from autok.numeric.arrays import Floats, Ints
 from autok.numeric.nearest.scan import INDEX, NEAREST, nearest_two
 from autok.numeric.parallel import map_blocks
 
-_MANY_PROTOTYPES = 256
-_MANY_ROWS = 2000
-_MANY_COLUMNS = 24
+_MANY_PROTOTYPES, _MANY_ROWS = 256, 2000  # with fewer of either, setting up pivots costs more than it saves
+_MANY_COLUMNS = 24  # from here pivots rule out little, and matrix products are faster
 _MARGIN = 1 + 1e-9  # covers float64 rounding
 
 
@@ -80,7 +79,7 @@ class PrototypeSearch:
             return labels
         rows = rows[np.argsort(pivot[rows], kind="stable")]
         for own, group in enumerate(np.split(rows, np.cumsum(np.bincount(pivot[rows]))[:-1])):
-            # Stragglers go apart, so that they do not widen the search for the rest.
+            # Rows far from the pivot are scanned separately, so that they do not widen the search.
             radii = radius[group]
             near = radii <= 2 * (radii / len(radii)).sum()
             for part in (group[near], group[~near]):

@@ -9,8 +9,8 @@ from autok.methods.evolution.kernel.rng import pick, uniform
 from autok.methods.evolution.kernel.rows import Rows
 from autok.numeric.arrays import Floats, Ints
 
-ACTIVE_OVER = 0.5
-_NUDGE = 1e-3
+ACTIVE_OVER = 0.5  # half of the random thresholds start active
+_NUDGE = 1e-3  # of the way to another row: enough to break ties in float32; see `seed_centre`
 
 
 class Encoding(NamedTuple):

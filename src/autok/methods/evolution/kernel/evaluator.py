@@ -14,7 +14,7 @@ from autok.methods.evolution.kernel.rows import Rows
 from autok.numeric.arrays import Floats
 
 UNFIT = 1e20  # the least loss of a partition with too small a cluster; it grows with the rows missing
-_REFINING_STEPS = 2
+_REFINING_STEPS = 2  # k-means steps before scoring; each costs as much as assigning the rows
 
 
 class Evaluator(NamedTuple):
@@ -63,7 +63,7 @@ def evaluate(evaluator: Evaluator, genes: Floats, bar: float) -> float:
         if size < least:
             missing += least - size if size else 2 * least  # an empty cluster also costs K
     loss = UNFIT if missing else loss_of(evaluator.objective, evaluator.rows, groups, evaluator.cache, k, bar)
-    # Rounded, so that the order in which its clusters were summed cannot make a partition beat itself.
+    # Rounded, so that one partition has one loss in whatever order its clusters were summed.
     loss = float(np.float32(loss)) if loss < UNFIT else UNFIT * (1 + missing)
     tally["count"] += 1
     if loss < tally["best_loss"]:

@@ -11,7 +11,7 @@ from autok.numeric import simd
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.simd import LANES
 
-_RESEEDINGS = 5
+_RESEEDINGS = 5  # bounds the work of one FE when no placing of the centres would do
 
 
 class Groups(NamedTuple):

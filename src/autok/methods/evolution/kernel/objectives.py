@@ -18,7 +18,7 @@ from autok.numeric.simd import LANES
 
 OBJECTIVES = ("cs", "silhouette", "calinski_harabasz", "davies_bouldin")
 _CS, _SILHOUETTE, _CALINSKI_HARABASZ, _DAVIES_BOULDIN = range(len(OBJECTIVES))
-_TINY = 1e-30
+_TINY = 1e-30  # it and its inverse are finite in float32
 
 
 def score_of(objective: str, loss: float) -> float:
