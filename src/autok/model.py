@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from autok.core.assigners import Assigner
 from autok.errors import InputError
+from autok.migrations import upgrade_model
 from autok.numeric.arrays import FloatField, Floats, Ints
 from autok.numeric.geometry import distances_to_means
 from autok.preprocess.scaling import Space
@@ -24,11 +25,13 @@ class Prediction(NamedTuple):
 class Model(BaseModel, frozen=True):
     """Everything needed to go from a table's rows to their clusters."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     encoder: Encoder
     space: Space
     assigner: Assigner
     means: FloatField  # in the clustered space
+
+    _upgrade = model_validator(mode="before")(upgrade_model)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -93,3 +93,8 @@ def test_a_first_array_of_names_is_a_header():
 def test_a_decimal_mark_given_for_json_is_kept():
     encoder, table = fitted(b'[{"a": 1.5}, {"a": 2.5}]'), read_table(b'[{"a": "1.200"}]', Spec(decimal=","))
     assert encoder.encode(table)[0].tolist() == [[1200]]
+
+
+def test_a_file_with_no_point_in_it_passes_on_its_decimal_comma():
+    encoder = fitted(b"a;b\n1;1,5\n7;2,5\n3;4,5\n")
+    assert encoder.encode(encoder.read(b"a;b\n1,250;1,250\n"))[0].tolist() == [[1.25, 1.25]]

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 from urllib.parse import quote
 
+import numpy as np
 from pydantic import BaseModel
 
 from autok.client.connection import Connection, error_from
@@ -19,15 +20,16 @@ from autok.errors import AutokError
 from autok.monitor import Progress
 from autok.result import Result
 from autok.spec import Options, Spec
+from autok.tables import ExportFormat, Table, as_table
+from autok.tables.lookup import find_columns
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # the model loads numba, which only `Job.predict` and `Job.model` need
     from autok.model import Model, Prediction
-    from autok.tables import ExportFormat, Table
 
 Outcome = TypeVar("Outcome", Result, Comparison)
 OnProgress = Callable[[Progress], object] | None
 _FILE_TYPES = (bytes, str, os.PathLike)
-_LONG_POLL_SECONDS = 25
+_LONG_POLL_SECONDS = 25  # under the 30 after which many proxies drop a silent request
 
 
 class Client:
@@ -123,7 +125,7 @@ class _Work(Generic[Outcome]):
                 raise error_from(error)
             if on_progress:
                 on_progress(state.progress or Progress(stage=state.status, fraction=0))
-            if deadline - time.monotonic() <= 0.5:
+            if deadline - time.monotonic() <= 0.5:  # the next wait would round to no seconds
                 raise TimeoutError(f"the job {self.id} is still {state.status}")
 
     def cancel(self) -> None:
@@ -147,8 +149,6 @@ class Job(_Work[Result]):
     """A job on the service. All but `wait`, `cancel` and `delete` need it to have succeeded."""
 
     def predict(self, data: Any) -> "Prediction":
-        import numpy as np
-
         from autok.model import Prediction
 
         answer = self._connection.request("POST", f"{self._path}/predict", files=_as_form(data)).json()
@@ -160,7 +160,7 @@ class Job(_Work[Result]):
 
         return Model.model_validate_json(self._connection.request("GET", f"{self._path}/model").content)
 
-    def rows(self, format: "ExportFormat" = "csv") -> bytes:
+    def rows(self, format: ExportFormat = "csv") -> bytes:
         """The uploaded table with a `cluster` column, as a file."""
         return self._connection.request("GET", f"{self._path}/rows", params={"format": format}).content
 
@@ -169,11 +169,8 @@ class Job(_Work[Result]):
         return self._connection.request("GET", f"{self._path}/report").text
 
 
-def _as_the_library_reads_it(data: Any, spec: Options) -> tuple["Table", Options]:
+def _as_the_library_reads_it(data: Any, spec: Options) -> tuple[Table, Options]:
     """Every column of an array is a measurement. In a file some would pass for ids, unless they are named."""
-    from autok.tables import as_table
-    from autok.tables.choice import find_columns
-
     table = as_table(data)
     if table.origin.matrix and spec.columns is None:
         weight = find_columns(table.names, None if spec.weight is None else [spec.weight], "weight")
@@ -190,11 +187,6 @@ def _as_file(data: Any) -> bytes:
     """A file as it is; an array as NPY and any other table as Arrow, which keep every value exactly."""
     if isinstance(data, _FILE_TYPES):
         return data if isinstance(data, bytes) else Path(data).read_bytes()
-
-    import numpy as np
-
-    from autok.tables import as_table
-
     table, file = as_table(data), io.BytesIO()
     if table.origin.matrix:
         np.save(file, np.asarray(table.cells), allow_pickle=False)

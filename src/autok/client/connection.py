@@ -8,9 +8,9 @@ import httpx
 
 from autok.errors import AutokError, InputError, LimitError
 
-_PASSING_STATUSES = {429, 502, 503, 504}
+_RETRYABLE_STATUSES = {429, 502, 503, 504}
 _PATIENCE_WITH_A_NEW_ADDRESS = 10  # one that has never answered is more likely wrong than down
-_LONGEST_PAUSE = 2
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 2  # seconds; short, so that a restarted service is soon noticed
 
 
 class ServiceError(AutokError):
@@ -41,11 +41,11 @@ class Connection:
             timeout=httpx.Timeout(300, connect=5),
         )
         self._name = address.copy_with(userinfo=b"")
-        self._patience = patience
-        self._has_answered = False
+        self._full_patience = patience
+        self._patience = min(patience, _PATIENCE_WITH_A_NEW_ADDRESS)
 
     def request(self, method: str, path: str, *, retry: bool = True, **options: Any) -> httpx.Response:
-        first_failure, backoff = None, 0.1
+        first_failure, backoff = None, _FIRST_PAUSE
         while True:
             pause = backoff * random.uniform(1, 1.5)
             try:
@@ -54,19 +54,16 @@ class Connection:
                 reason = str(failure) or type(failure).__name__
                 error: AutokError = ServiceError(f"cannot reach {self._name}: {reason}", code="unreachable")
             else:
-                self._has_answered = True
+                self._patience = self._full_patience
                 if answer.is_success:
                     return answer
                 error = self._refusal(answer)
-                if answer.status_code not in _PASSING_STATUSES:
+                if answer.status_code not in _RETRYABLE_STATUSES:
                     raise error
                 if (asked := answer.headers.get("Retry-After", "")).isdecimal():
                     pause += int(asked)
             first_failure = first_failure or time.monotonic()
-            patience = (
-                self._patience if self._has_answered else min(self._patience, _PATIENCE_WITH_A_NEW_ADDRESS)
-            )
-            if not retry or time.monotonic() + pause > first_failure + patience:
+            if not retry or time.monotonic() + pause > first_failure + self._patience:
                 raise error
             time.sleep(pause)
             backoff = min(2 * backoff, _LONGEST_PAUSE)

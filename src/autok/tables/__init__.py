@@ -1,12 +1,8 @@
-"""From bytes to a table, and from a table to a matrix.
-
-Modules here import polars inside the functions that need it, or are themselves imported late:
-clustering an array, and `--help`, should not pay for it.
-"""
+"""From bytes to a table, and from a table to a matrix."""
 
 from autok.tables.encode.encoder import Encoder
 from autok.tables.encode.preparation import prepare
-from autok.tables.previews import ColumnPreview, Preview, category_columns, preview
+from autok.tables.previews import Preview, category_columns, preview
 from autok.tables.read.files import read_table
 from autok.tables.read.json_rows import parse_json
 from autok.tables.read.memory import as_table
@@ -16,7 +12,6 @@ from autok.tables.write.export import EXPORT_MEDIA_TYPES, ExportFormat, export_r
 
 __all__ = [
     "EXPORT_MEDIA_TYPES",
-    "ColumnPreview",
     "Encoder",
     "ExportFormat",
     "Preview",

@@ -1,22 +1,20 @@
 """Show how a table was read."""
 
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from autok.notes import Note
 from autok.tables.encode.encoder import Encoder
+from autok.tables.infer.categories import as_levels
 from autok.tables.infer.identifiers import Role
-from autok.tables.infer.roles import survey
+from autok.tables.infer.roles import infer_roles
+from autok.tables.lazy import pl
 from autok.tables.table import Table
 
-if TYPE_CHECKING:
-    import polars as pl
-
-_EXAMPLES = 3
-_EXAMPLE_ROWS = 20
-_EXAMPLE_LENGTH = 80
+_EXAMPLES, _EXAMPLE_LENGTH = 3, 80  # enough to recognise a column by
+_EXAMPLE_ROWS = 20  # searched for examples, as the first cells may be empty or alike
 
 
 class ColumnPreview(BaseModel):
@@ -42,26 +40,20 @@ class Preview(BaseModel):
 def preview(table: Table) -> Preview:
     first_cells = zip(*table.as_typed(_EXAMPLE_ROWS).numbered_frame(_EXAMPLE_ROWS).rows(), strict=True)
     columns = []
-    for name, column, cells in zip(table.names, survey(table), first_cells, strict=True):
-        examples = list(
-            dict.fromkeys(str(cell)[:_EXAMPLE_LENGTH] for cell in cells if cell not in (None, ""))
-        )
+    for name, column, cells in zip(table.names, infer_roles(table), first_cells, strict=True):
+        examples = dict.fromkeys(str(cell)[:_EXAMPLE_LENGTH] for cell in cells if cell not in (None, ""))
         columns.append(
             ColumnPreview(
                 name=name,
                 role=column.role,
                 reason=column.reason,
                 missing=int(np.isnan(column.numbers.values).sum()) if column.numbers else column.missing,
-                examples=examples[:_EXAMPLES],
+                examples=list(examples)[:_EXAMPLES],
             )
         )
     return Preview(n_rows=table.n_rows, columns=columns, notes=table.notes)
 
 
-def category_columns(table: Table, encoder: Encoder) -> "dict[str, pl.Series]":
+def category_columns(table: Table, encoder: Encoder) -> dict[str, pl.Series]:
     """The training table's categories as text, one value for each input row and null where it is missing."""
-    if not encoder.categories:
-        return {}
-    from autok.tables.infer.categories import as_levels
-
     return {table.names[p]: as_levels(table.column(p)) for p in encoder.categories}

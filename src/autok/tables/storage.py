@@ -2,19 +2,17 @@
 
 import io
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from autok.errors import AutokError
 from autok.notes import Note
-from autok.tables.table import Origin, Table
+from autok.tables.lazy import pa, pl
+from autok.tables.table import Origin, SourceText, Table
 
-if TYPE_CHECKING:
-    import polars as pl
-
-_WORTH_PACKING = 2**16
+_WORTH_PACKING = 2**16  # bytes of text; less is not worth a call to the compressor
 _ALIGNMENT = 64  # lets Arrow use the stored bytes in place
 
 
@@ -27,7 +25,7 @@ class _Heading(BaseModel):
     names: list[str]
     origin: Origin
     notes: list[Note]
-    grid: dict[str, Any] = {}
+    grid: dict[str, Any] = {}  # the fields of `SourceText`, other than the text
     text_bytes: int = 0
 
 
@@ -37,11 +35,11 @@ def table_to_bytes(table: Table) -> bytes:
     )
     parts: list[Any] = []  # views of the cells, so that they are copied only once
     sink = SimpleNamespace(write=parts.append, closed=False)
-    if (grid := table.source) is not None:
-        heading.grid = {name: value for name, value in vars(grid).items() if name != "text"}
-        heading.text_bytes = len(grid.text)
-        heading.cells = "zstd text" if len(grid.text) > _WORTH_PACKING else "text"
-        parts.append(grid.text if heading.cells == "text" else _zstd().compress(grid.text))
+    if (source := table.source) is not None:
+        heading.grid = {name: value for name, value in vars(source).items() if name != "text"}
+        heading.text_bytes = len(source.text)
+        heading.cells = "zstd text" if (packs := len(source.text) > _WORTH_PACKING) else "text"
+        parts.append(pa.Codec("zstd", compression_level=1).compress(source.text) if packs else source.text)
     elif isinstance(table.cells, np.ndarray):
         heading.cells = "npy"
         cells = np.ascontiguousarray(table.cells)
@@ -54,8 +52,6 @@ def table_to_bytes(table: Table) -> bytes:
 
 
 def _write_arrow(table: Table, sink: Any) -> None:
-    import pyarrow as pa
-
     columns = table.numbered_frame().to_arrow()
     # Measured numbers hardly shrink, and copying them is far quicker than trying.
     mostly_floats = 2 * sum(map(pa.types.is_floating, columns.schema.types)) > columns.num_columns
@@ -70,29 +66,14 @@ def table_from_bytes(stored: bytes) -> Table:
         heading = _Heading.model_validate_json(stream.readline())
     except ValidationError as invalid:
         raise AutokError("the stored table is in a format that this version cannot read") from invalid
+    body, source = memoryview(stored)[stream.tell() :], None
     if heading.cells == "npy":
-        return Table(heading.names, np.load(stream, allow_pickle=False), heading.origin, heading.notes)
-    body = memoryview(stored)[stream.tell() :]
-    if heading.cells == "arrow":
-        return Table(heading.names, _read_arrow(body), heading.origin, heading.notes)
-    from autok.tables.read.csv.grid import Grid
-
-    text = (
-        bytes(body) if heading.cells == "text" else _zstd().decompress(body, heading.text_bytes, asbytes=True)
-    )
-    grid = Grid(text, **heading.grid)
-    columns = [column.head(heading.n_rows) for column in grid.parse()[: len(heading.names)]]
-    return Table(heading.names, columns, heading.origin, heading.notes, grid)
-
-
-def _read_arrow(body: memoryview) -> "list[pl.Series]":
-    import polars as pl
-    import pyarrow as pa
-
-    return [pl.Series(column) for column in pa.ipc.open_stream(pa.py_buffer(body)).read_all()]
-
-
-def _zstd() -> Any:
-    import pyarrow as pa
-
-    return pa.Codec("zstd", compression_level=1)
+        cells = np.load(stream, allow_pickle=False)
+    elif heading.cells == "arrow":
+        cells = [pl.Series(column) for column in pa.ipc.open_stream(pa.py_buffer(body)).read_all()]
+    else:
+        if heading.cells == "zstd text":
+            body = pa.decompress(body, heading.text_bytes, "zstd", asbytes=True)
+        source = SourceText(bytes(body), **heading.grid)
+        cells = [column.head(heading.n_rows) for column in source.parse()[: len(heading.names)]]
+    return Table(heading.names, cells, heading.origin, heading.notes, source)

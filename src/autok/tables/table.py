@@ -1,9 +1,11 @@
 """The user's table, with its values as they were typed."""
 
+from __future__ import annotations
+
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +13,13 @@ from pydantic import BaseModel
 
 from autok.errors import InputError
 from autok.notes import Note
+from autok.numeric.arrays import Ints
 from autok.read_options import DETECT, DecimalMark, ReadOptions
-from autok.tables.python_columns import PythonColumns
+from autok.tables.lazy import pl
 
-if TYPE_CHECKING:
-    import polars as pl
-
-    from autok.tables.read.csv.grid import Grid
+ADDED_COLUMNS = ["cluster", "distance"]  # what an export adds to the user's columns
+FEW_LISTED = 5  # rows or cells named in one message, which is enough to find the cause
+_LONGEST_QUOTE = 60  # characters, so that a message stays about one line long
 
 
 class Origin(BaseModel, frozen=True):
@@ -25,14 +27,11 @@ class Origin(BaseModel, frozen=True):
 
     named: bool = True  # false when the column names are made up
     matrix: bool = False  # a plain array: every column is a measurement
-    options: ReadOptions = (
-        DETECT  # as the user gave them, with the delimiter, encoding and sheet that were found
-    )
+    options: ReadOptions = DETECT  # the user's, with the delimiter, encoding and sheet that were found
     first_line: int | None = None  # of the first row, when each row is the next line of a file
 
 
 _IN_MEMORY = Origin()
-_UNNAMED = Origin(named=False)
 
 
 class TrainingLayout(NamedTuple):
@@ -42,15 +41,49 @@ class TrainingLayout(NamedTuple):
     origin: Origin
 
 
+UNTRAINED = TrainingLayout([], _IN_MEMORY)
+
+
+@dataclass(frozen=True)
+class SourceText:
+    """Delimited text with as many cells in every row, kept so that they can be had again as typed."""
+
+    text: bytes = field(repr=False)
+    separator: str
+    skipped_lines: int
+    kinds: str  # a letter for each column: i for whole numbers, f for other numbers, t for text
+    decimal: DecimalMark = "."  # in the columns of kind f
+    has_line_breaks: bool = False  # inside cells
+
+    def parse(self, positions: Sequence[int] | None = None, n_rows: int | None = None) -> list[pl.Series]:
+        dtypes = {"i": pl.Int64, "f": pl.Float64, "t": pl.String}
+        frame = pl.read_csv(
+            self.text,
+            has_header=False,
+            separator=self.separator,
+            skip_lines=self.skipped_lines,
+            schema={str(position): dtypes[kind] for position, kind in enumerate(self.kinds)},
+            columns=positions,
+            n_rows=n_rows,
+            decimal_comma=self.decimal == ",",
+            ignore_errors=True,
+            truncate_ragged_lines=False,
+        )
+        return frame.rechunk().get_columns()  # on all cores here, rather than column by column later
+
+    def as_typed(self, positions: Sequence[int] | None = None, n_rows: int | None = None) -> list[pl.Series]:
+        return replace(self, kinds="t" * len(self.kinds)).parse(positions, n_rows)
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Columns with distinct names, held as one array of numbers or as a polars Series each."""
 
     names: list[str]
-    cells: "NDArray[Any] | Sequence[pl.Series]" = field(repr=False)
+    cells: NDArray[Any] | Sequence[pl.Series] = field(repr=False)
     origin: Origin
     notes: list[Note] = field(default_factory=list)
-    source: "Grid | None" = None  # the text that `cells` were parsed from
+    source: SourceText | None = None  # the text that `cells` were parsed from
 
     def __post_init__(self) -> None:
         if not self.names:
@@ -60,40 +93,34 @@ class Table:
 
     @property
     def n_rows(self) -> int:
-        if isinstance(self.cells, PythonColumns):
-            return len(self.cells.columns[0])
         return len(self.cells if isinstance(self.cells, np.ndarray) else self.cells[0])
 
-    def column(self, position: int) -> "pl.Series":
+    def column(self, position: int) -> pl.Series:
         if not isinstance(self.cells, np.ndarray):
             return self.cells[position]
-        import polars as pl
-
         return pl.Series(self.cells[:, position], nan_to_null=True)
 
-    def as_typed(self, n_rows: int | None = None) -> "Table":
+    def as_typed(self, n_rows: int | None = None) -> Table:
         """The table, or its first `n_rows` at least, with a text file's numbers as they were typed."""
         if self.source is None:
             return self
         cells = self.source.as_typed(n_rows=min(n_rows or self.n_rows, self.n_rows))
         return replace(self, cells=cells[: len(self.names)], source=None)
 
-    def with_decimal(self, decimal: DecimalMark | None) -> "Table":
+    def with_decimal(self, decimal: DecimalMark | None) -> Table:
         """The table, remembering the decimal mark that the user gave for its numbers in text."""
         if decimal is None:
             return self
         options = self.origin.options.model_copy(update={"decimal": decimal})
         return replace(self, origin=self.origin.model_copy(update={"options": options}))
 
-    def frame(self) -> "pl.DataFrame":
+    def frame(self) -> pl.DataFrame:
         frame = self.numbered_frame()
         frame.columns = self.names
         return frame
 
-    def numbered_frame(self, n_rows: int | None = None) -> "pl.DataFrame":
+    def numbered_frame(self, n_rows: int | None = None) -> pl.DataFrame:
         """A frame that is safe to query: polars would take a name such as * for a pattern."""
-        import polars as pl
-
         names = list(map(str, range(len(self.names))))
         if isinstance(self.cells, np.ndarray):
             return pl.DataFrame(self.cells[:n_rows], schema=names, orient="row", nan_to_null=True)
@@ -104,7 +131,7 @@ class Table:
         first_line = self.origin.first_line
         return f"row {row + 1}" + ("" if first_line is None else f" (line {first_line + row})")
 
-    def refusal(self, row: int, position: int, reason: str, field: str | None = None) -> InputError:
+    def cell_error(self, row: int, position: int, reason: str, field: str | None = None) -> InputError:
         """The error for one cell."""
         name = self.names[position]
         message = f"{self.place(row)}, column {quoted(name)}: {reason}"
@@ -114,7 +141,7 @@ class Table:
 def quoted(text: object) -> str:
     """A user's text, short enough for a message."""
     text = str(text)
-    return repr(text if len(text) <= 60 else text[:59] + "…")
+    return repr(text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…")
 
 
 def made_up_name(position: int) -> str:
@@ -123,14 +150,14 @@ def made_up_name(position: int) -> str:
 
 def make_table(
     headers: Sequence[str | None] | None,
-    cells: "NDArray[Any] | Sequence[pl.Series]",
+    cells: NDArray[Any] | Sequence[pl.Series],
     origin: Origin = _IN_MEMORY,
     notes: Sequence[Note] = (),
 ) -> Table:
     """A table whose blank and repeated headers are replaced by distinct names."""
     if headers is None or all(header == made_up_name(at) for at, header in enumerate(headers)):
         width = cells.shape[1] if isinstance(cells, np.ndarray) else len(cells)
-        origin = _UNNAMED if origin is _IN_MEMORY else origin.model_copy(update={"named": False})
+        origin = origin.model_copy(update={"named": False})
         return Table(list(map(made_up_name, range(width))), cells, origin, list(notes))
     names = [clean_name(header or "") or made_up_name(position) for position, header in enumerate(headers)]
     if len(set(names)) == len(names):
@@ -150,6 +177,14 @@ def make_table(
     return Table(names, cells, origin, [*notes, note])
 
 
+def exported_name(name: str, names: list[str]) -> str:
+    """A column's name in an export, where the user's own `cluster` or `distance` has to make way."""
+    if name in ADDED_COLUMNS:
+        while name in names:
+            name += "_original"
+    return name
+
+
 def clean_name(header: str) -> str:
     return unicodedata.normalize("NFC", " ".join(header.split()))
 
@@ -159,6 +194,6 @@ def folded(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
-def listed(names: Sequence[str], most: int = 8) -> str:
+def listed(names: Sequence[Any] | Ints, most: int = 8, show: Callable[[Any], str] = quoted) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(quoted, names[:most])) + more
+    return ", ".join(map(show, names[:most])) + more

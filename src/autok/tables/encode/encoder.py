@@ -1,34 +1,37 @@
 """What fitting learned about a table's columns, as plain data that turns any later rows into a matrix."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from autok.errors import InputError
 from autok.limits import DEFAULT_LIMITS, Limits
 from autok.numeric.arrays import Floats, Mask
-from autok.read_options import DETECT, DecimalMark, ReadOptions
-from autok.tables.choice import suggestion
-from autok.tables.encode.matrix import Filled, fill_gaps, side_by_side
-from autok.tables.infer.numbers import Numbers, read_numbers, refuse_doubt
+from autok.read_options import DETECT, ReadOptions
+from autok.tables.encode.category import CategoryEncoding
+from autok.tables.encode.matrix import column_stack
+from autok.tables.encode.number import NumberEncoding
+from autok.tables.infer.numbers import Numbers, read_numbers
+from autok.tables.lookup import suggestion
 from autok.tables.read.files import read_table
-from autok.tables.table import Origin, Table, TrainingLayout, folded, quoted
-from autok.tables.write.export import ADDED_COLUMNS, out_of_the_way
+from autok.tables.table import ADDED_COLUMNS, Origin, Table, TrainingLayout, exported_name, folded, quoted
+
+# In fitting, each kind takes its columns from those that the kinds before it left.
+AnyEncoding = NumberEncoding | CategoryEncoding
 
 
 class Encoder(BaseModel, frozen=True):
-    """Positions, as values or as keys, are those of the training table."""
+    """Positions are those of the training table."""
 
     names: list[str]  # of every column of the training table
     origin: Origin
-    positions: list[int]  # of the clustered columns
-    levels: dict[int, list[str]] = {}  # of the clustered categories
-    decimal_commas: list[int] = []
+    columns: list[Annotated[AnyEncoding, Field(discriminator="kind")]]  # the clustered ones, in order
     categories: list[int] = []  # the columns that describe clusters, clustered or not
-    fills: list[float] = []  # for each column of the matrix, what stands in for a missing value
+    fills: list[float] = []  # for each feature, what stands in for a missing value
 
     @model_validator(mode="after")
     def _refuse_unknown_positions(self) -> Self:
@@ -36,74 +39,62 @@ class Encoder(BaseModel, frozen=True):
             raise ValueError("positions must lie within names")
         return self
 
-    @property
-    def feature_names(self) -> list[str]:
-        """One for each column of the matrix."""
-        names = []
-        for position in self.positions:
-            name, levels = self.names[position], self.levels.get(position)
-            names += [name] if levels is None else [f"{name}={level}" for level in levels]
-        return names
+    @cached_property
+    def positions(self) -> list[int]:
+        return [position for encoding in self.columns for position in encoding.positions]
+
+    @cached_property
+    def by_feature(self) -> list[AnyEncoding]:
+        """For each feature, the encoding that it comes from."""
+        return [encoding for encoding in self.columns for _ in encoding.feature_names(self.names)]
 
     @property
-    def feature_positions(self) -> list[int]:
-        """For each column of the matrix, the column that it comes from."""
-        return [position for position in self.positions for _ in self.levels.get(position, [None])]
+    def feature_names(self) -> list[str]:
+        return [name for encoding in self.columns for name in encoding.feature_names(self.names)]
 
     def read(
         self, source: bytes | Path, options: ReadOptions = DETECT, limits: Limits = DEFAULT_LIMITS
     ) -> Table:
         """Read a file of new rows. What a short file cannot show is taken from the training file."""
-        return read_table(source, options, limits, training_layout=TrainingLayout(self.names, self.origin))
+        return read_table(source, options, limits, training=TrainingLayout(self.names, self.origin))
 
     def encode(self, table: Table) -> tuple[Floats, Mask]:
         """The matrix of the usable rows of `table`, and which rows those are."""
-        sources = self._locate(table)
-        values = self.gather(table, sources, self._numbers(table, sources))
+        sources = dict(zip(self.positions, self._locate(table), strict=True))
+        values = self.gather(table, sources)
         if np.isfinite(values).all():
             return values, np.ones(len(values), np.bool_)
-        return self.complete(table, sources, values)[:2]
+        return self.impute(table, sources, values)[:2]
 
-    def gather(self, table: Table, sources: list[int], numbers: Mapping[int, Numbers]) -> Floats:
-        """The matrix, with NaN for what is missing. `sources` says where the clustered columns are."""
-        if self._takes_as_it_is(table):
-            cells = np.asarray(table.cells)
-            whole = sources == list(range(len(table.names)))
-            return np.ascontiguousarray(cells if whole else cells.take(sources, axis=1), np.float64)
-        columns = []
-        for position, source in zip(self.positions, sources, strict=True):
-            if position in self.levels:
-                from autok.tables.infer.categories import indicators
+    def gather(
+        self, table: Table, sources: Mapping[int, int], numbers: Mapping[int, Numbers] | None = None
+    ) -> Floats:
+        """The matrix, with NaN for what is missing. `sources` maps `positions` to those in `table`."""
+        if isinstance(cells := table.cells, np.ndarray) and all(e.is_identity for e in self.columns):
+            whole = (taken := list(sources.values())) == list(range(len(table.names)))
+            return np.ascontiguousarray(cells if whole else cells.take(taken, axis=1), np.float64)
+        numbers = self._numbers(table, sources) if numbers is None else numbers
+        parts = (e.encode(table, [sources[p] for p in e.positions], numbers) for e in self.columns)
+        return column_stack([feature for features in parts for feature in features])
 
-                columns += indicators(table.column(source), self.levels[position])
-            else:
-                refuse_doubt(table, source, numbers[source])
-                columns.append(numbers[source].values)
-        return side_by_side(columns)
-
-    def complete(self, table: Table, sources: list[int], values: Floats) -> Filled:
-        """Deal with the cells of `gather`'s matrix that are not finite."""
+    def impute(self, table: Table, sources: Mapping[int, int], values: Floats) -> tuple[Floats, Mask, Mask]:
+        """Fill the gaps in `gather`'s matrix: its usable rows, which rows those are, and which had gaps."""
         if (infinite := np.isinf(values)).any():
-            row, column = divmod(int(infinite.argmax()), values.shape[1])
-            source = sources[self.positions.index(self.feature_positions[column])]
-            raise table.refusal(row, source, "infinity cannot be clustered")
-        return fill_gaps(values, self.fills)
+            row, feature = divmod(int(infinite.argmax()), values.shape[1])
+            source = sources[self.by_feature[feature].positions[0]]
+            raise table.cell_error(row, source, "infinity cannot be clustered")
+        gaps = np.isnan(values)
+        counts = np.count_nonzero(gaps, axis=1)
+        usable = counts < values.shape[1]
+        values, gaps = (values.copy(), gaps) if usable.all() else (values[usable], gaps[usable])
+        np.copyto(values, self.fills, where=gaps)
+        return values, usable, counts[usable] > 0
 
-    def _takes_as_it_is(self, table: Table) -> bool:
-        return isinstance(table.cells, np.ndarray) and not self.levels
-
-    def _numbers(self, table: Table, sources: list[int]) -> dict[int, Numbers]:
-        if self._takes_as_it_is(table):
-            return {}
-        commas = set(self.decimal_commas)
-        usual: dict[int, DecimalMark] = {
-            source: "," if position in commas else "."
-            for position, source in zip(self.positions, sources, strict=True)
-            if position not in self.levels
-        }
+    def _numbers(self, table: Table, sources: Mapping[int, int]) -> dict[int, Numbers]:
         # A file with another delimiter came from another program, and must show its own decimal mark.
         if table.origin.options.delimiter not in (None, self.origin.options.delimiter):
             return read_numbers(table, range(len(table.names)))
+        usual = {sources[p]: mark for e in self.columns for p, mark in e.decimal_marks().items()}
         return read_numbers(table, list(usual), self.origin.options.decimal, usual)
 
     def _locate(self, table: Table) -> list[int]:
@@ -113,7 +104,7 @@ class Encoder(BaseModel, frozen=True):
             wanted = [self.names[position] for position in self.positions]
             found = {name: position for position, name in enumerate(table.names)}
             if table.names[-2:] == ADDED_COLUMNS:  # labelled rows, in which the user's own were renamed
-                moved = {name: out_of_the_way(name, self.names) for name in ADDED_COLUMNS}
+                moved = {name: exported_name(name, self.names) for name in ADDED_COLUMNS}
                 found |= {name: found[other] for name, other in moved.items() if other in found}
             if not all(name in found for name in wanted):
                 known = set(self.names)
@@ -134,6 +125,5 @@ class Encoder(BaseModel, frozen=True):
         if len(table.names) == len(self.positions):
             return list(range(len(self.positions)))
         widths = " or ".join(map(str, sorted({len(self.names), len(self.positions)})))
-        raise InputError(
-            f"the rows have {len(table.names)} columns, but the model takes {widths}", field="data"
-        )
+        message = f"the rows have {len(table.names)} columns, but the model takes {widths}"
+        raise InputError(message, field="data")

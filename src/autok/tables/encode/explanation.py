@@ -2,90 +2,56 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
 from autok.errors import InputError
 from autok.notes import Note
-from autok.numeric.arrays import Ints, Mask
+from autok.numeric.arrays import Mask
 from autok.tables.encode.encoder import Encoder
 from autok.tables.infer.roles import Column
-from autok.tables.table import Table, listed, quoted
+from autok.tables.table import FEW_LISTED, Table, listed, quoted
 
-_NOTES_OF_A_KIND = 10
-_ROWS_NAMED = 5
-
-
-class Decisions(NamedTuple):
-    """What `prepare` found, beyond what the encoder keeps."""
-
-    columns: list[Column]
-    allowed: list[int]  # the columns that the spec leaves in
-    level_counts: Mapping[int, int]  # of the clustered categories
-    gaps: Ints  # in each column of the matrix
-    usable: Mask
+_NOTES_OF_A_KIND = 10  # the rest share one note, so that a wide table does not bury the other kinds
 
 
-def explain(table: Table, encoder: Encoder, decisions: Decisions) -> list[Note]:
-    """A note for each decision. Past a few of one kind, the rest share a note."""
+def explain(
+    table: Table, encoder: Encoder, columns: Mapping[int, Column], gaps: list[int], usable: Mask
+) -> list[Note]:
+    """`columns` are those that the spec leaves in, and `gaps` counts each feature's missing values."""
     by_code = defaultdict(list)
-    for note in _column_notes(table, encoder, decisions):
+    for note in _column_notes(table, encoder, columns, gaps):
         by_code[note.code].append(note)
-    notes = []
+    notes = list(table.notes)
     for code, alike in by_code.items():
         notes += alike[:_NOTES_OF_A_KIND]
         if rest := [str(note.column) for note in alike[_NOTES_OF_A_KIND:]]:
             notes.append(Note(code=code, message=f"The same goes for {listed(rest)}."))
-    if not decisions.usable.all():
-        rows = np.flatnonzero(~decisions.usable)
-        places = _some([table.place(row) for row in rows[:_ROWS_NAMED]], len(rows))
+    if not usable.all():
+        places = listed(np.flatnonzero(~usable), FEW_LISTED, table.place)
         message = f"Rows with no value to cluster on have the label -1: {places}."
         notes.append(Note(code="rows_unusable", message=message))
     return notes
 
 
-def _column_notes(table: Table, encoder: Encoder, decisions: Decisions) -> Iterator[Note]:
-    columns, allowed, level_counts, gaps, _ = decisions
-    features = {position: feature for feature, position in enumerate(encoder.feature_positions)}
-    for position in allowed:
-        column, name = columns[position], table.names[position]
-        if position not in features:
-            fate = (
-                "describes the clusters but does not form them"
-                if column.role == "category"
-                else "is left out"
-            )
+def _column_notes(
+    table: Table, encoder: Encoder, columns: Mapping[int, Column], gaps: list[int]
+) -> Iterator[Note]:
+    encodings = {position: encoding for encoding in encoder.columns for position in encoding.positions}
+    features = {e.positions[0]: (gaps[at], encoder.fills[at]) for at, e in enumerate(encoder.by_feature)}
+    for position, column in columns.items():
+        if position not in encodings:
+            name, describes = table.names[position], column.role == "category"
+            fate = "describes the clusters but does not form them" if describes else "is left out"
             message = f"{quoted(name)} {fate}: {column.reason}."
             yield Note(code=f"{column.role}_column", message=message, column=name)
-        elif position in encoder.levels:
-            message = f"{quoted(name)} is clustered as a category, with the weight of one number column."
-            if level_counts[position] > (kept := len(encoder.levels[position])):
-                message += (
-                    f" All but the commonest {kept} of its {level_counts[position]:,} values count as one."
-                )
-            yield Note(code="category_encoded", message=message, column=name)
-        elif (missing := gaps[features[position]]) and column.numbers:
-            if len(rows := column.numbers.word_rows):
-                cells = table.column(position)
-                words = [f"{quoted(cells[int(row)])} in {table.place(row)}" for row in rows[:_ROWS_NAMED]]
-                message = (
-                    f"Text among the numbers of {quoted(name)} counts as missing: {_some(words, len(rows))}."
-                )
-                yield Note(code="stray_text", message=message, column=name)
-            count = f"{missing:,} missing value{'s' * int(missing > 1)}"
-            message = (
-                f"{quoted(name)} has {count}; its median, {encoder.fills[features[position]]:g}, stands in."
-            )
-            yield Note(code="missing_imputed", message=message, column=name)
+        elif position == encodings[position].positions[0]:
+            missing, fill = features.get(position, (0, 0.0))
+            yield from encodings[position].notes(table, column, missing, fill)
 
 
-def _some(examples: list[str], count: int) -> str:
-    return ", ".join(examples) + (f" and {count - len(examples):,} more" if count > len(examples) else "")
-
-
-def nothing_to_cluster(table: Table, columns: list[Column], allowed: list[int]) -> InputError:
-    reasons = [f"{quoted(table.names[p])} ({columns[p].reason})" for p in allowed[:_ROWS_NAMED]]
-    message = f"no column holds numbers or categories to cluster: {_some(reasons, len(allowed))}"
+def nothing_to_cluster(table: Table, columns: Mapping[int, Column]) -> InputError:
+    reasons = listed(list(columns), FEW_LISTED, lambda p: f"{quoted(table.names[p])} ({columns[p].reason})")
+    message = f"no column holds numbers or categories to cluster: {reasons}"
     message += "".join(f". {note.message}" for note in table.notes if note.code == "sheet_chosen")
-    return InputError(message, field="data", column=table.names[allowed[0]])
+    return InputError(message, field="data", column=table.names[next(iter(columns))])

@@ -1,7 +1,6 @@
-"""Lay columns side by side as one matrix, and fill its gaps."""
+"""Lay columns side by side as one matrix, and find its columns' medians."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,27 +8,22 @@ from autok.numeric.arrays import Floats, Mask
 from autok.numeric.parallel import map_blocks
 
 _CACHED_CELLS = 2**15  # a block that stays in the processor's cache while it is transposed
-_SAMPLED_CELLS, _FEWEST_SAMPLED = 2**18, 1000
+_FEWEST_BLOCK_ROWS = 512  # or slicing each column would take longer than copying it
+_WIDEST_TASK = 64  # columns that count towards a thread's share, so that a wide table's shares stay long
+_SAMPLED_CELLS, _FEWEST_SAMPLED = 2**18, 1000  # a thousand rows put a median within 2% of the middle rank
+_SIZE_TOLERANCE = 0.1  # three standard deviations of the smallest sample's size
 
 
-class Filled(NamedTuple):
-    """A matrix without gaps."""
-
-    values: Floats  # of the usable rows
-    usable: Mask  # for each row given
-    imputed: Mask | None  # for each usable row
-
-
-def side_by_side(columns: Sequence[Floats]) -> Floats:
+def column_stack(columns: Sequence[Floats]) -> Floats:
     values = np.empty((len(columns[0]), len(columns)))
-    step = max(512, _CACHED_CELLS // len(columns))
+    step = max(_FEWEST_BLOCK_ROWS, _CACHED_CELLS // len(columns))
 
     def fill(rows: slice) -> None:
         for start in range(rows.start, rows.stop, step):
             part = slice(start, min(start + step, rows.stop))
             values[part] = np.array([column[part] for column in columns]).T
 
-    map_blocks(fill, len(values), min(len(columns), 64))
+    map_blocks(fill, len(values), min(len(columns), _WIDEST_TASK))
     return values
 
 
@@ -60,23 +54,15 @@ def _sample(values: Floats) -> Floats:
     size = max(_FEWEST_SAMPLED, _SAMPLED_CELLS // values.shape[1])
     if len(values) <= size:
         return values
-    from autok.preprocess.sampling import proportional_rows, row_keys
+    from autok.preprocess.sampling import proportional_rows, row_keys  # loads numba, which clients never need
 
     keys = row_keys(values, 0)
     rows = np.flatnonzero(keys < np.uint64(2**64 * size // len(keys)))
-    # Copies share a key, so a much repeated row upsets this count, and only sorting gives it its due.
-    return values[rows if abs(len(rows) - size) < size / 10 else proportional_rows(keys, None, size)]
+    # Copies of a row are all in or all out. If that skews the size, the slower sample by sorting is taken.
+    return values[
+        rows if abs(len(rows) - size) < _SIZE_TOLERANCE * size else proportional_rows(keys, None, size)
+    ]
 
 
 def _middle(ordered: Floats) -> Floats:
     return np.asarray(ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2)
-
-
-def fill_gaps(values: Floats, fills: Sequence[float]) -> Filled:
-    """A row that is all gaps is not usable."""
-    gaps = np.isnan(values)
-    counts = np.count_nonzero(gaps, axis=1)
-    usable = counts < values.shape[1]
-    values, gaps = (values.copy(), gaps) if usable.all() else (values[usable], gaps[usable])
-    np.copyto(values, fills, where=gaps)
-    return Filled(values, usable, counts[usable] > 0)

@@ -1,20 +1,21 @@
 """Read a column as the levels of a category."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from autok.numeric.arrays import Floats
-from autok.tables.infer.numerals import MISSING
+from autok.numeric.arrays import Ints
+from autok.tables.infer.numerals import is_missing
+from autok.tables.lazy import pl
 
-_MISSING = re.compile(MISSING)
 _TRAILING_ZEROS = re.compile(r"(-?[0-9]+)(?:\.0+|(\.[0-9]*[1-9])0+)")
 _FEW_ROWS = 1000  # up to here, Python is quicker than starting polars
-_MOST_COUNTED = 2000
+_MOST_COUNTED = 2000  # different cells; twice what a category may have, for other spellings
 
 
 class LevelCounts(NamedTuple):
@@ -24,15 +25,11 @@ class LevelCounts(NamedTuple):
     distinct: int
     missing: int
 
-    def commonest(self, most: int) -> list[str]:
-        """In alphabetical order."""
-        return sorted(sorted(self.counts, key=lambda level: (-self.counts[level], level))[:most])
-
 
 def level_of(cell: object) -> str | None:
     """A cell's level, spelled the same whatever format it came in; none where the cell is missing."""
     text = "" if cell is None else unicodedata.normalize("NFC", str(cell).strip())
-    if _MISSING.match(text):
+    if is_missing(text):
         return None
     if number := _TRAILING_ZEROS.fullmatch(text):
         return number[1] + (number[2] or "")
@@ -72,14 +69,9 @@ def _commonest_cells(column: pl.Series) -> tuple[pl.Series, int]:
     return cells, len(distinct) - len(kept)
 
 
-def indicators(column: pl.Series, levels: list[str]) -> list[Floats]:
-    """A 0/1 column for each of `levels`: all 0 for any other level, and all NaN where the cell is missing."""
+def level_codes(column: pl.Series, levels: list[str]) -> Ints:
+    """Each cell's place among `levels`: one past the last for any other level, and -1 where it is missing."""
+    places = {None: -1} | {level: place for place, level in enumerate(levels)}
     if len(column) <= _FEW_ROWS:
-        places = {None: -1} | {level: place for place, level in enumerate(levels)}
-        codes = np.array([places.get(level_of(cell), len(levels)) for cell in column.to_list()])
-    else:
-        text = as_levels(column)
-        known = text.replace_strict(levels, range(len(levels)), default=len(levels), return_dtype=pl.Int32)
-        codes = np.where(text.is_null().to_numpy(), -1, known.to_numpy())
-    absent = np.where(codes < 0, np.float32("nan"), np.float32(0))
-    return [absent + (codes == place) for place in range(len(levels))]
+        return np.array([places.get(level_of(cell), len(levels)) for cell in column.to_list()])
+    return as_levels(column).replace_strict(places, default=len(levels), return_dtype=pl.Int32).to_numpy()

@@ -17,28 +17,30 @@ _DATE_RANGES: "dict[re.Pattern[str], Sequence[Range]]" = {
     names.MOMENT: _MOMENTS,
     names.MONTH: [(190001, 210001)],
 }
-_LONG_ID = 1000
-_LONGER_THAN_MEASURED = 1e11
-_SHORTEST_COUNTER = 10
-_SHORTEST_OFFSET_COUNTER = 30
-_MOST_CODES = 50
-
+_LONG_ID = 1000  # a smaller "order number" may count one customer's orders
+_LONG_SERIAL = 1e6  # seven digits, as the shortest phone numbers have
+_LONGER_THAN_MEASURED = 1e11  # hardly anything is measured to twelve digits
+_SERIAL_RATIO = 1e4  # by which an unnamed id exceeds every other column; units seldom differ by more
+_FEW_VALUES, _ENOUGH_VALUES = 10, 30  # from which an exact pattern, and a rough one, is not chance
+_COUNTER_FILL = 0.8  # of its range, as rows get deleted; random draws fill about 0.63
+_MOST_CODES = 50  # more would not describe a cluster
+DISTINCT_SHARE = 0.9  # of an id's values; the rest allows for repeated rows
 
 Role = Literal["number", "category", "id", "date", "text", "constant", "empty", "sparse", "result"]
 Range = tuple[float, float]
 
 
-class Verdict(NamedTuple):
-    """Why a column is no measurement. One that is not certain is clustered if nothing else is left."""
+class Inference(NamedTuple):
+    """A column's role and the reason. If it is not certain, the column is clustered when no other is left."""
 
     role: Role
     reason: str
     certain: bool = True
 
 
-def number_verdict(
+def infer_number_role(
     table: Table, position: int, values: Floats, ranges: Mapping[int, Range]
-) -> Verdict | None:
+) -> Inference | None:
     """Why a column of numbers is no measurement, if it is none. `ranges` covers every number column."""
     low, high = ranges[position]
     if low < 0:
@@ -47,48 +49,42 @@ def number_verdict(
     words = "" if name == made_up_name(position) else names.words_of(name)
     for pattern, spans in _DATE_RANGES.items():
         if any(first <= low and high < last for first, last in spans) and pattern.fullmatch(words):
-            return Verdict("date", "its name and its range say that it holds dates")
+            return Inference("date", "its name and its range say that it holds dates")
     if not (low.is_integer() and high.is_integer()):
         return None
     values = values[~np.isnan(values)]
     if (values != np.floor(values)).any():
         return None
-    return _by_name(words, values, low, high) or (
-        None if names.MEASURE.search(words) else _by_values(table, position, words, values, ranges)
-    )
-
-
-def _by_name(words: str, values: Floats, low: float, high: float) -> Verdict | None:
     if names.ID.fullmatch(words) or (low >= _LONG_ID and names.LONG_ID.fullmatch(words)):
-        return Verdict("id", "its name says that it is an id")
-    if names.PHONE.fullmatch(words) and high >= 1e6:
-        return Verdict("id", "it holds phone numbers")
+        return Inference("id", "its name says that it is an id")
+    if names.PHONE.fullmatch(words) and high >= _LONG_SERIAL:
+        return Inference("id", "it holds phone numbers")
     if names.CODE.fullmatch(words) and " of " not in words:
         few = _count_distinct(values) <= min(_MOST_CODES, len(values) / 2)
-        return Verdict("category" if few else "id", "its name says that its numbers are codes")
-    return None
+        return Inference("category" if few else "id", "its name says that its numbers are codes")
+    return None if names.MEASURE.search(words) else _by_values(table, position, words, values, ranges)
 
 
 def _by_values(
     table: Table, position: int, words: str, values: Floats, ranges: Mapping[int, Range]
-) -> Verdict | None:
+) -> Inference | None:
     low, high = ranges[position]
     if _CALENDAR[0] <= low and high < _CALENDAR[1] and _are_days(values):
-        return Verdict("date", "its numbers spell dates", certain=False)
+        return Inference("date", "its numbers spell dates", certain=False)
     if words == "unnamed 0" or (position == 0 and _only_first_is_unnamed(table)):
-        return Verdict("id", "it is the unnamed index that a data frame is saved with", certain=False)
-    if high - low + 1 < 0.9 * len(values) or (distinct := _count_distinct(values)) < 0.9 * len(values):
+        return Inference("id", "it is the unnamed index that a data frame is saved with", certain=False)
+    fewest = DISTINCT_SHARE * len(values)
+    if high - low + 1 < fewest or (distinct := _count_distinct(values)) < fewest:
         return None
     if names.NUMBERING.fullmatch(words):
-        return Verdict("id", "its name and its distinct whole numbers say that it is an id")
+        return Inference("id", "its name and its distinct whole numbers say that it is an id")
     if distinct == table.n_rows and _counts_rows(distinct, low, high):
-        return Verdict("id", "it counts the rows", certain=False)
+        return Inference("id", "it counts the rows", certain=False)
     if _has_prefix(table, position):
-        return Verdict("id", "its distinct numbers start with zeros or a plus", certain=False)
-    if low >= _LONGER_THAN_MEASURED and high < 10 * low and _are_unrounded(values):
-        return Verdict("id", "its long, distinct whole numbers look like ids", certain=False)
-    if position == 0 and not words and _look_like_serials(values, ranges):
-        return Verdict("id", "its long, distinct whole numbers look like ids", certain=False)
+        return Inference("id", "its distinct numbers start with zeros or a plus", certain=False)
+    too_long = low >= _LONGER_THAN_MEASURED and high < 10 * low and _are_unrounded(values)
+    if too_long or (position == 0 and not words and _look_like_serials(values, ranges)):
+        return Inference("id", "its long, distinct whole numbers look like ids", certain=False)
     return None
 
 
@@ -104,9 +100,8 @@ def _count_distinct(values: Floats) -> int:
 
 def _are_days(values: Floats) -> bool:
     month, day = values // 100 % 100, values % 100
-    return len(values) >= _SHORTEST_COUNTER and bool(
-        ((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all()
-    )
+    valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
+    return len(values) >= _FEW_VALUES and bool(valid.all())
 
 
 def _has_prefix(table: Table, position: int) -> bool:
@@ -118,20 +113,20 @@ def _has_prefix(table: Table, position: int) -> bool:
 def _counts_rows(count: int, low: float, high: float) -> bool:
     """Distinct whole numbers that fill their range, as no measurement does by chance. Some may be deleted."""
     span = high - low + 1
-    if count >= _SHORTEST_OFFSET_COUNTER:
-        return count >= 0.8 * span
-    return count >= _SHORTEST_COUNTER and count == span and low % 100 <= 1
+    if count >= _ENOUGH_VALUES:
+        return count >= _COUNTER_FILL * span
+    return count >= _FEW_VALUES and count == span and low % 100 <= 1
 
 
 def _look_like_serials(values: Floats, ranges: Mapping[int, Range]) -> bool:
     """Unrounded numbers, mostly of one length, that dwarf every other column."""
     others = [max(-low, high) for position, (low, high) in ranges.items() if position]
     typical = np.median(values)
-    if typical < max(1e6, 1e4 * max(others, default=np.inf)) or not _are_unrounded(values):
+    if typical < max(_LONG_SERIAL, _SERIAL_RATIO * max(others, default=np.inf)) or not _are_unrounded(values):
         return False
     lengths = np.bincount(np.log10(values + 1).astype(np.int64))
     return bool(lengths.max() > len(values) / 2)
 
 
 def _are_unrounded(values: Floats) -> bool:
-    return len(values) >= _SHORTEST_OFFSET_COUNTER and bool(np.mean(values % 10 == 0) < 0.5)
+    return len(values) >= _ENOUGH_VALUES and bool(np.mean(values % 10 == 0) < 0.5)

@@ -1,34 +1,52 @@
 """Read numbers as people write them: 1.234,5 or $1,234.50 or (12) or 45 %."""
 
+from __future__ import annotations
+
+import re
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from autok.numeric.arrays import Floats, Mask
+from autok.tables.lazy import pl
 
-# These patterns mean the same to polars and to Python.
+EXACT_DIGITS = 15  # what a float, and so a spreadsheet, keeps of a whole number
+
+# Every pattern for a number is built here, from the same parts. These mean the same to polars and to Python.
+_EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 MISSING = (
     r"(?i)^(?:|na|n/a|n\.a\.|-?nan|null|none|nil|nat|<na>|missing|\\n|\?|--?|\.\.?|[\u2013\u2014]"
     r"|\((?:blank|empty|null|none)\)|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!))$"
 )
-EITHER_WAY = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+AMBIGUOUS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # the mark may be a decimal or a thousands one
 UNITS = (
     r"[mckµn]?m[²³23]?|[mkµ]?g|lbs?|oz|ft|mi|[mcd]?[lL]|ms|s|sec|min|h|hrs?|hours?|days?|months?|years?|yrs?"
     r"|°[CF]?|km/h|m/s|mph|[kM]?Wh?|[kMG]?Hz|[kKMGT]B|kcal|[hk]?Pa|bar|ppm|bpm|pcs|sq ?ft"
 )
-
-CURRENCY_WORDS = (
+_CURRENCY_WORDS = (
     r"USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|BRL|MXN|CNY|RMB|RUB|UAH|CZK|HUF|RON|TRY|ZAR|NZD|SGD|HKD"
     r"|KRW|AED|kr\.?|zł|Kč|Ft|lei|TL|Fr\.|Rs\.?|Rp\.?|\u0440\u0443\u0431\.?|\u0440\.|грн\.?|円|元|원"
 )
 
-_CURRENCY = rf"(?:US|[ACRS]|AU|CA|HK|NZ|MX|NT)?\p{{Sc}}|{CURRENCY_WORDS}"
+# These are for polars alone.
+_CURRENCY = rf"(?:US|[ACRS]|AU|CA|HK|NZ|MX|NT)?\p{{Sc}}|{_CURRENCY_WORDS}"
 _NO_MONEY = r"^(?:\p{Sc}\s*-|-\s+\p{Sc})$"  # how a spreadsheet's accounting format shows zero
 _DOLLARS_IN_THOUSANDS = r"^[-+(]?[$£] ?-?[1-9][0-9]{0,2},[0-9]{3}\)?$"
 _SPACE = r"\s'\u2019"
-_DRESS = rf"""(?:[-+\u2212\u2013()=%.,'"\s]|{_CURRENCY}){{0,5}}"""
-_DRESSED_NUMBER = rf"^{_DRESS}[0-9][0-9.,{_SPACE}]*(?:[eE][-+]?[0-9]+)?{_DRESS}$|{_NO_MONEY}|[\uff10-\uff19]"
+_AFFIX = rf"""(?:[-+\u2212\u2013()=%.,'"\s]|{_CURRENCY}){{0,5}}"""
+_FORMATTED = rf"^{_AFFIX}[0-9][0-9.,{_SPACE}]*{_EXPONENT}{_AFFIX}$|{_NO_MONEY}|[\uff10-\uff19]"
+SIGNED_NUMBER = rf"^ *(?:--?|-\p{{Sc}}?[0-9.,' ]+{_EXPONENT} ?[%\p{{Sc}}]?|\+[0-9.,]+%?) *$"
+# Nothing is lost by storing these as numbers, as it would be for 0001 or a 16-digit account number.
+EXACT_NUMBER = rf"^-?(?:0|[1-9][0-9]{{0,{EXACT_DIGITS - 1}}})(?:[.,][0-9]+)*{_EXPONENT}$"
+
+PLAIN_NUMBER = re.compile(rf"-?(0|[1-9][0-9]{{0,17}})([.,][0-9]+)?{_EXPONENT}")  # polars parses it in 64 bits
+WITH_UNIT = re.compile(rf"[-+]?[0-9.,]+ ?({UNITS})")
+is_missing = re.compile(MISSING).fullmatch
+# Loose on purpose, for finding the header: amounts, dates and times all mark a row as data.
+is_value = re.compile(
+    rf"(?:[A-Z]{{3}} |[A-Z]{{1,2}}\$|(?:{_CURRENCY_WORDS}) )?\W{{0,4}}\d[\d\W]*(?:[eET][\d\W]+Z?)?"
+    rf"(?:[A-Z]{{3}}|{UNITS}|{_CURRENCY_WORDS})?|[-+]?[iI]nf(?:inity)?|[$£€]\s*-|-\s+[$£€]"
+).fullmatch
 
 
 class Numerals(NamedTuple):
@@ -44,27 +62,26 @@ class Numerals(NamedTuple):
 def read_numerals(cells: pl.Series) -> Numerals:
     """Bare numbers take a few cheap passes; only what is left meets the full grammar."""
     has_comma = _matches(cells, ",", literal=True)
-    values = (cells.str.replace(",", ".", literal=True) if has_comma.any() else cells).cast(
-        pl.Float64, strict=False
-    )
+    pointed = cells.str.replace(",", ".", literal=True) if has_comma.any() else cells
+    values = pointed.cast(pl.Float64, strict=False)
     with_point = with_comma = values.to_numpy(writable=True)
     is_number = np.isfinite(with_point)
     shows_point, shows_comma = _matches(cells, ".", literal=True) & is_number, has_comma & is_number
     if shows_point.any() or shows_comma.any():
-        either_way = _matches(cells, EITHER_WAY)
-        thousands = np.rint(np.where(either_way, with_point, 0) * 1000)
-        with_comma = np.where(either_way & shows_point, thousands, with_point)
-        with_point = np.where(either_way & shows_comma, thousands, with_point)
-        shows_point, shows_comma = shows_point & ~either_way, shows_comma & ~either_way
+        ambiguous = _matches(cells, AMBIGUOUS)
+        thousands = np.rint(np.where(ambiguous, with_point, 0) * 1000)
+        with_comma = np.where(ambiguous & shows_point, thousands, with_point)
+        with_point = np.where(ambiguous & shows_comma, thousands, with_point)
+        shows_point, shows_comma = shows_point & ~ambiguous, shows_comma & ~ambiguous
     is_word = np.array((values.is_null() & cells.is_not_null()).to_numpy())
     numerals = Numerals(with_point, with_comma, shows_point, shows_comma, is_word)
     if len(rows := np.flatnonzero(is_word)):
         rest = cells.filter(is_word).str.strip_chars()
         is_word[rows] = ~_matches(rest, MISSING)
-        if (dressed := _matches(rest, _DRESSED_NUMBER)).any():
+        if (formatted := _matches(rest, _FORMATTED)).any():
             numerals = numerals._replace(with_comma=with_comma.copy())
-            for whole, part in zip(numerals, _read_dressed(rest.filter(dressed)), strict=True):
-                whole[rows[dressed]] = part.to_numpy()
+            for whole, part in zip(numerals, _read_formatted(rest.filter(formatted)), strict=True):
+                whole[rows[formatted]] = part.to_numpy()
     return numerals
 
 
@@ -72,9 +89,9 @@ def _matches(cells: pl.Series, pattern: str, literal: bool = False) -> Mask:
     return np.asarray(cells.str.contains(pattern, literal=literal).fill_null(False).to_numpy())
 
 
-def _read_dressed(cells: pl.Series) -> pl.DataFrame:
+def _read_formatted(cells: pl.Series) -> pl.DataFrame:
     text, bare, point, comma = map(pl.col, ("text", "bare", "point", "comma"))
-    undressed = (
+    stripped = (
         pl.when(text.str.contains(r"[\uff10-\uff19]"))
         .then(text.str.normalize("NFKC"))
         .otherwise(text)
@@ -88,24 +105,16 @@ def _read_dressed(cells: pl.Series) -> pl.DataFrame:
     digits = bare.str.replace_all(f"[{_SPACE}]", "")
     as_point = digits.str.replace_all(",", "", literal=True)
     as_comma = digits.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-    return (
-        cells.to_frame("text")
-        .with_columns(bare=undressed)
-        .with_columns(
-            point=pl.when(bare.str.contains(_grammar(".", ",")))
-            .then(as_point)
-            .cast(pl.Float64, strict=False),
-            comma=pl.when(bare.str.contains(_grammar(",", ".")) & ~text.str.contains(_DOLLARS_IN_THOUSANDS))
-            .then(as_comma)
-            .cast(pl.Float64, strict=False),
-        )
-        .select(
-            with_point=pl.coalesce(point, comma),
-            with_comma=pl.coalesce(comma, point),
-            shows_point=point.is_not_null() & comma.is_null(),
-            shows_comma=comma.is_not_null() & point.is_null(),
-            is_word=point.is_null() & comma.is_null(),
-        )
+    fits_point = bare.str.contains(_grammar(".", ","))
+    fits_comma = bare.str.contains(_grammar(",", ".")) & ~text.str.contains(_DOLLARS_IN_THOUSANDS)
+    frame = cells.to_frame("text").with_columns(bare=stripped)
+    both = frame.select(point=pl.when(fits_point).then(as_point), comma=pl.when(fits_comma).then(as_comma))
+    return both.cast(pl.Float64, strict=False).select(
+        with_point=pl.coalesce(point, comma),
+        with_comma=pl.coalesce(comma, point),
+        shows_point=point.is_not_null() & comma.is_null(),
+        shows_comma=comma.is_not_null() & point.is_null(),
+        is_word=point.is_null() & comma.is_null(),
     )
 
 
@@ -113,4 +122,4 @@ def _grammar(decimal: str, thousands: str) -> str:
     """Groups of three digits, which in India follow groups of two."""
     lakhs = "(?:,[0-9]{2})*" if thousands == "," else ""
     grouped = rf"[1-9][0-9]{{0,2}}{lakhs}(?:[{thousands}{_SPACE}][0-9]{{3}})+"
-    return rf"^[-+]?(?:{grouped}|[0-9]*)(?:[{decimal}][0-9]*)?(?:[eE][-+]?[0-9]+)?$"
+    return rf"^[-+]?(?:{grouped}|[0-9]*)(?:[{decimal}][0-9]*)?{_EXPONENT}$"

@@ -1,21 +1,22 @@
 """Decide what each column is, from its name and values but never from the order of the rows."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from autok.read_options import DecimalMark
-from autok.tables.infer.identifiers import Range, Role, Verdict, number_verdict
+from autok.tables.infer.identifiers import Inference, Range, Role, infer_number_role
 from autok.tables.infer.numbers import Numbers, read_numbers
-from autok.tables.table import Table
-from autok.tables.write.export import ADDED_COLUMNS
+from autok.tables.infer.text_roles import DATES, infer_text_role, is_declared_text
+from autok.tables.lazy import pl
+from autok.tables.table import ADDED_COLUMNS, Table
 
-if TYPE_CHECKING:
-    import polars as pl
-
-_FEW_WORDS = 10
-_MANY_ROWS, _SAMPLED_ROWS = 20_000, 1000
+_FEW_WORDS = 10  # different ones among numbers, such as "unknown" and "refused"
+_NUMBERS_TO_A_WORD = 4  # with so many, any words among them are taken for mistakes
+_MANY_ROWS, _SAMPLED_ROWS = 20_000, 1000  # from so many rows, trying a sample first saves time
+_WORD_SHARE = 0.9  # of the sample; far above the half that a number column may have, so chance cannot mislead
 
 
 @dataclass(slots=True)
@@ -28,7 +29,7 @@ class Column:
     numbers: Numbers | None = None  # unless clustering it means taking it as a category
 
 
-def survey(table: Table, decimal: DecimalMark | None = None) -> list[Column]:
+def infer_roles(table: Table, decimal: DecimalMark | None = None) -> list[Column]:
     """The role of every column. A plain array is taken as it is, unread."""
     if table.origin.matrix:
         numbers = read_numbers(table, range(len(table.names)))
@@ -39,27 +40,27 @@ def survey(table: Table, decimal: DecimalMark | None = None) -> list[Column]:
     for position, (low, high) in ranges.items():
         column = columns[position]
         assert column.numbers is not None
-        verdict = number_verdict(table, position, column.numbers.values, ranges)
+        inferred = infer_number_role(table, position, column.numbers.values, ranges)
         if low == high and np.isfinite(low):
-            verdict = Verdict("constant", "it has one value throughout")
-        elif verdict is None and 2 * (table.n_rows - column.missing) < fullest:
-            verdict = Verdict("sparse", "most of its values are missing", certain=False)
-        if verdict and verdict.certain:
-            _apply(verdict, column)
-        elif verdict:
-            guesses[position] = verdict
+            inferred = Inference("constant", "it has one value throughout")
+        elif inferred is None and 2 * (table.n_rows - column.missing) < fullest:
+            inferred = Inference("sparse", "most of its values are missing", certain=False)
+        if inferred and inferred.certain:
+            _apply(inferred, column)
+        elif inferred:
+            guesses[position] = inferred
     if table.names[-2:] == ADDED_COLUMNS and len(columns) > 2:
         for position in (len(columns) - 2, len(columns) - 1):
-            guesses[position] = Verdict("result", "it is the result of an earlier clustering")
+            guesses[position] = Inference("result", "it is the result of an earlier clustering")
     if any(column.role in ("number", "category") and p not in guesses for p, column in enumerate(columns)):
-        for position, verdict in guesses.items():
-            _apply(verdict, columns[position])
+        for position, inferred in guesses.items():
+            _apply(inferred, columns[position])
     return columns
 
 
-def _apply(verdict: Verdict, column: Column) -> None:
-    column.role, column.reason = verdict.role, verdict.reason
-    if verdict.role == "category":
+def _apply(inferred: Inference, column: Column) -> None:
+    column.role, column.reason = inferred.role, inferred.reason
+    if inferred.role == "category":
         column.numbers = None
 
 
@@ -77,14 +78,12 @@ def _by_type(table: Table, decimal: DecimalMark | None) -> tuple[list[Column], d
         if np.isnan(low):
             low, high = np.fmin.reduce(numbers.values), np.fmax.reduce(numbers.values)
             missing = int(np.count_nonzero(np.isnan(numbers.values)))
-        if not isinstance(table.cells, np.ndarray) and (
-            column := _as_text(table, position, numbers, missing)
-        ):
+        if column := _as_text(table, position, numbers, missing):
             columns.append(column)
         elif missing == table.n_rows:
             columns.append(Column("empty", "it has no values", missing, numbers))
         else:
-            doubt = "" if numbers.doubtful_row is None else ", but decimal must say what their mark is"
+            doubt = "" if numbers.ambiguous_row is None else ", but decimal must say what their mark is"
             columns.append(Column("number", f"it holds numbers{doubt}", missing, numbers))
             ranges[position] = float(low), float(high)
     return columns, ranges
@@ -106,39 +105,39 @@ def _is_plainly_text(table: Table, position: int) -> bool:
         return False
     sample = cells.gather(np.random.default_rng(0).integers(0, len(cells), _SAMPLED_ROWS))
     words = sample.gather(_read_alone(table, sample).word_rows)
-    if len(words) < 0.9 * _SAMPLED_ROWS:
+    if len(words) < _WORD_SHARE * _SAMPLED_ROWS:
         return False
     return words.n_unique() > _FEW_WORDS or bool(np.isnan(_read_alone(table, cells.unique()).values).all())
 
 
-def _read_alone(table: Table, cells: "pl.Series") -> Numbers:
+def _read_alone(table: Table, cells: pl.Series) -> Numbers:
     return read_numbers(Table(["cells"], [cells], table.origin), [0])[0]
 
 
 def _as_text(table: Table, position: int, numbers: Numbers, missing: int) -> Column | None:
-    from autok.tables.infer.text_roles import DATES, is_declared_text
-
+    """The column as dates or text, unless it holds measurements."""
+    if isinstance(table.cells, np.ndarray):
+        return None
     cells, count = table.column(position), table.n_rows - missing
     if cells.dtype.is_temporal():
         return Column(DATES.role, DATES.reason, cells.null_count())
-    if not (is_declared_text(cells) and count + len(numbers.word_rows)) and _words_are_strays(
-        cells, numbers, count
-    ):
-        return None
-    return _text_column(table, position)
+    declared = is_declared_text(cells) and count + len(numbers.word_rows)
+    return (
+        _text_column(table, position) if declared or not _holds_measurements(cells, numbers, count) else None
+    )
 
 
 def _text_column(table: Table, position: int) -> Column:
-    from autok.tables.infer.text_roles import text_verdict
-
-    verdict, missing = text_verdict(table.names[position], table.column(position))
-    return Column(verdict.role, verdict.reason, missing)
+    inferred, missing = infer_text_role(table.names[position], table.column(position))
+    return Column(inferred.role, inferred.reason, missing)
 
 
-def _words_are_strays(cells: "pl.Series", numbers: Numbers, count: int) -> bool:
+def _holds_measurements(cells: pl.Series, numbers: Numbers, count: int) -> bool:
     """Whether a column with `count` numbers is one of measurements, rather than of codes or sizes."""
     words = len(numbers.word_rows)
-    if 4 * words <= count or (words <= count and (numbers.values > np.floor(numbers.values)).any()):
+    if _NUMBERS_TO_A_WORD * words <= count or (
+        words <= count and (numbers.values > np.floor(numbers.values)).any()
+    ):
         return True
     # A word such as "unknown" may fill most of a column, if the numbers beside it are varied.
     varied = words <= count or (count > 0 and len(np.unique(numbers.values)) > 2 * _FEW_WORDS)

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-import pyarrow as pa
+from autok.tables.lazy import pa
 
 _FOOTER_DICTIONARIES, _FOOTER_BATCHES = 2, 3
 _MESSAGE_HEADER, _DICTIONARY_BATCH = 2, 1
@@ -49,11 +49,9 @@ def _child(flat: bytes, table: int, field: int) -> int:
     """Where a table's field points, or 0 if it is absent."""
     fields = table - struct.unpack_from("<i", flat, table)[0]
     slot = 4 + 2 * field
-    offset = (
-        struct.unpack_from("<H", flat, fields + slot)[0]
-        if slot < struct.unpack_from("<H", flat, fields)[0]
-        else 0
-    )
+    if slot >= struct.unpack_from("<H", flat, fields)[0]:
+        return 0
+    (offset,) = struct.unpack_from("<H", flat, fields + slot)
     return int(offset and table + offset + struct.unpack_from("<I", flat, table + offset)[0])
 
 

@@ -2,11 +2,8 @@
 
 from typing import Any
 
-import polars as pl
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from autok.limits import Limits
+from autok.tables.lazy import pa, pl, pq
 from autok.tables.read.arrow_sizes import unpacked_size
 from autok.tables.read.memory import from_columns
 from autok.tables.table import Table
@@ -46,10 +43,7 @@ def read_arrow(data: bytes, limits: Limits) -> Table:
 
 def _as_table(columns: Any, schema: Any, limits: Limits) -> Table:
     limits.check_bytes(sum(_text_size(chunk) for column in columns for chunk in column.chunks), _UNPACKED)
-    series = []
-    for column, field in zip(columns, schema, strict=True):
-        plain = column if column.type == field.type else column.cast(field.type)
-        series.append(pl.Series(plain))
+    series = [pl.Series(column.cast(kind)) for column, kind in zip(columns, schema.types, strict=True)]
     return from_columns(schema.names, series, limits)
 
 

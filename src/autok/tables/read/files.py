@@ -12,14 +12,17 @@ from typing import IO
 from autok.errors import AutokError, InputError
 from autok.limits import DEFAULT_LIMITS, Limits
 from autok.read_options import DETECT, ReadOptions
+from autok.tables.read.columnar import read_arrow, read_parquet
 from autok.tables.read.csv.decoding import to_utf8
+from autok.tables.read.csv.delimited import read_delimited
 from autok.tables.read.json_rows import read_json
 from autok.tables.read.npy import read_npy
-from autok.tables.table import Table, TrainingLayout
+from autok.tables.read.workbook import read_workbook
+from autok.tables.table import UNTRAINED, Table, TrainingLayout
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
 _JSON = re.compile(rb'(```json\w*\s|//.*)?\s*(\{\s*["}]|\[\s*([][{"0-9-]|null|true|false|NaN))')
-_UNREAD = {
+_UNSUPPORTED = {
     rb"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
     rb"\x80[\x02-\x05]": "a pickle, which is never loaded",
     rb"%PDF-": "a PDF",
@@ -30,7 +33,7 @@ _UNREAD = {
     rb"(?i)\s*<(!doctype|html|\?xml|table)": "HTML or XML",
     rb"(?s).{257}ustar": "a tar archive",
 }
-_BLOCK = 2**20
+_BLOCK = 2**20  # bytes unpacked between checks of the limit
 
 
 def read_table(
@@ -38,7 +41,7 @@ def read_table(
     options: ReadOptions = DETECT,
     limits: Limits = DEFAULT_LIMITS,
     *,
-    training_layout: TrainingLayout | None = None,
+    training: TrainingLayout = UNTRAINED,
 ) -> Table:
     """Read CSV and its kin, xlsx, Parquet, Arrow, JSON, JSON Lines or .npy, plain or compressed."""
     data = (
@@ -52,43 +55,31 @@ def read_table(
         with _parsing("zip or xlsx"):
             archive = zipfile.ZipFile(io.BytesIO(data))
             if "xl/workbook.xml" in archive.namelist():
-                from autok.tables.read.workbook import read_workbook
-
-                return read_workbook(data, options, limits, training_layout)
+                return read_workbook(data, options, limits, training)
             data = _only_member(archive, limits)
-    if options.sheet is not None and training_layout is None:
+    if options.sheet is not None and training is UNTRAINED:
         raise InputError("sheet: the file is not a workbook", field="sheet")
-    return _read_unpacked(data, options, limits, training_layout).with_decimal(options.decimal)
+    return _read_unpacked(data, options, limits, training).with_decimal(options.decimal)
 
 
-def _read_unpacked(
-    data: bytes, options: ReadOptions, limits: Limits, training_layout: TrainingLayout | None
-) -> Table:
+def _read_unpacked(data: bytes, options: ReadOptions, limits: Limits, training: TrainingLayout) -> Table:
     if data.startswith(b"\x93NUMPY"):
         with _parsing(".npy"):
             return read_npy(data, limits)
     if data.startswith(b"PAR1\x15"):
-        from autok.tables.read.columnar import read_parquet
-
         with _parsing("Parquet"):
             return read_parquet(data, limits)
     if data.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
-        from autok.tables.read.columnar import read_arrow
-
         with _parsing("Arrow"):
             return read_arrow(data, limits)
-    for signature, kind in _UNREAD.items():
+    for signature, kind in _UNSUPPORTED.items():
         if re.match(signature, data):
             raise InputError(f"the file is {kind}; save the table as CSV, xlsx or Parquet", field="file")
-    text, encoding = to_utf8(
-        data, options.encoding, training_layout.origin.options.encoding if training_layout else None
-    )
+    text, encoding = to_utf8(data, options.encoding, training.origin.options.encoding)
     if _JSON.match(text):
         return read_json(text, limits)
-    from autok.tables.read.csv.delimited import read_delimited
-
     with _parsing("text"):
-        return read_delimited(text, options, limits, training_layout, encoding)
+        return read_delimited(text, options, limits, training, encoding)
 
 
 def _load(path: Path, limits: Limits) -> bytes:

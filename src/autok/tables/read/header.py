@@ -8,21 +8,20 @@ from typing import NamedTuple
 
 from autok.errors import InputError
 from autok.notes import Note
-from autok.tables.infer.numerals import CURRENCY_WORDS, MISSING, UNITS
+from autok.tables.infer.numerals import UNITS, is_missing, is_value
 from autok.tables.table import TrainingLayout, folded, listed
 
-HEAD_ROWS = 60
+HEAD_ROWS = 60  # enough for the titles above a table and a sample of its rows
+_DETAIL_ROWS = 12  # the longest block of export details expected above a table
+_TYPED_CELLS = 9  # of a column; a majority of them shows whether it holds numbers
+# Data may run evenly by chance, so numbers are a header only if they are many and have enough rows below.
+_LONG_RUN, _SHORT_RUN, _ENOUGH_ROWS = 8, 4, 6
 
 Row = Sequence[str]  # stripped cells; none for a blank line
 
-# Loose on purpose: amounts, dates and times all mark a row as data.
-_VALUE = re.compile(
-    rf"(?:[A-Z]{{3}} |[A-Z]{{1,2}}\$|(?:{CURRENCY_WORDS}) )?\W{{0,4}}\d[\d\W]*(?:[eET][\d\W]+Z?)?"
-    rf"(?:[A-Z]{{3}}|{UNITS}|{CURRENCY_WORDS})?|[-+]?[iI]nf(?:inity)?|[$£€]\s*-|-\s+[$£€]"
-)
-_MISSING = re.compile(MISSING)
 _LABEL = re.compile(r"\d[-/]\d|[a-z]$")  # 2024-01, 18-25 or 100m
 _DECIMAL = re.compile(r"[0-9]+(\.[0-9]+)?")
+_INDEX = re.compile(r"\d{1,9}")
 _YEAR = re.compile(r"(19|20)\d\d")
 _UNIT = re.compile(rf"|[-=:_]+|[(\[].*[)\]]|(?:in )?(?:{UNITS}|[%$€£¥]|k\$|USD|EUR|GBP|units?)")
 _REMARK = re.compile(
@@ -42,7 +41,7 @@ class Layout(NamedTuple):
     notes: list[Note]
 
 
-def find_layout(rows: Sequence[Row], header: bool | None, training_layout: TrainingLayout | None) -> Layout:
+def find_layout(rows: Sequence[Row], header: bool | None, training: TrainingLayout) -> Layout:
     filled = [index for index, row in enumerate(rows) if any(row)]
     if not filled:
         raise InputError("the file is empty", field="file")
@@ -52,11 +51,11 @@ def find_layout(rows: Sequence[Row], header: bool | None, training_layout: Train
     width = Counter(map(len, reversed(tabular[len(tabular) // 4 :]))).most_common(1)[0][0]
     body = _Body([row for row in later if len(row) == width] or later, width)
     first_data = next((index for index in filled if body.holds(rows[index])), len(rows))
-    at = _known_header(rows, filled, training_layout) if training_layout and header is not False else None
+    at = _known_header(rows, filled, training) if training.names and header is not False else None
     if (
-        training_layout
+        training.names
         and header is None
-        and (training_layout.origin.options.header is False or first_data == len(rows))
+        and (training.origin.options.header is False or first_data == len(rows))
     ):
         header = False
     if at is None and header is not False:
@@ -75,14 +74,14 @@ def find_layout(rows: Sequence[Row], header: bool | None, training_layout: Train
 
 
 def names_numbers(row: Row, below: Sequence[Row]) -> bool:
-    """Whether `row` has a word over every number column. One word alone might be a stray."""
+    """Whether `row` has a word over every number column. One such word might be a mistyped value."""
     body = _Body(below, len(row))
     return len(body.numeric) > 1 and body.tally(row) == (0, len(body.numeric))
 
 
 def is_footnote(row: Row, width: int) -> bool:
     """Whether a row below a table is a remark rather than data."""
-    return width > 1 and not any(row[1:]) and not _VALUE.fullmatch(row[0])
+    return width > 1 and not any(row[1:]) and not is_value(row[0])
 
 
 def is_remark(row: Row, width: int) -> bool:
@@ -96,20 +95,21 @@ class _Body:
     def __init__(self, rows: Sequence[Row], width: int) -> None:
         self.rows, self.width = rows, width
         self.columns = [
-            [cell for cell in column if not _MISSING.fullmatch(cell)] for column in zip(*rows, strict=False)
+            [cell for cell in column if not is_missing(cell)] for column in zip(*rows, strict=False)
         ]
         self.used = sum(map(bool, self.columns))
         self.numeric = [
             position
             for position, cells in enumerate(self.columns)
-            if cells and 2 * sum(bool(_VALUE.fullmatch(cell)) for cell in cells[:9]) >= len(cells[:9])
+            if cells
+            and 2 * sum(bool(is_value(cell)) for cell in cells[:_TYPED_CELLS]) >= len(cells[:_TYPED_CELLS])
         ]
 
     def tally(self, row: Row) -> tuple[int, int]:
         """The values and the words that `row` has in the number columns."""
         cells = [row[position] for position in self.numeric if position < len(row)]
-        values = sum(bool(_VALUE.fullmatch(cell)) for cell in cells)
-        return values, sum(not _MISSING.fullmatch(cell) for cell in cells) - values
+        values = sum(bool(is_value(cell)) for cell in cells)
+        return values, sum(not is_missing(cell) for cell in cells) - values
 
     def holds(self, row: Row) -> bool:
         """Whether `row` is surely data."""
@@ -119,8 +119,8 @@ class _Body:
     def could_hold(self, row: Row) -> bool:
         """Whether `row` might be data, and so must not be skipped as a title."""
         if len(row) != self.width:
-            return all(map(_VALUE.fullmatch, row))
-        return not is_footnote(row, self.width) or bool(_MISSING.fullmatch(row[0]))
+            return all(map(is_value, row))
+        return not is_footnote(row, self.width) or bool(is_missing(row[0]))
 
     def could_be_named_by(self, row: Row) -> bool:
         spans = sum(map(bool, row)) * 2 > self.used or (len(row) == self.width == 2 and not row[0])
@@ -139,15 +139,16 @@ class _Body:
 
     def is_numbered_by(self, row: Row) -> bool:
         """Whether `row`, though it holds values, names the columns: 0, 1, 2 or country, 2023, 2024."""
-        positions = [p for p in self.numeric if p < len(row) and _VALUE.fullmatch(row[p])]
+        positions = [p for p in self.numeric if p < len(row) and is_value(row[p])]
         values, below = [row[p] for p in positions], [cell for p in positions for cell in self.columns[p]]
         if row in self.rows or not below:
             return False
         if all(map(_LABEL.search, values)):
             return not any(map(_LABEL.search, below))
-        if len(values) > 7 and len(self.rows) > 5 and _is_scale_above(values, below):
+        enough_rows = len(self.rows) >= _ENOUGH_ROWS
+        if len(values) >= _LONG_RUN and enough_rows and _is_scale_above(values, below):
             return True
-        if not all(cell.isdecimal() and len(cell) < 10 for cell in values):
+        if not all(map(_INDEX.fullmatch, values)):
             return False
         numbers = [int(cell) for cell in values]
         steps = {after - before for before, after in pairwise(numbers)}
@@ -157,11 +158,12 @@ class _Body:
             return self.tally(row)[1] > 0 or fractions or (even and not all(map(_YEAR.fullmatch, below)))
         if even and len(numbers) > 2 and self.tally(row)[1]:
             return True
+        from_zero = numbers[:2] == [0, 1]
         if fractions:
             return even and (
-                numbers[:2] == [0, 1] or len(numbers) > 3 or (numbers == [1, 2, 3] and len(self.rows) > 5)
+                from_zero or len(numbers) >= _SHORT_RUN or (numbers == [1, 2, 3] and enough_rows)
             )
-        return even and len(numbers) > (3 if numbers[:2] == [0, 1] else 7) and len(self.rows) > 5
+        return even and len(numbers) >= (_SHORT_RUN if from_zero else _LONG_RUN) and enough_rows
 
 
 def _is_scale_above(cells: list[str], below: list[str]) -> bool:
@@ -177,7 +179,7 @@ def _header(
     rows: Sequence[Row], filled: list[int], first_data: int, body: _Body, header: bool | None
 ) -> int | None:
     # Details above a narrow table can pass for data; the table then starts after a blank line.
-    for index, below in pairwise(filled[:12]):
+    for index, below in pairwise(filled[:_DETAIL_ROWS]):
         apart = index > first_data and not any(rows[index - 1]) and index - filled[0] > 2
         all_words = len(body.numeric) > 1 and body.tally(rows[index]) == (0, len(body.numeric))
         if apart and all_words and len(rows[index]) == body.width and body.holds(rows[below]):
@@ -192,7 +194,7 @@ def _header(
             above,
             key=lambda index: (
                 len(rows[index]) == body.width and not body.is_units(rows[index]),
-                len({cell for cell in rows[index] if cell and not _VALUE.fullmatch(cell)}),
+                len({cell for cell in rows[index] if cell and not is_value(cell)}),
                 index > max(gaps, default=-1) and not rows[index][0].endswith(":"),
             ),
         )
@@ -204,9 +206,9 @@ def _header(
     return filled[0] if header else None
 
 
-def _known_header(rows: Sequence[Row], filled: list[int], training_layout: TrainingLayout) -> int | None:
+def _known_header(rows: Sequence[Row], filled: list[int], training: TrainingLayout) -> int | None:
     """The first row that has most of the training file's names, or is made up of them."""
-    names = set(map(folded, training_layout.names))
+    names = set(map(folded, training.names))
     shared = {index: len(names.intersection(map(folded, rows[index]))) for index in filled}
     best = max(filled, key=shared.__getitem__)
     return best if 2 * shared[best] > min(len(names), len(rows[best])) else None

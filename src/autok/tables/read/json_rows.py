@@ -15,7 +15,7 @@ from autok.tables.table import Table
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _NEXT_VALUE = re.compile(rb"(?<=[]}])[ \t]*[\r\n]\s*(?=[\[{])")  # never inside one valid document
 _PYTHON_CONSTANTS = (b"NaN", b"Infinity")
-_BLOCK = 2**18
+_BLOCK = 2**18  # bytes checked at a time, which bounds the memory used
 
 
 def parse_json(text: bytes, limits: Limits = DEFAULT_LIMITS) -> Any:

@@ -1,23 +1,25 @@
 """Make a table of an array, a frame or rows that are already in memory."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import chain
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from autok.errors import InputError
 from autok.limits import DEFAULT_LIMITS, Limits
-from autok.tables.python_columns import FLAT_TYPES, PythonColumns
+from autok.tables.lazy import pl
+from autok.tables.read.header import HEAD_ROWS, names_numbers
+from autok.tables.read.nesting import flatten, series_of
 from autok.tables.table import Origin, Table, make_table
 
-if TYPE_CHECKING:
-    import polars as pl
-
-_FEW_ROWS = 100
+_MOST_PADDING = 4  # cells for each value given; a sparser table is checked against the size limit
 _MATRIX = Origin(matrix=True)
 
 
@@ -33,8 +35,6 @@ def as_table(data: Any, limits: Limits = DEFAULT_LIMITS) -> Table:
     if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame | pandas.Series):
         return _from_pandas(pandas.DataFrame(data), limits)
     if hasattr(data, "__arrow_c_stream__"):
-        import polars as pl
-
         frame = pl.DataFrame(data)
         return from_columns(frame.columns, frame.get_columns(), limits)
     if isinstance(data, np.ma.MaskedArray):
@@ -63,17 +63,13 @@ def from_array(array: NDArray[Any], limits: Limits, origin: Origin) -> Table:
     return make_table(None, array, origin)
 
 
-def from_columns(headers: Sequence[str] | None, columns: "list[pl.Series]", limits: Limits) -> Table:
-    from autok.tables.read.nesting import flatten
-
+def from_columns(headers: Sequence[str] | None, columns: list[pl.Series], limits: Limits) -> Table:
     limits.check_shape(len(columns[0]) if columns else 0, len(columns))
     # polars takes a name such as * for a pattern, so the columns themselves go unnamed.
-    return make_table(*flatten(headers, [column.rename("") for column in columns], limits))
+    return make_table(*flatten(headers, [c.rename("") if c.name else c for c in columns], limits))
 
 
 def _from_pandas(frame: Any, limits: Limits) -> Table:
-    import polars as pl
-
     limits.check_shape(*frame.shape)
     columns = []
     for _, column in frame.items():
@@ -83,7 +79,7 @@ def _from_pandas(frame: Any, limits: Limits) -> Table:
         elif column.dtype == "category":
             columns.append(pl.Series(column.astype("string")).cast(pl.Categorical))
         elif column.dtype == object:
-            columns.append(_series(column.where(column.notna(), None).tolist()))
+            columns.append(series_of(column.where(column.notna(), None).tolist()))
         else:
             columns.append(pl.Series(column if column.dtype.kind in "biufmM" else column.astype("string")))
     unnamed = list(frame.columns) == list(range(frame.shape[1]))
@@ -99,7 +95,7 @@ def _from_mapping(columns: Mapping[Any, Any], limits: Limits) -> Table:
     for name, length in lengths.items():
         if length < longest:
             raise InputError(f"column {name!r} has {length} values, but another has {longest}", column=name)
-    return from_columns(list(lengths), [_series(list(column)) for column in columns.values()], limits)
+    return from_columns(list(lengths), [series_of(list(column)) for column in columns.values()], limits)
 
 
 def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
@@ -115,7 +111,7 @@ def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
     if shape == "an object":
         keys = list(dict.fromkeys(chain.from_iterable(rows)))
         limits.check_shape(len(rows), len(keys))
-        if len(rows) * len(keys) > 4 * sum(map(len, rows)):  # keys that most rows lack
+        if len(rows) * len(keys) > _MOST_PADDING * sum(map(len, rows)):
             limits.check_bytes(8 * len(rows) * len(keys), "the table, with every key in every row,")
         headers, rows = [str(key) for key in keys], [list(map(row.get, keys)) for row in rows]
     elif shape == "a single value":
@@ -129,11 +125,10 @@ def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
     if shape == "an array" and _starts_with_names(rows):
         headers, rows = list(rows[0]), rows[1:]
     kinds = set(map(type, chain.from_iterable(rows)))
-    if kinds == {float}:
-        return make_table(headers, np.array(rows))
-    if kinds <= FLAT_TYPES and len(rows) <= _FEW_ROWS:
-        return make_table(headers, PythonColumns(list(zip(*rows, strict=True))))
-    return from_columns(headers, [_series(column) for column in zip(*rows, strict=True)], limits)
+    if kinds in ({float}, {int}):  # in a mixed array, whole numbers would be exported with decimals
+        with suppress(OverflowError):
+            return make_table(headers, np.array(rows, kinds.pop()))
+    return from_columns(headers, [series_of(column) for column in zip(*rows, strict=True)], limits)
 
 
 def _starts_with_names(rows: Sequence[Any]) -> bool:
@@ -141,18 +136,10 @@ def _starts_with_names(rows: Sequence[Any]) -> bool:
     first = rows[0]
     if not all(type(cell) is str for cell in first) or len(set(first)) < len(first):
         return False
-    from autok.tables.read.header import names_numbers
-
-    return names_numbers(first, [[str(cell) for cell in row] for row in rows[1:_FEW_ROWS]])
+    return names_numbers(first, [[str(cell) for cell in row] for row in rows[1:HEAD_ROWS]])
 
 
 def _shape(kind: type) -> str:
     if issubclass(kind, Mapping):
         return "an object"
     return "an array" if issubclass(kind, list | tuple | np.ndarray) else "a single value"
-
-
-def _series(values: Sequence[Any]) -> "pl.Series":
-    from autok.tables.read.nesting import series_of
-
-    return series_of(values)

@@ -1,5 +1,7 @@
 """Turn Python values and nested columns into flat, typed columns."""
 
+from __future__ import annotations
+
 import datetime
 import json
 from collections.abc import Iterator, Sequence
@@ -7,30 +9,22 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from autok.errors import InputError
 from autok.limits import Limits
+from autok.tables.lazy import pl
 from autok.tables.table import made_up_name
 
-_DTYPES: dict[frozenset[type], Any] = {
-    frozenset(): pl.Float64,
-    frozenset({int}): pl.Int64,
-    frozenset({float}): pl.Float64,
-    frozenset({int, float}): pl.Float64,
-    frozenset({bool}): pl.Boolean,
-    frozenset({str}): pl.String,
-    frozenset({datetime.date}): pl.Date,
-}
-_NOT_FLAT = {pl.Struct, pl.List, pl.Array, pl.Object, pl.Binary, pl.Duration, pl.Extension}
+_SCALARS = {int, float, bool, str, datetime.date}  # the types that polars keeps exactly
 
 
 def series_of(values: Sequence[Any]) -> pl.Series:
     """A column of one type; values of mixed types become text, which loses none of them."""
     kinds = frozenset(map(type, values)) - {type(None)}
-    if kinds in _DTYPES:
+    if kinds <= {int, float} or (len(kinds) == 1 and kinds <= _SCALARS):
+        dtype: Any = next(iter(kinds)) if len(kinds) == 1 else pl.Float64
         try:
-            return pl.Series("", values, _DTYPES[kinds])
+            return pl.Series("", values, dtype)
         except (OverflowError, TypeError):  # an integer too long for 64 bits
             pass
         except UnicodeEncodeError as failure:
@@ -52,7 +46,7 @@ def flatten(
     headers: Sequence[str] | None, columns: list[pl.Series], limits: Limits
 ) -> tuple[Sequence[str] | None, list[pl.Series]]:
     """Give each field of an object, and each place of a vector such as an embedding, its own column."""
-    if all(type(column.dtype) not in _NOT_FLAT for column in columns):
+    if all(_is_flat(column.dtype) for column in columns):
         return headers, columns
     names, flat = [], []
     for position, column in enumerate(columns):
@@ -63,9 +57,13 @@ def flatten(
     return names, flat
 
 
+def _is_flat(dtype: pl.DataType) -> bool:
+    return type(dtype) not in (pl.Struct, pl.List, pl.Array, pl.Object, pl.Binary, pl.Duration, pl.Extension)
+
+
 def _parts(name: str, column: pl.Series, limits: Limits) -> Iterator[tuple[str, pl.Series]]:
     dtype = column.dtype
-    if type(dtype) not in _NOT_FLAT:
+    if _is_flat(dtype):
         yield name, column
     elif isinstance(dtype, pl.Extension):  # such as pandas' periods, whose stored numbers measure nothing
         stored = column.ext.storage()
@@ -75,22 +73,17 @@ def _parts(name: str, column: pl.Series, limits: Limits) -> Iterator[tuple[str, 
     elif isinstance(dtype, pl.Struct):
         for part in column.struct.unnest():
             yield from _parts(f"{name}.{part.name}", part.rename(""), limits)
-    elif (
-        isinstance(dtype, pl.List | pl.Array)
-        and dtype.inner.is_numeric()
-        and (width := _vector_width(column))
-    ):
+    elif isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_numeric() and (width := _length(column)):
         limits.check_shape(0, width)
         limits.check_bytes(len(column) * width * bool(column.null_count()), "the unpacked table")
-        for place, part in enumerate(
-            column.cast(pl.Array(dtype.inner, width)).arr.to_struct().struct.unnest()
-        ):
+        parts = column.cast(pl.Array(dtype.inner, width)).arr.to_struct().struct.unnest()
+        for place, part in enumerate(parts):
             yield f"{name}[{place}]", part
     else:
         yield from _python_parts(name, column.to_list(), limits)
 
 
-def _vector_width(column: pl.Series) -> int:
+def _length(column: pl.Series) -> int:
     """The length that all of a column's lists share, or 0."""
     lengths = (column.arr if column.dtype == pl.Array else column.list).len().drop_nulls().unique()
     return int(lengths[0]) if len(lengths) == 1 else 0
@@ -109,10 +102,8 @@ def _python_parts(name: str, values: list[Any], limits: Limits) -> Iterator[tupl
     elif kinds and kinds <= {list, tuple, np.ndarray} and _are_vectors(present):
         limits.check_shape(0, width := len(present[0]))
         limits.check_bytes(8 * (len(values) - len(present)) * width, "the unpacked table")
-        gap = [None] * width
-        for place, part in enumerate(
-            zip(*(gap if value is None else value for value in values), strict=True)
-        ):
+        vectors = ([None] * width if value is None else value for value in values)
+        for place, part in enumerate(zip(*vectors, strict=True)):
             yield f"{name}[{place}]", series_of(part)
     else:
         yield name, pl.Series("", [_text(value) for value in values], pl.String)

@@ -19,12 +19,13 @@ _SUMMARY = re.compile(
     r"|(?P<other>median|min|minimum|max|maximum|count|std|stdev))\b"
 )
 _TOLERANCE = 0.005  # cells are often shown rounded, and summed unrounded
-_LABEL_COLUMNS = 3
-_MOST_SUMMARIES = 8
-_FEWEST_ADDENDS = 5
+_UNLABELLED_TOLERANCE = 1e-4  # stricter, as nothing else says that the row is a total
+_LABEL_COLUMNS = 3  # a total's label stands in one of the first columns
+_MOST_SUMMARIES = 8  # rows; about as many as `_SUMMARY` knows statistics
+_FEWEST_ADDENDS = 5  # fewer numbers may add up to the next by chance
 
 
-def without_margins(table: Table) -> Table:
+def without_totals(table: Table) -> Table:
     width = len(table.names)
     while width > 1 and table.names[width - 1] == made_up_name(width - 1) and _is_empty(table, width - 1):
         width -= 1
@@ -105,11 +106,11 @@ def _ends_in_bare_sums(table: Table) -> bool:
     return len(filled) >= (1 if corner is None else 2) and all(
         np.count_nonzero(np.nan_to_num(values[:-1])) >= _FEWEST_ADDENDS
         and np.nanmax(np.abs(values[:-1])) < abs(values[-1])
-        and math.isclose(np.nansum(values[:-1]), values[-1], rel_tol=1e-4)
+        and math.isclose(np.nansum(values[:-1]), values[-1], rel_tol=_UNLABELLED_TOLERANCE)
         for values in filled
     )
 
 
 def _number_columns(table: Table) -> list[Floats]:
     found = read_numbers(table, range(len(table.names)))
-    return [found[position].values for position in range(len(found))]
+    return [found[position].values for position in sorted(found)]

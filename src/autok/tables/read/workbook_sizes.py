@@ -1,18 +1,20 @@
 """Refuse a workbook that would be too large once opened."""
 
+from __future__ import annotations
+
 import re
 import zipfile
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
 from autok.limits import Limits
 from autok.numeric.arrays import Ints
+from autok.tables.lazy import pl
 from autok.tables.read.header import HEAD_ROWS
 
 _UNPACKED = "the unpacked workbook"
-_BLOCK = 2**22
+_BLOCK = 2**22  # bytes of XML checked at a time, which bounds the memory used
 _OVERLAP = 100  # so that a tag cut in two is seen whole
 _PREFIX = r"(?:\w+:)?"
 _NO_ADDRESS = r"(?:[/>]|\s+[^r\s])"

@@ -1,11 +1,20 @@
-"""Write the user's rows back, with their clusters."""
+"""Stream the user's rows and their clusters as CSV, Parquet or xlsx, so that no cell can become a formula."""
 
+from __future__ import annotations
+
+import datetime
+import math
+import tempfile
 from collections.abc import Iterator
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from autok.errors import InputError
 from autok.numeric.arrays import Floats, Ints
-from autok.tables.table import Table
+from autok.tables.infer.numbers import read_numbers
+from autok.tables.infer.numerals import EXACT_DIGITS, EXACT_NUMBER, MISSING, SIGNED_NUMBER
+from autok.tables.lazy import pl, pq, xlsxwriter
+from autok.tables.table import ADDED_COLUMNS, Table, exported_name, quoted
 
 ExportFormat = Literal["csv", "parquet", "xlsx"]
 
@@ -14,7 +23,15 @@ EXPORT_MEDIA_TYPES: dict[ExportFormat, str] = {
     "parquet": "application/vnd.apache.parquet",
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
-ADDED_COLUMNS = ["cluster", "distance"]
+_BLOCK_CELLS, _FEWEST_BLOCK_ROWS = 2**18, 2000  # small enough to stream, large enough to repay a polars call
+_BLOCK_BYTES = 2**20
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_575, 16_384, 32_767  # Excel's, less the header row
+_FORMULA = r"^(?:[\t\r]|\s*[-+=@\uff0d\uff0b\uff1d\uff20])"
+_DATE_FORMATS = {
+    datetime.date: "yyyy-mm-dd",
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.time: "hh:mm:ss",
+}
 
 
 def export_rows(
@@ -24,27 +41,102 @@ def export_rows(
 
     A table that the format cannot hold is refused by this call, before there is anything to iterate.
     """
-    import polars as pl
-
-    from autok.tables.write import writers
-
     if format not in EXPORT_MEDIA_TYPES:
         raise InputError(f"format must be one of {', '.join(EXPORT_MEDIA_TYPES)}", field="format")
     table = table.as_typed()
     added = pl.Series(labels, dtype=pl.Int32), pl.Series(distances, dtype=pl.Float64, nan_to_null=True)
     frame = table.numbered_frame().with_columns(**dict(zip(ADDED_COLUMNS, added, strict=True)))
-    names = [*(out_of_the_way(name, table.names) for name in table.names), *ADDED_COLUMNS]
+    names = [*(exported_name(name, table.names) for name in table.names), *ADDED_COLUMNS]
     if format == "csv":
-        return writers.write_csv(frame, names)
+        return _write_csv(frame, names)
     if format == "parquet":
-        return writers.write_parquet(frame, names, table)
-    writers.check_fits_sheet(frame, names)
-    return writers.write_xlsx(frame, names, table)
+        return _write_parquet(frame, names, table)
+    _check_fits_sheet(frame, names)
+    return _write_xlsx(frame, names, table)
 
 
-def out_of_the_way(name: str, names: list[str]) -> str:
-    """A new name for a user's own column called `cluster` or `distance`."""
-    if name in ADDED_COLUMNS:
-        while name in names:
-            name += "_original"
-    return name
+def _write_csv(frame: pl.DataFrame, names: list[str]) -> Iterator[bytes]:
+    headers = pl.DataFrame({"name": names}).select(_escape_formulas(pl.col("name")))
+    yield headers.transpose().write_csv(include_header=False).encode()
+    texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
+    for block in frame.iter_slices(max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // frame.width)):
+        yield block.with_columns(_escape_formulas(texts)).write_csv(include_header=False).encode()
+
+
+def _write_parquet(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator[bytes]:
+    for position, numbers in _bare_numbers(table).items():
+        cells = frame.to_series(position)
+        if (numbers.is_not_null() | cells.str.contains(MISSING)).all():
+            whole = not cells.str.contains(r"[.,eE][-+]?[0-9]").any()
+            frame.replace_column(position, numbers.cast(pl.Int64 if whole else pl.Float64).rename(cells.name))
+    with tempfile.TemporaryFile() as file:
+        pq.write_table(frame.to_arrow().rename_columns(names), file, compression="zstd")
+        file.seek(0)
+        yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
+
+
+def _check_fits_sheet(frame: pl.DataFrame, names: list[str]) -> None:
+    advice = "ask for csv or parquet"
+    if frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
+        size = f"{_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns"
+        raise InputError(f"an xlsx sheet holds {size}, and the table is larger; {advice}", field="format")
+    for name, column in zip(names, frame, strict=True):
+        if column.dtype == pl.String and (column.str.len_chars() > _CELL_LENGTH).any():
+            message = f"{quoted(name)} has text longer than an xlsx cell holds; {advice}"
+            raise InputError(message, field="format", column=name)
+
+
+def _write_xlsx(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator[bytes]:
+    numbers = _bare_numbers(table)
+    frame = frame.hstack([values.alias(f"number {position}") for position, values in numbers.items()])
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "rows.xlsx")
+        options = {"constant_memory": True, "tmpdir": folder, "remove_timezone": True, "use_zip64": True}
+        with xlsxwriter.Workbook(path, options) as book:
+            sheet = book.add_worksheet("clusters")
+            formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
+            sheet.freeze_panes(1, 0)
+            bold = book.add_format({"bold": True})
+            for position, name in enumerate(names):
+                sheet.write_string(0, position, _as_text(name), bold)
+            for row, cells in enumerate(map(list, frame.iter_rows()), 1):
+                for position, number in zip(numbers, cells[len(names) :], strict=True):
+                    cells[position] = cells[position] if number is None else number
+                for position, cell in enumerate(cells[: len(names)]):
+                    _write_cell(sheet, row, position, cell, formats)
+        with path.open("rb") as file:
+            yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
+
+
+def _write_cell(sheet: Any, row: int, position: int, cell: Any, date_formats: dict[type, Any]) -> None:
+    kind = type(cell)
+    if (kind is float and math.isfinite(cell)) or (kind is int and abs(cell) < 10**EXACT_DIGITS):
+        sheet.write_number(row, position, cell)
+    elif kind is bool:
+        sheet.write_boolean(row, position, cell)
+    elif kind in date_formats:
+        sheet.write_datetime(row, position, cell, date_formats[kind])
+    elif cell is not None and cell == cell:  # NaN is an empty cell
+        sheet.write_string(row, position, _as_text(str(cell)))
+
+
+def _as_text(text: str) -> str:
+    """XlsxWriter copies a string wrapped in <r> tags into the sheet as XML."""
+    return text + " " if text.startswith("<r>") and text.endswith("</r>") else text
+
+
+def _escape_formulas(text: pl.Expr) -> pl.Expr:
+    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(SIGNED_NUMBER)
+    return pl.when(is_formula).then(text.str.replace("^", "'")).otherwise(text)
+
+
+def _bare_numbers(table: Table) -> dict[int, pl.Series]:
+    """For each column of text that has some, its bare numbers, with null in every other row."""
+    found = {}
+    texts = [position for position, dtype in enumerate(table.numbered_frame(0).dtypes) if dtype == pl.String]
+    for position, numbers in read_numbers(table, texts).items():
+        values = pl.Series(numbers.values, nan_to_null=True)
+        if numbers.ambiguous_row is None and values.null_count() < len(values):
+            bare = table.column(position).str.contains(EXACT_NUMBER) & values.is_finite()
+            found[position] = pl.select(pl.when(bare).then(values)).to_series()
+    return found

@@ -4,6 +4,7 @@ import codecs
 import re
 
 from autok.errors import InputError
+from autok.tables.lazy import chardet
 from autok.tables.table import quoted
 
 # What Windows, macOS and Linux programs save. A longer list makes guesses from a few accents worse.
@@ -13,15 +14,14 @@ _NOT_FOR_FILES = ("punycode", "idna", "unicode-escape", "raw-unicode-escape", "u
 _ASCII_START = re.compile(rb"[\0\t\n\r -~]{0,40}")
 _FOREIGN_WORDS = re.compile(rb"(?:[^\d\n\x80-\xff]{0,16}[\x80-\xff]+)+[^\d\n\x80-\xff]{0,12}")
 _BLOCK = 2**16
+_SAMPLED_WORDS, _SAMPLED_BYTES = 500, 1024  # enough for the detector, whose time grows with its input
 
 
 def to_utf8(data: bytes, encoding: str | None, usual: str | None) -> tuple[bytes, str]:
     """`data` as valid UTF-8 with no byte-order mark, and its encoding. `usual` is the training file's."""
-    import chardet
-
     code_pages, plain = [usual] if usual in _CODE_PAGES else _CODE_PAGES, _plain_length(data)
-    evidence = _evidence(data, plain)
-    name = encoding or chardet.detect(evidence, include_encodings=_UNICODE + code_pages)["encoding"]
+    sample = _detection_sample(data, plain)
+    name = encoding or chardet.detect(sample, include_encodings=_UNICODE + code_pages)["encoding"]
     if name is None:
         raise InputError("the file is neither text nor xlsx, Parquet, Arrow or .npy", field="file")
     try:
@@ -48,9 +48,9 @@ def _plain_length(data: bytes) -> int:
     return next((at for at in starts if not data[at : at + _BLOCK].isascii()), len(data))
 
 
-def _evidence(data: bytes, start: int) -> bytes:
-    """The first text beyond ASCII, or else the file's start: a table's digits would drown them."""
-    if b"\0" in data[:2]:  # two bytes to a letter, which must stay in step
-        return data[:1024]
-    words = _FOREIGN_WORDS.findall(data, start, start + 2 * _BLOCK)[:500]
-    return b" ".join(words) or _ASCII_START.findall(data[:40])[0]
+def _detection_sample(data: bytes, start: int) -> bytes:
+    """The first words beyond ASCII, or else the file's start. Digits tell nothing of the encoding."""
+    if b"\0" in data[:2]:  # UTF-16 or UTF-32, whose letters must not be cut apart
+        return data[:_SAMPLED_BYTES]
+    words = _FOREIGN_WORDS.findall(data, start, start + 2 * _BLOCK)[:_SAMPLED_WORDS]
+    return b" ".join(words) or _ASCII_START.findall(data[:_SAMPLED_BYTES])[0]

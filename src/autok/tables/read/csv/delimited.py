@@ -3,12 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-
-import polars as pl
 
 from autok.errors import InputError
 from autok.limits import Limits
@@ -16,29 +13,27 @@ from autok.notes import Note
 from autok.read_options import ReadOptions
 from autok.tables.read.csv.decoding import is_code_page
 from autok.tables.read.csv.dialect import SEPARATORS, head_records, records, sniff, unalign
-from autok.tables.read.csv.grid import Grid, Irregular
+from autok.tables.read.csv.scanning import Irregular, scan
 from autok.tables.read.header import Layout, find_layout, is_footnote, is_remark, skipped_note
-from autok.tables.read.totals import without_margins
+from autok.tables.read.totals import without_totals
 from autok.tables.table import Origin, Table, TrainingLayout, make_table, quoted
 
-_END_BYTES = 2**16  # how much of each end is looked at closely
+_END_BYTES = 2**16  # searched for old Mac line ends at the start, and for footnotes at the end
 _BLANK_LINES = re.compile(rb"\n[\r\n]+")
 _LONE_RETURN = re.compile(rb"\r[^\n]")
 
 
 def read_delimited(
-    text: bytes, options: ReadOptions, limits: Limits, training_layout: TrainingLayout | None, encoding: str
+    text: bytes, options: ReadOptions, limits: Limits, training: TrainingLayout, encoding: str
 ) -> Table:
     """Read UTF-8 `text`. polars takes it as it is if it is regular; if not, it is tidied first."""
     if _LONE_RETURN.search(text, 0, _END_BYTES):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    delimiter = options.delimiter or sniff(
-        text, training_layout.origin.options.delimiter if training_layout else None
-    )
+    delimiter = options.delimiter or sniff(text, training.origin.options.delimiter)
     text, separator = unalign(text) if delimiter == "space" else (text, SEPARATORS[delimiter])
     head = head_records(text, separator, limits)
     rows = [[cell.strip() for cell in cells] for _, cells in head]
-    layout = find_layout(rows, options.header, training_layout)
+    layout = find_layout(rows, options.header, training)
     sample = [row for row in rows[layout.start :] if any(row)]
     layout = _fit_header(layout, sample, delimiter)
     limits.check_shape(0, layout.width)
@@ -46,10 +41,16 @@ def read_delimited(
         _refuse_split_decimals(rows, layout, [line for line, _ in head])
     skipped = head[layout.start - 1][0] if layout.start else 0
     text, footnotes = _without_tail(text, separator, layout.width)
-    scan = partial(Grid.scan, width=layout.width, sample=sample, decimal=options.decimal, limits=limits)
-    grid, columns, first_line = _parse(scan, text, separator, skipped, layout.width, limits)
-    if grid.has_line_breaks:
-        first_line = None
+    parse = partial(scan, width=layout.width, sample=sample, decimal=options.decimal, limits=limits)
+    first_line: int | None = skipped + 1  # known only if the rows follow one another without a gap
+    try:
+        source, columns = parse(text, separator, skipped)
+    except Irregular:
+        try:
+            (source, columns), first_line = parse(_without_blank_lines(text, skipped), separator, 0), None
+        except Irregular:
+            text, first_line = _tidy(text, separator, skipped, layout.width, limits)
+            source, columns = parse(text, ",", 0)
     notes = layout.notes
     if options.encoding is None and is_code_page(encoding):
         message = f"The text was read as {encoding}. If its letters look wrong, set encoding."
@@ -58,28 +59,16 @@ def read_delimited(
     found = ReadOptions.model_validate(
         {"header": options.header, "delimiter": delimiter, "decimal": options.decimal, "encoding": encoding}
     )
-    origin = Origin(options=found, first_line=first_line)
+    origin = Origin(options=found, first_line=None if source.has_line_breaks else first_line)
     table = make_table(layout.headers, columns, origin, notes)
-    return without_margins(replace(table, source=grid))
+    return without_totals(replace(table, source=source))
 
 
-def _parse(
-    scan: Callable[[bytes, str, int], tuple[Grid, list[pl.Series]]],
-    text: bytes,
-    separator: str,
-    skipped: int,
-    width: int,
-    limits: Limits,
-) -> tuple[Grid, list[pl.Series], int | None]:
-    """Take the quickest way that works, and give the first row's line if the rest follow without a gap."""
-    with suppress(Irregular):
-        return *scan(text, separator, skipped), skipped + 1
+def _without_blank_lines(text: bytes, skipped: int) -> bytes:
     rows = text.split(b"\n", skipped)[-1]
-    if b'"' not in rows:  # or a blank line might be inside a cell
-        with suppress(Irregular):
-            return *scan(_BLANK_LINES.sub(b"\n", rows).lstrip(b"\r\n"), separator, 0), None
-    text, first_line = _tidy(text, separator, skipped, width, limits)
-    return *scan(text, ",", 0), first_line
+    if b'"' in rows:  # a blank line might be inside a cell
+        raise Irregular
+    return _BLANK_LINES.sub(b"\n", rows).lstrip(b"\r\n")
 
 
 def _fit_header(layout: Layout, sample: Sequence[Sequence[str]], delimiter: str) -> Layout:
@@ -145,14 +134,14 @@ def _tidy(text: bytes, separator: str, skipped: int, width: int, limits: Limits)
         if len(cells) != width:
             if cells[0].startswith("# "):
                 continue
-            cells = _mend(cells, width, separator, line, count + 1)
+            cells = _repair(cells, width, separator, line, count + 1)
         writer.writerow(cells)
         count, first_line, last_line = count + 1, first_line or line, line
     tidied.seek(0)
     return tidied.buffer.read(), first_line if last_line - first_line == count - 1 else None
 
 
-def _mend(cells: list[str], width: int, separator: str, line: int, row: int) -> list[str]:
+def _repair(cells: list[str], width: int, separator: str, line: int, row: int) -> list[str]:
     """Take out empty cells that doubled or trailing separators left; refuse any other ragged row."""
     if separator.isspace() and len(filled := list(filter(None, cells))) == width:
         return filled

@@ -8,14 +8,15 @@ from itertools import islice
 
 from autok.errors import InputError
 from autok.limits import Limits
+from autok.tables.lazy import clevercsv
 from autok.tables.read.header import HEAD_ROWS
 
 SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 
-_HEAD_BYTES = 2**20
-_SNIFFED_LINES = 4
-_SNIFFED_CHARACTERS = 2**12
-_LONGEST_CELL = 2**24
+_HEAD_BYTES = 2**20  # holds the first rows of all but the widest tables
+_HEAD_CELLS, _FEWEST_HEAD_ROWS = 20_000, 8  # finding the header matches patterns against every cell
+_SNIFFED_LINES, _SNIFFED_CHARACTERS = 4, 2**12  # the sniffer parses its sample once for each dialect
+_LONGEST_CELL = 2**24  # the csv module's own limit, 128 KiB, is less than some documents
 _SPACED_DECIMALS = re.compile(r"^([^ ,;\t]+ )*-?\d+(,\d+)?( -?\d+(,\d+)?)+$")
 _SPACED_NUMBER = re.compile(r"\d | [-+.]?\d")
 _DISTRACTIONS = re.compile(r"[\0'~\\]|^ +|(?<= ) +")
@@ -31,26 +32,21 @@ csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 def sniff(text: bytes, usual: str | None) -> str:
     """The name of the delimiter. `usual` is the training file's, which holds for a lone line that has it."""
-    from clevercsv import Detector
-
     lines = [line for line in _first_lines(text) if line.strip() and not line.startswith(("```", "# "))]
-    lines = [
-        _outline(line) for line in lines[:_SNIFFED_LINES] + lines[_SNIFFED_LINES:][-2 * _SNIFFED_LINES :]
-    ]
+    lines = list(map(_simplify, lines[:_SNIFFED_LINES] + lines[_SNIFFED_LINES:][-2 * _SNIFFED_LINES :]))
     if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
         return usual
     # Titles mislead, so the sniffer sees the later lines.
     count = min(_SNIFFED_LINES, _SNIFFED_CHARACTERS // max([1, *map(len, lines)]))
-    dialect = Detector().detect(
-        "\n".join(lines[-count:]), delimiters=_candidates(lines), method="consistency"
-    )
+    sample = "\n".join(lines[-count:])
+    dialect = clevercsv.Detector().detect(sample, delimiters=_candidates(lines), method="consistency")
     if dialect is None:
         raise InputError("it is not clear what separates the columns; set delimiter", field="delimiter")
     names = {separator: name for name, separator in SEPARATORS.items()}
     return names.get(dialect.delimiter or "", ",")  # a single column has none
 
 
-def _outline(line: str) -> str:
+def _simplify(line: str) -> str:
     """A line less what slows or distracts the sniffer: prose, long words, digits, padding, other quotes."""
     line = _PROSE.sub("text", _DISTRACTIONS.sub("", line[: 16 * _SNIFFED_CHARACTERS]))
     return _LONG_WORD.sub("word", _DIGITS.sub("1", line))[:_SNIFFED_CHARACTERS].rstrip(" ")
@@ -100,9 +96,8 @@ def records(text: bytes, separator: str, limits: Limits) -> Iterator[tuple[int, 
             last_line = reader.line_num
             yield last_line, cells
     except csv.Error:
-        raise InputError(
-            f"line {last_line + 1} has a cell that does not end; is a quote left open?"
-        ) from None
+        message = f"line {last_line + 1} has a cell that does not end; is a quote left open?"
+        raise InputError(message) from None
 
 
 def head_records(text: bytes, separator: str, limits: Limits) -> list[tuple[int, list[str]]]:
@@ -111,13 +106,13 @@ def head_records(text: bytes, separator: str, limits: Limits) -> list[tuple[int,
     for line, cells in records(text, separator, limits):
         head.append((line, cells))
         cells_read += len(cells)
-        if len(head) == most or (cells_read > 20_000 and len(head) > 7):
+        if len(head) == most or (cells_read > _HEAD_CELLS and len(head) >= _FEWEST_HEAD_ROWS):
             break
     return head
 
 
 def _leading_comments(text: bytes) -> int:
-    """Instruments and agencies put pages of them above a table."""
+    """How many comment lines start the file. Instruments and agencies write pages of them."""
     found = _COMMENTS.match(text, 0, _HEAD_BYTES)
     return found[0].count(b"\n") if found else 0
 

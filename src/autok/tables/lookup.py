@@ -6,6 +6,9 @@ from difflib import get_close_matches
 from autok.errors import InputError
 from autok.tables.table import clean_name, listed, quoted
 
+_MOST_DIGITS = 9  # in a position; a longer number is taken for a name
+_COMPARED_LENGTH = 100  # of a name, since comparing takes quadratic time
+
 
 def find_columns(names: list[str], wanted: Sequence[str | int] | None, field: str) -> list[int]:
     """The positions of `wanted`, each once."""
@@ -26,7 +29,7 @@ def find_name(positions: Mapping[str, int], wanted: str | int, field: str, noun:
         name = wanted if wanted in positions else clean_name(wanted)
         if name in positions:
             return positions[name]
-        if not (name.removeprefix("-").isdecimal() and len(name) < 10):
+        if not (name.removeprefix("-").isdecimal() and len(name) <= _MOST_DIGITS):
             message = f"{field}: there is no {noun} {quoted(name)}. {suggestion(name, list(positions))}"
             raise InputError(message, field=field, column=name if noun == "column" else None)
     if not 0 <= int(wanted) < len(positions):
@@ -36,7 +39,7 @@ def find_name(positions: Mapping[str, int], wanted: str | int, field: str, noun:
 
 
 def suggestion(name: str, names: list[str]) -> str:
-    folded = {other.casefold()[:100]: other for other in names}
-    name = name.casefold()[:100]
+    folded = {other.casefold()[:_COMPARED_LENGTH]: other for other in names}
+    name = name.casefold()[:_COMPARED_LENGTH]
     close = get_close_matches(name, folded, n=1) or [other for other in folded if name and name in other]
     return f"Did you mean {quoted(folded[close[0]])}?" if close else f"There are: {listed(names)}."

@@ -1,0 +1,44 @@
+"""What every kind of column encoding provides."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import ClassVar, Self
+
+from pydantic import BaseModel
+
+from autok.notes import Note
+from autok.numeric.arrays import Floats
+from autok.read_options import DecimalMark
+from autok.tables.infer.numbers import Numbers
+from autok.tables.infer.roles import Column
+from autok.tables.table import Table
+
+
+class Encoding(BaseModel, frozen=True):
+    """How a column, or a few together, become features. A subclass has a `kind` and joins `AnyEncoding`."""
+
+    is_identity: ClassVar[bool] = False  # its one feature is the column's number, so an array needs no work
+    is_category: ClassVar[bool] = False  # its features are indicators, which are scaled as one column
+
+    positions: tuple[int, ...]  # in the training table
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, table: Table, columns: Mapping[int, Column]) -> Iterator[Self]:
+        """Encodings for those of `columns` that are of this kind. The rest go to the next kind."""
+
+    @abstractmethod
+    def feature_names(self, names: list[str]) -> list[str]:
+        """`names` are those of all the training table's columns."""
+
+    def decimal_marks(self) -> dict[int, DecimalMark]:
+        """The positions that `encode` needs read as numbers, each with its mark in the training table."""
+        return {}
+
+    @abstractmethod
+    def encode(self, table: Table, sources: list[int], numbers: Mapping[int, Numbers]) -> list[Floats]:
+        """Each feature's values, NaN where missing. `sources` says where `positions` are in `table`."""
+
+    @abstractmethod
+    def notes(self, table: Table, column: Column, missing: int, fill: float) -> Iterator[Note]:
+        """What to tell the user, given its first column, and its last feature's gaps and what fills them."""
