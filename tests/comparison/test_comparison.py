@@ -28,7 +28,8 @@ def summary_of(**scores):
 
 def test_each_field_goes_to_the_methods_that_use_it():
     fields = {"methods": "de,gcuk, average_link,hdbscan", "runs": 2, "seed": 2**32 - 1, "objective": "cs"}
-    specs = ComparisonSpec.parse(fields | {"mutation_rate": 0, "target_k": 3, "scale": "none"}).run_specs()
+    spec = ComparisonSpec.parse(fields | {"mutation_rate": 0, "target_k": 3, "scale": "none"})
+    specs = [spec.run_spec(index) for index in range(spec.total_runs)]
     de, gcuk, link, density = specs[:4]
     assert [spec.seed for spec in specs] == [2**32 - 1] * 4 + [0] * 4
     assert (de.mutation_rate, gcuk.mutation_rate) == (None, 0)

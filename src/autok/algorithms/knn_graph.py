@@ -35,14 +35,10 @@ def build_graph(points: Floats, neighbours: Neighbours) -> Graph:
     patches = _patches(ends[:, np.argsort(-affinities / (1 + lengths / lengths.max()))].copy(), n_rows)
     bridges = _bridges(points, patches, ends)
     spans = np.linalg.norm(points[bridges[0]] - points[bridges[1]], axis=1) + lengths.min()
-    return Graph(
-        Neighbours(neighbours.indices[:, :count].copy(), neighbours.distances),
-        np.hstack([ends, bridges]),
-        np.append(lengths, spans),
-        np.append(affinities, _BRIDGE * np.minimum(1, np.median(lengths) / spans) ** 2),
-        patches,
-        neighbours.dimension,
-    )
+    affinities = np.append(affinities, _BRIDGE * np.minimum(1, np.median(lengths) / spans) ** 2)
+    ends, lengths = np.hstack([ends, bridges]), np.append(lengths, spans)
+    local = Neighbours(neighbours.indices[:, :count].copy(), neighbours.distances)
+    return Graph(local, ends, lengths, affinities, patches, neighbours.dimension)
 
 
 def _bridges(points: Floats, patches: Ints, ends: Ints) -> Ints:

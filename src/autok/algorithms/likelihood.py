@@ -62,18 +62,16 @@ class MixtureFitter:
         triangle = width * (width + 1) // 2
         spreads = {"spherical": k, "diagonal": k * width, "tied": triangle, "full": k * triangle}[shape]
         deviance = rows * width * np.log(2 * np.pi) - 2 * likelihood
-        return Mixture(
-            shape, means, whiteners, offsets, deviance + (k * (width + 1) - 1 + spreads) * np.log(rows)
-        )
+        parameters = k * (width + 1) - 1 + spreads
+        return Mixture(shape, means, whiteners, offsets, deviance + parameters * np.log(rows))
 
     def _maximise(self, sums: Floats, shape: Shape) -> tuple[Floats, Floats, Floats]:
         width, weights = self._width, np.maximum(sums[:, 0], 1e-30)
         means = sums[:, 1 : 1 + width] / weights[:, None]
         a, b = (side[: sums.shape[1] - 1 - width] for side in self._pairs)
         scatters = np.zeros((len(sums), width, width))
-        scatters[:, a, b] = scatters[:, b, a] = (
-            sums[:, 1 + width :] - weights[:, None] * means[:, a] * means[:, b]
-        )
+        products = sums[:, 1 + width :] - weights[:, None] * means[:, a] * means[:, b]
+        scatters[:, a, b] = scatters[:, b, a] = products
         pooled = scatters.sum(axis=0) / weights.sum()
         # Up to a row's worth of the pooled spread stops a small component from collapsing onto its rows.
         priors = (1 / (1 + (weights / (2 * width + 2)) ** 2))[:, None, None]

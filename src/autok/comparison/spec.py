@@ -39,9 +39,6 @@ class ComparisonSpec(Options):
             fields.setdefault("k", self.target_k)
         return Spec.parse(fields | {"method": name, "seed": (self.seed + repeat) % 2**32})
 
-    def run_specs(self) -> list[Spec]:
-        return [self.run_spec(index) for index in range(self.total_runs)]
-
     def _stated(self) -> dict[str, Any]:
         return self.model_dump(exclude={"methods", "runs"}, exclude_defaults=True)
 

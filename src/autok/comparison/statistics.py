@@ -47,9 +47,8 @@ def _sum_up(name: str, runs: list[Run]) -> MethodSummary:
     figures = ("k", "cs", "seconds", "fe_count", "fe_to_target")
     spreads = {figure: spread(getattr(run, figure) for run in runs) for figure in figures}
     reached = spread(run.reached_target for run in runs)
-    return MethodSummary.model_validate(
-        {"method": name, "runs": len(runs), "target_share": reached.mean if reached else None, **spreads}
-    )
+    share = reached.mean if reached else None
+    return MethodSummary.model_validate({"method": name, "runs": len(runs), "target_share": share, **spreads})
 
 
 def _t_test(best: MethodSummary, second: MethodSummary) -> TTest | None:

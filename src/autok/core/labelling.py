@@ -75,9 +75,13 @@ class Labelling:
         return stratified_rows(self.labels, keys, rows, _SAMPLED_FROM_EACH_CLUSTER)
 
     @cached_property
-    def silhouettes(self) -> Floats | None:
-        """One for each row of `sample`; none for a single cluster."""
-        return silhouette_samples(self.points[self.sample], self.labels[self.sample]) if self.k > 1 else None
+    def silhouettes(self) -> list[Floats]:
+        """Those of `sample`, as a rising array for each cluster; no arrays for a single cluster."""
+        if self.k < 2:
+            return []
+        labels = self.labels[self.sample]
+        scores = silhouette_samples(self.points[self.sample], labels)
+        return np.split(scores[np.lexsort((scores, labels))], np.cumsum(np.bincount(labels))[:-1])
 
 
 def label_rows(problem: Problem, partition: Partition) -> Labelling:

@@ -46,9 +46,8 @@ def _weighted_sums(values: Floats, labels: Ints, weights: Floats, k: int) -> Flo
 def distances_to_means(points: Floats, labels: Ints, means: Floats) -> Floats:
     """How far each point is from its cluster's mean; NaN for noise."""
     labels = labels.astype(np.int32, copy=False)
-    return np.concatenate(
-        map_blocks(lambda rows: _distances(points[rows], labels[rows], means), *points.shape)
-    )
+    blocks = map_blocks(lambda rows: _distances(points[rows], labels[rows], means), *points.shape)
+    return np.concatenate(blocks)
 
 
 @kernel

@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.pca import principal_axes
-from autok.profile.silhouettes import silhouettes_by_cluster
 from autok.profile.wording import short_names
 
 _DOTS = 1500  # more would only overlap, and swell the page
@@ -55,7 +54,7 @@ def make_chart_data(labelling: Labelling) -> ChartData:
         labels=labelling.labels[rows].tolist(),
         x=x,
         y=y,
-        silhouettes=[_spaced(each, steps).round(3).tolist() for each in silhouettes_by_cluster(labelling)],
+        silhouettes=[_spaced(each, steps).round(3).tolist() for each in labelling.silhouettes],
     )
 
 

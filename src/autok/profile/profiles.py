@@ -12,7 +12,6 @@ from autok.profile.column_statistics import ColumnStatistics, measure_columns
 from autok.profile.descriptions import describe_clusters
 from autok.profile.outlier_scores import score_outliers
 from autok.profile.outliers import list_outliers
-from autok.profile.silhouettes import silhouettes_by_cluster
 from autok.result import ClusterProfile, Outliers, SeparatingColumn, SilhouetteAnalysis, Trait, TypicalRow
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
     traits = _strongest_columns(stats.differences)
     descriptions = describe_clusters(labelling, stats, traits, ranked)
     leaders = leading_categories(labelling, categories)
-    silhouettes = silhouettes_by_cluster(labelling)
+    silhouettes = labelling.silhouettes
     clusters = [
         ClusterProfile(
             cluster=cluster,

@@ -47,9 +47,8 @@ def draw(name: str, alt: str, paint: Callable[[Axes], None], size: tuple[int, in
         figure = Figure(figsize=(width / _POINTS_AN_INCH, height / _POINTS_AN_INCH), frameon=False)
         axes = figure.add_subplot(facecolor="none")
         paint(axes)
-        widest = max(
-            map(len, axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))), default=0
-        )
+        ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
+        widest = max(map(len, ticks), default=0)
         left, bottom = 14 + 9 * widest, 28 if len(axes.get_xticks()) else 8
         figure.subplots_adjust(left / width, bottom / height, 1 - 16 / width, 1 - 10 / height)
         figure.savefig(written, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))

@@ -61,15 +61,10 @@ def render_comparison(comparison: Comparison) -> str:
     ]
     if any(method.fe_to_target for method in comparison.methods):
         panels.append(("fe_to_target", "Effort to reach the target", "FEs", None))
-    charts = [
-        Chart(
-            title,
-            caption if target is None else f"{caption} The target is dashed.",
-            x_label,
-            runs_chart(comparison, field, target),
-        )
-        for field, title, x_label, target in panels
-    ]
+    charts = []
+    for field, title, x_label, target in panels:
+        full = caption if target is None else f"{caption} The target is dashed."
+        charts.append(Chart(title, full, x_label, runs_chart(comparison, field, target)))
     return _render("comparison.html", comparison=comparison, charts=charts)
 
 

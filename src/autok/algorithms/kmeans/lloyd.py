@@ -51,10 +51,10 @@ def lloyd(
     labels, errors = np.empty(len(points), np.int32), np.empty(len(points), np.float32)
     descend = _descend if points.size < 2 * _BLOCK_CELLS else _descend_in_blocks
     for restarts_left in range(len(centres), -1, -1):
-        inertia, empty = descend(points, weights, centres, labels, errors, max_steps, float(tolerance))
-        if empty < 0 or not (max_steps and inertia and restarts_left):
+        inertia, sums = descend(points, weights, centres, labels, errors, max_steps, float(tolerance))
+        if sums[:, -1].all() or not (max_steps and inertia and restarts_left):
             break
-        centres[empty] = points[errors.argmax()]
+        centres[sums[:, -1].argmin()] = points[errors.argmax()]  # the last sum counts rows
     return KMeansFit(centres, labels, inertia)
 
 
@@ -67,8 +67,8 @@ def _descend(
     slack: Floats,
     max_steps: int,
     tolerance: float,
-) -> tuple[float, int]:
-    """Returns the inertia and an empty cluster or -1. `slack` ends as each row's part of the inertia."""
+) -> tuple[float, Floats]:
+    """Returns the inertia and `_relabel`'s sums. `slack` ends as each row's part of the inertia."""
     sums, drift = np.zeros((len(centres), points.shape[1] + 2)), np.zeros(len(centres), np.float32)
     inertia = _relabel(points, weights, centres, drift, labels, slack, sums, np.intp(0))
     for step in range(1, max_steps + 1):
@@ -77,7 +77,7 @@ def _descend(
         inertia -= gain
         if gain <= tolerance * max(inertia, 0.0):
             break
-    return _measure(points, weights, centres, labels, slack), _first_empty(sums)
+    return _measure(points, weights, centres, labels, slack), sums
 
 
 def _descend_in_blocks(
@@ -88,17 +88,15 @@ def _descend_in_blocks(
     slack: Floats,
     max_steps: int,
     tolerance: float,
-) -> tuple[float, int]:
+) -> tuple[float, Floats]:
     """`_descend`, with each step shared between threads."""
     count = min(_MOST_BLOCKS, points.size // _BLOCK_CELLS // 2 * 2)
     blocks = [slice(len(points) * i // count, len(points) * (i + 1) // count) for i in range(count)]
     sums, drift = np.zeros((count, len(centres), points.shape[1] + 2)), np.zeros(len(centres), np.float32)
 
     def relabel(block: int) -> float:
-        rows = blocks[block]
-        return _relabel(
-            points[rows], weights[rows], centres, drift, labels[rows], slack[rows], sums[block], step
-        )
+        rows, own = blocks[block], sums[block]
+        return _relabel(points[rows], weights[rows], centres, drift, labels[rows], slack[rows], own, step)
 
     def measure(rows: slice) -> float:
         return _measure(points[rows], weights[rows], centres, labels[rows], slack[rows])
@@ -112,7 +110,7 @@ def _descend_in_blocks(
         inertia -= gain
         if gain <= tolerance * max(inertia, 0.0):
             break
-    return sum(parallel_map(measure, blocks)), _first_empty(sums.sum(axis=0))
+    return sum(parallel_map(measure, blocks)), sums.sum(axis=0)
 
 
 @kernel
@@ -190,11 +188,3 @@ def _measure(points: Floats, weights: Floats, centres: Floats, labels: Ints, err
         errors[row] = total * weights[row]
         inertia += errors[row]
     return inertia
-
-
-@kernel
-def _first_empty(sums: Floats) -> int:
-    for cluster in range(len(sums)):
-        if sums[cluster, sums.shape[1] - 1] == 0:
-            return cluster
-    return -1

@@ -11,7 +11,7 @@ from autok.notes import Note
 def conclude(problem: Problem, sample: Sample, choice: Choice, name: str) -> Partition:
     """`name` is the subject of the explanation's sentence."""
     assigner = choice.best.assigner or assigner_for(sample.points, choice.best.labels)
-    k, notes, reason = choice.best.k, list(sample.notes), choice.reason
+    k, notes, reason, scores = choice.best.k, list(sample.notes), choice.reason, choice.scores
     if problem.spec.min_cluster_size:
         assigner, k = hold_size(problem, sample, choice.best.labels, k, assigner)
     if k < choice.best.k:
@@ -19,6 +19,4 @@ def conclude(problem: Problem, sample: Sample, choice: Choice, name: str) -> Par
         message = "Clusters under min_cluster_size were given to their neighbours."
         notes.append(Note(code="small_clusters_merged", message=message))
     explanation = f"{name} found {k} cluster{'s' * (k > 1)}: {reason}."
-    return Partition(
-        problem.space, assigner, explanation, len(choice.scores), scores=choice.scores, notes=notes
-    )
+    return Partition(problem.space, assigner, explanation, len(scores), scores=scores, notes=notes)

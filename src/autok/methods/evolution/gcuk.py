@@ -22,19 +22,14 @@ def fit(problem: Problem) -> Partition:
     counts = search.generator.integers(fewest, n_slots, size=(size, 1), endpoint=True)
     population.genes[:, :n_slots] = search.generator.permuted(np.arange(n_slots) < counts, axis=1)
     rates = problem.spec.stated_or("crossover_rate", 0.8), problem.spec.stated_or("mutation_rate", 0.001)
-    return search.run(_advance, population, np.zeros_like(population.genes), np.zeros(size), *rates)
+    return search.run(_advance, population, np.zeros_like(population.genes), np.zeros(size), rates)
 
 
 @entry
 def _advance(
-    evaluator: Evaluator,
-    population: Population,
-    parents: Floats,
-    wheel: Floats,
-    crossing: float,
-    mutating: float,
+    evaluator: Evaluator, population: Population, parents: Floats, wheel: Floats, rates: tuple[float, float]
 ) -> None:
-    genes, losses, _, draws = population
+    (genes, losses, _, draws), (crossing, mutating) = population, rates
     size, rng, n_slots = len(genes), evaluator.rng, evaluator.encoding.n_slots
     while running(evaluator.tally):
         generation, child = divmod(evaluator.tally["count"], size)

@@ -65,9 +65,8 @@ class Search:
     def run(self, advance: Callable[..., None], population: Population, *own: Any) -> Partition:
         """Call `advance(evaluator, population, *own)` to the end. Pauses never change its course."""
         spec, tally, monitor = self.problem.spec, self.evaluator.tally, self.problem.monitor
-        patience = spec.max_evaluations or max(
-            _REFINED_PATIENCE if self.refine else _PATIENCE, _PATIENT_GENERATIONS * len(population.genes)
-        )
+        usual = _REFINED_PATIENCE if self.refine else _PATIENCE
+        patience = spec.max_evaluations or max(usual, _PATIENT_GENERATIONS * len(population.genes))
         count, end, stride = 0, self.budget, 1
         while count < end:
             tally["pause_at"] = min(count + stride, end)

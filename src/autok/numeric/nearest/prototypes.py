@@ -53,12 +53,9 @@ class PrototypeSearch:
     @cached_property
     def _pivots(self) -> tuple[Ints, Floats, Floats]:
         """A few prototypes; their squared distances to all; and to the nearest in another cluster."""
-        count = len(self.prototypes)
-        pivots = np.argsort(self.clusters, kind="stable")[:: int(np.sqrt(count))]
-        everyone = np.arange(count, dtype=np.int32)
-        gaps = np.array(
-            [nearest_two(self.prototypes, everyone, self.prototypes[[p]])[NEAREST] for p in pivots]
-        )
+        points, everyone = self.prototypes, np.arange(len(self.prototypes), dtype=np.int32)
+        pivots = np.argsort(self.clusters, kind="stable")[:: int(np.sqrt(len(points)))]
+        gaps = np.array([nearest_two(points, everyone, points[[pivot]])[NEAREST] for pivot in pivots])
         foreign = self.clusters[pivots, None] != self.clusters
         return pivots, gaps, np.where(foreign, gaps, np.inf).min(axis=1)
 

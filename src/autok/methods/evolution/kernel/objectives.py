@@ -36,13 +36,12 @@ def loss_of(objective: int, rows: Rows, groups: Groups, cache: Cache, k: int, ba
     if objective == _SILHOUETTE:
         return _silhouette_loss(rows, groups, cache, k)
     for cluster in range(k):
-        entry = cache.entries[cache.current[cluster]]
+        index = cache.current[cluster]
+        entry = cache.entries[index]
         if entry["known"] != EXACT:
             size, spread = list_members(groups, groups.slots[cluster]), 0.0
             for member in range(size):
-                square = _squared_gap(
-                    rows.points, groups.members[member], cache.means, cache.current[cluster]
-                )
+                square = _squared_gap(rows.points, groups.members[member], cache.means, index)
                 spread += square if objective == _CALINSKI_HARABASZ else math.sqrt(square) / size
             entry["spread"], entry["known"] = spread, EXACT
     if objective == _CALINSKI_HARABASZ:
@@ -53,10 +52,8 @@ def loss_of(objective: int, rows: Rows, groups: Groups, cache: Cache, k: int, ba
 @routine
 def _squared_gap(points: Floats, row: int, others: Floats, other: int) -> float:
     squares = simd.repeat(0.0)
-    for column in range(0, points.shape[1], LANES):
-        squares = simd.add_squared_gap(
-            squares, simd.load(points, row, column), simd.load(others, other, column)
-        )
+    for at in range(0, points.shape[1], LANES):
+        squares = simd.add_squared_gap(squares, simd.load(points, row, at), simd.load(others, other, at))
     return float(simd.total(squares))
 
 
@@ -108,9 +105,8 @@ def _least_reach(distances: Floats, members: Ints) -> float:
 def _farthest_member(distances: Floats, members: Ints, row: int) -> int:
     zero = reach = simd.repeat(0.0)
     for block in range(len(members)):
-        reach = simd.larger(
-            reach, simd.choose(members[block], simd.load(distances, row, block * LANES), zero)
-        )
+        gaps = simd.load(distances, row, block * LANES)
+        reach = simd.larger(reach, simd.choose(members[block], gaps, zero))
     longest = simd.repeat(simd.largest(reach))
     block, found = -1, 0
     while not found:
@@ -125,11 +121,9 @@ def _spread(rows: Rows, groups: Groups, slot: int) -> float:
     size, zero, reach = list_members(groups, slot), simd.repeat(0.0), 0.0
     for block in range(len(rows.everyone)):
         if groups.sets[slot, block]:
-            farthest = zero
+            farthest, at = zero, block * LANES
             for member in range(size):
-                farthest = simd.larger(
-                    farthest, simd.load(rows.distances, groups.members[member], block * LANES)
-                )
+                farthest = simd.larger(farthest, simd.load(rows.distances, groups.members[member], at))
             reach += simd.total(simd.choose(groups.sets[slot, block], farthest, zero))
     return reach / size
 
