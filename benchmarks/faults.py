@@ -1,4 +1,4 @@
-"""Run jobs through seeded kill -9s of every part, and compare them with an undisturbed run.
+"""Run jobs through seeded kill -9s of every process, and compare them with an undisturbed run.
 
 python -m benchmarks.faults [--jobs 500] [--kills 50] [--seed 0] [--evaluations 250000]
 """
@@ -43,12 +43,12 @@ def run(folder, jobs, kills, seed, evaluations=EVALUATIONS):
     victims = [VICTIMS[number % len(VICTIMS)] for number in range(kills)]
     rng.shuffle(victims)
     with (
-        Stack(folder / "storm") as stack,
+        Stack(folder / "disturbed") as stack,
         Client(stack.url, patience=STUCK_SECONDS) as client,
         ThreadPoolExecutor(1) as submitter,
         ThreadPoolExecutor(1) as meanwhile,
     ):
-        expected = meanwhile.submit(undisturbed, folder / "calm", jobs, evaluations)
+        expected = meanwhile.submit(undisturbed, folder / "undisturbed", jobs, evaluations)
         pending = []
 
         def is_under_way():
@@ -112,7 +112,7 @@ def kill_and_restart(stack, victim, rng):
             children = wait_for(stack.pool_children)
             rng.choice([child for child in children if is_busy(child)] or children).kill()
         return
-    names = list(stack.parts) if victim == "all" else [victim]
+    names = list(stack.processes) if victim == "all" else [victim]
     for name in names:
         stack.process(name).kill()
     time.sleep(rng.uniform(0, 2))
@@ -175,7 +175,7 @@ def main():
         outcome = run(Path(folder), **vars(arguments))
     print(f"{arguments.jobs} jobs through {arguments.kills} kills: {dict(outcome.kills)}")
     print(f"{outcome.restarted} jobs ran more than once, and none more than {outcome.most_attempts} times")
-    print(f"longest from the parts being back to a job running again: {outcome.longest_restart:.1f} s")
+    print(f"longest from the processes being back to a job running again: {outcome.longest_restart:.1f} s")
     kinds = ("lost", "stuck", "failed", "different", "doubled")
     print(", ".join(f"{outcome.faults[kind]} {kind}" for kind in kinds))
     return bool(outcome.faults) or outcome.longest_restart > RESTART_LIMIT

@@ -1,1 +1,1 @@
-"""Time autok through every door, each figure beside its peer in the same run. Needs Linux."""
+"""Time autok through every interface, each figure beside its peer in the same run. Needs Linux."""

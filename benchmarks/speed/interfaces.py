@@ -1,4 +1,4 @@
-"""One small and one large fit through each door, beside the library."""
+"""One small and one large fit through each interface, beside the library."""
 
 import json
 
@@ -13,11 +13,11 @@ def interfaces(setting):
     for rows, columns, repeats in ((300, 4, 5), (setting.scaled(1_000_000), 16, 3)):
         path = setting.table_file(rows, columns, ".parquet")
         library, expected = isolated(fit_file, path, repeats)
-        for door, fit in {"HTTP": by_http, "the client": _by_client, "the command": _by_command}.items():
+        for interface, fit in {"HTTP": by_http, "the client": _by_client, "the command": _by_command}.items():
             figure, labels = isolated(fit, path, repeats)
             same = labels == expected.tolist()
             work, checks = (
-                f"`auto` by {door}, {rows:,} x {columns}",
+                f"`auto` by {interface}, {rows:,} x {columns}",
                 "same labels" if same else "labels differ",
             )
             yield Row(work, figure, "the library", library, checks=checks, checks_hold=same)

@@ -21,8 +21,8 @@ MOST_PROBES = 10_000
 
 def throughput(setting):
     each = setting.scaled(600)
-    with bare_service(setting.scratch / "bare") as (url, parts):
-        bare = _rate(url, parts["api"], _request("GET", "/jobs/job"), each)
+    with bare_service(setting.scratch / "bare") as (url, api):
+        bare = _rate(url, api, _request("GET", "/jobs/job"), each)
     with Stack(setting.scratch / "autok") as stack:
         path = _finished_job(setting, stack)
         one_row = json.dumps({"data": [{f"x{column}": 0.5 for column in range(4)}]})
@@ -31,7 +31,7 @@ def throughput(setting):
             "one-row predict under load": _request("POST", f"{path}/predict", one_row),
         }
         for work, request in requests.items():
-            ours = _rate(stack.url, stack.parts["api"], request, each)
+            ours = _rate(stack.url, stack.processes["api"], request, each)
             yield Row(work, ours, "a bare FastAPI route with one Redis read", bare, at_least=0.5)
 
 
@@ -45,13 +45,15 @@ def during_upload(setting):
             time.sleep(PAUSE)
             return timed(lambda: stack.http.get(path).raise_for_status())[0]
 
-        idle = Figure(np.quantile([probe() for _ in range(500)], 0.99), tree_megabytes([stack.parts["api"]]))
+        idle = Figure(
+            np.quantile([probe() for _ in range(500)], 0.99), tree_megabytes([stack.processes["api"]])
+        )
         upload, probes = background.submit(isolated, _upload, stack.url, file), []
         while not upload.done() and len(probes) < MOST_PROBES:
             probes.append((time.monotonic(), probe()))
         start, end = upload.result()
         busy = [seconds for moment, seconds in probes if start <= moment <= end]
-        ours = Figure(np.quantile(busy, 0.99), tree_megabytes([stack.parts["api"]]))
+        ours = Figure(np.quantile(busy, 0.99), tree_megabytes([stack.processes["api"]]))
     work = f"p99 of `GET /jobs/{{id}}` while a CSV of {rows:,} x 16 uploads"
     yield Row(
         work, ours, "its idle p99", idle, at_most=10, checks=f"{len(busy)} requests in {end - start:.1f} s"

@@ -53,14 +53,14 @@ def peak_megabytes(pid="self"):
     return int(peak[1]) / 1024 if peak else 0
 
 
-def tree_megabytes(parts):
-    """The summed peaks of the parts' processes and their children. Pages that they share count in each."""
+def tree_megabytes(processes):
+    """The summed peaks of the managed processes and their children. Pages that they share count in each."""
     total = 0
-    for part in parts:
-        root = psutil.Process(part.process.pid)
-        for process in (root, *root.children(recursive=True)):
+    for process in processes:
+        root = psutil.Process(process.popen.pid)
+        for member in (root, *root.children(recursive=True)):
             with suppress(FileNotFoundError, ProcessLookupError):
-                total += peak_megabytes(process.pid)
+                total += peak_megabytes(member.pid)
     return total
 
 

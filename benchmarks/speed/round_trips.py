@@ -3,11 +3,9 @@
 import statistics
 from functools import partial
 
-import httpx
-
 from benchmarks.speed.library import fit_file
 from benchmarks.speed.measuring import Figure, isolated, timed, tree_megabytes
-from benchmarks.speed.servers import bare_service, finished
+from benchmarks.speed.servers import finished
 from benchmarks.speed.table import Row
 from tests.support import Stack
 
@@ -18,16 +16,9 @@ def small_job(setting):
     with Stack(setting.scratch / "autok") as stack:
         trips = [timed(partial(finished, stack.http, content, seed=seed)) for seed in range(repeats + 3)][3:]
         overhead = statistics.median(seconds - job["result"]["seconds"] for seconds, job in trips)
-        ours = Figure(overhead, tree_megabytes(stack.parts.values()))
-    with (
-        bare_service(setting.scratch / "bare") as (url, parts),
-        httpx.Client(base_url=url, timeout=60) as http,
-    ):
-        timed(lambda: http.post("/jobs").raise_for_status(), 3)
-        seconds = timed(lambda: http.post("/jobs").raise_for_status(), repeats)[0]
-        theirs = Figure(seconds, tree_megabytes(parts.values()))
-    work = "a small job by HTTP, less its library time"
-    yield Row(work, ours, "a bare FastAPI and Celery round trip", theirs, at_most=1.5)
+        ours = Figure(overhead, tree_megabytes(stack.processes.values()))
+    fit = Figure(statistics.median(job["result"]["seconds"] for _, job in trips))
+    yield Row("a small job by HTTP, less the fit", ours, "its fit", fit, at_most=0.25)
 
 
 def parquet(setting):
@@ -54,7 +45,7 @@ def on_a_service(path, repeats, work):
             for job in stack.http.get("/jobs").json()["items"]:
                 stack.http.delete(f"/jobs/{job['id']}").raise_for_status()
         seconds = statistics.median(seconds for seconds, _ in trips)
-        return Figure(seconds, tree_megabytes(stack.parts.values())), trips[-1][1]
+        return Figure(seconds, tree_megabytes(stack.processes.values())), trips[-1][1]
 
 
 def comparison(setting):
@@ -71,7 +62,7 @@ def comparison(setting):
             work = partial(
                 finished, stack.http, content, "/comparisons", methods="tlbo,acde", runs=8, **paper
             )
-            figures.append(Figure(timed(work, 3)[0], tree_megabytes(stack.parts.values())))
+            figures.append(Figure(timed(work, 3)[0], tree_megabytes(stack.processes.values())))
     yield Row(
         "a comparison of 16 runs on two worker processes", figures[1], "on one", figures[0], at_least=1.8
     )

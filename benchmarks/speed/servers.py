@@ -2,35 +2,37 @@
 
 import io
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from autok_service.launch.part import Part
+from autok_service.launch.process import ManagedProcess
 from autok_service.launch.redis_server import running_redis
 from tests.support.stack import free_port, status_of
-
-_BARE = "benchmarks.speed.bare"
 
 
 @contextmanager
 def bare_service(folder):
-    """Yields its URL and its parts by name. Its Redis is as durable as autok's."""
+    """Yields its URL and its API process. Its Redis is as durable as autok's."""
     port = free_port()
-    commands = {
-        "worker": ["celery", "--app", f"{_BARE}:celery", "worker", "--concurrency", "2"],
-        "api": ["uvicorn", f"{_BARE}:app", "--port", str(port), "--no-access-log"],
-    }
-    with ExitStack() as running:
-        redis = running.enter_context(running_redis(folder))
+    url = f"http://127.0.0.1:{port}"
+    command = [
+        sys.executable,
+        "-m",
+        "uvicorn",
+        "benchmarks.speed.bare:app",
+        "--port",
+        str(port),
+        "--no-access-log",
+    ]
+    with running_redis(folder) as redis:
         environment = {"BARE_REDIS_URL": redis.url, "PYTHONPATH": str(Path(__file__).parents[2])}
-        parts = {"redis": redis.part}
-        for name, command in commands.items():
-            parts[name] = Part(name, [sys.executable, "-m", *command], environment, folder / f"{name}.log")
-            running.callback(parts[name].kill)
-            parts[name].start()
-        url = f"http://127.0.0.1:{port}"
-        parts["api"].wait_until(lambda: status_of(f"{url}/jobs/job") == 200, 60)
-        yield url, parts
+        api = ManagedProcess("api", command, environment, folder / "api.log")
+        try:
+            api.start()
+            api.wait_until(lambda: status_of(f"{url}/jobs/job") == 200, 60)
+            yield url, api
+        finally:
+            api.kill()
 
 
 def finished(http, content, path="/jobs", **fields):

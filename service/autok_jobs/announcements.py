@@ -4,21 +4,22 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
-from autok_jobs.connections import TIMEOUT_SECONDS, Link
+from redis.asyncio.client import PubSub
+
+from autok_jobs.connections import TIMEOUT_SECONDS, AsyncClient
 from autok_jobs.errors import REDIS_AWAY
 
 _CHANNEL = "autok:announcements"
-_RECONNECT_SECONDS = 0.25
-_QUIET_SECONDS = 5
+_RECONNECT_SECONDS = 0.25  # waiting requests hear nothing meanwhile
+_QUIET_SECONDS = 5  # after this much silence, a ping checks that the connection is alive
 
 
 class Announcements:
     """A wake-up is only a hint to read the record again, so a spare one is harmless."""
 
-    def __init__(self, link: Link) -> None:
-        self._link = link
+    def __init__(self, redis: AsyncClient) -> None:
+        self._redis = redis
         self._watchers: defaultdict[bytes, dict[asyncio.Event, bool]] = defaultdict(dict)
         self.closed = False
 
@@ -37,14 +38,12 @@ class Announcements:
     async def listen(self) -> None:
         """Runs until cancelled."""
         while True:
-            connection = self._link.new_connection()
-            try:
-                with suppress(*REDIS_AWAY):
+            with suppress(*REDIS_AWAY):
+                async with self._redis.pubsub() as subscription:
                     async with asyncio.timeout(TIMEOUT_SECONDS):
-                        await connection.send_command("SUBSCRIBE", _CHANNEL)
-                    await self._relay(connection)
-            finally:
-                await connection.disconnect(nowait=True)
+                        await subscription.subscribe(_CHANNEL)
+                    while True:
+                        await self._relay_next(subscription)
             await asyncio.sleep(_RECONNECT_SECONDS)
 
     def close(self) -> None:
@@ -52,20 +51,17 @@ class Announcements:
         self.closed = True
         self._wake_all()
 
-    async def _relay(self, connection: Any) -> None:
-        while True:
-            message = await connection.read_response(timeout=_QUIET_SECONDS)
-            if message is None:  # silence, or a connection that died without saying so
-                async with asyncio.timeout(TIMEOUT_SECONDS):
-                    await connection.send_command("PING")
-                    message = await connection.read_response()
-            if message[0] == b"subscribe":
-                self._wake_all()  # whatever was announced while there was no subscription
-            elif message[0] == b"message":
-                what, job_id = message[2].split()
-                for changed, progress in self._watchers.get(job_id, {}).items():
-                    if progress or what == b"ended":
-                        changed.set()
+    async def _relay_next(self, subscription: PubSub) -> None:
+        async with asyncio.timeout(_QUIET_SECONDS + TIMEOUT_SECONDS):
+            while not (message := await subscription.get_message(timeout=_QUIET_SECONDS)):
+                await subscription.ping()
+        if message["type"] == "subscribe":
+            self._wake_all()  # announcements were missed while there was no subscription
+        elif message["type"] == "message":
+            what, job_id = message["data"].split()
+            for changed, progress in self._watchers.get(job_id, {}).items():
+                if progress or what == b"ended":
+                    changed.set()
 
     def _wake_all(self) -> None:
         for watchers in self._watchers.values():

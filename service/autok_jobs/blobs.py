@@ -9,15 +9,15 @@ import io
 from typing import Any, NamedTuple
 
 from autok_jobs.connections import blocking_client
-from autok_jobs.errors import NotFoundError, raise_refusal
-from autok_jobs.record import new_id, part_key
+from autok_jobs.errors import NotFoundError
+from autok_jobs.record import child_key, new_id
 from autok_jobs.scripts import run_script
 from autok_jobs.settings import Settings
 
-CHUNK_BYTES = 2**20
-_STAGED_SECONDS = 600
-_BYTES_BETWEEN_CHECKS = 4 * CHUNK_BYTES
-_CHUNKS_A_READ = 4
+CHUNK_BYTES = 2**20  # part of the stored format; Redis syncs this much to disk in milliseconds
+_STAGED_SECONDS = 600  # longer than staging the largest table takes
+_BYTES_BETWEEN_CHECKS = 4 * CHUNK_BYTES  # small beside the memory that storage.lua keeps free
+_CHUNKS_A_READ = 4  # fewer round trips, with replies that are still quick to build
 
 
 class Staged(NamedTuple):
@@ -41,7 +41,7 @@ def stage(settings: Settings, blob: bytes, *, needs_room: bool) -> Staged:
     try:
         for start in range(0, whole * CHUNK_BYTES, CHUNK_BYTES):
             if needs_room and start % _BYTES_BETWEEN_CHECKS == 0:
-                raise_refusal(run_script(settings, "room", bytes=len(blob) - start)["verdict"])
+                run_script(settings, "room", bytes=len(blob) - start)
             trip = client.pipeline()  # one chunk, since every client waits while Redis syncs it to disk
             trip.rpush(key, view[start : start + CHUNK_BYTES])
             trip.expire(key, _STAGED_SECONDS)
@@ -63,7 +63,7 @@ def load(settings: Settings, record: str, name: str) -> bytes:
     last_chunk, chunks = client.hmget(record, name, f"{name}_chunks")
     blob, count = io.BytesIO(), int(chunks or 0)
     for first in range(0, count, _CHUNKS_A_READ):
-        blob.writelines(client.lrange(part_key(record, name), first, first + _CHUNKS_A_READ - 1))
+        blob.writelines(client.lrange(child_key(record, name), first, first + _CHUNKS_A_READ - 1))
     if last_chunk is None or blob.tell() != count * CHUNK_BYTES:
         raise NotFoundError("the data has expired or been deleted")
     blob.write(last_chunk)

@@ -1,65 +1,39 @@
-"""Connections to Redis, which fail at once when it is away: callers decide whether to wait."""
+"""Clients of Redis, which fail at once when it is away: callers decide whether to wait."""
 
 import asyncio
 from functools import cache
 from typing import Any
 
-import hiredis
-import redis
 import redis.asyncio
+import redis.retry
 from redis.backoff import NoBackoff
-from redis.retry import Retry
 
-TIMEOUT_SECONDS = 5
-_OPTIONS: dict[str, Any] = {
-    "protocol": 2,
-    "socket_connect_timeout": 2,
-    "socket_read_size": 2**18,
-}
-_MOST_CONNECTIONS = 16
+TIMEOUT_SECONDS = 5  # far longer than any command takes, since blobs travel in chunks
+_POOL_SIZE = 16  # Redis runs one command at a time, so more connections would only wait there
+_OPTIONS: dict[str, Any] = {"protocol": 2, "socket_connect_timeout": 2, "socket_read_size": 2**18}
+_RETRY_ONCE = NoBackoff(), 1, (redis.ConnectionError,)  # replaces a connection that a restart cut
 
 
 @cache
 def blocking_client(url: str) -> redis.Redis:
-    """The process's client for threads and workers. One retry replaces a connection that a restart cut."""
-    retry = Retry(NoBackoff(), 1, (redis.ConnectionError,))
+    """The process's client for threads and workers."""
+    retry = redis.retry.Retry(*_RETRY_ONCE)
     return redis.Redis.from_url(url, retry=retry, socket_timeout=TIMEOUT_SECONDS, **_OPTIONS)
 
 
-class Link:
-    """A few connections for the event loop. redis-py's own pool costs more than the commands sent here."""
+class AsyncClient(redis.asyncio.Redis):
+    """The event loop's client. One timeout covers a whole command: `socket_timeout` costs a task for each."""
 
     def __init__(self, url: str) -> None:
-        # One timeout around a whole call is cheaper than redis-py's two.
-        self._factory = redis.asyncio.ConnectionPool.from_url(url, socket_timeout=None, **_OPTIONS)
-        self._idle: list[redis.asyncio.Connection] = []
-        self._turns = asyncio.Semaphore(_MOST_CONNECTIONS)
+        retry = redis.asyncio.retry.Retry(*_RETRY_ONCE)
+        pool = redis.asyncio.BlockingConnectionPool.from_url(
+            url, max_connections=_POOL_SIZE, timeout=None, socket_timeout=None, retry=retry, **_OPTIONS
+        )
+        super().__init__(connection_pool=pool)
 
-    def new_connection(self) -> redis.asyncio.Connection:
-        """One with no timeouts of its own."""
-        connection: redis.asyncio.Connection = self._factory.make_connection()  # type: ignore[no-untyped-call]
-        return connection
-
-    async def call(self, *command: Any) -> Any:
-        """Send a command that is safe to repeat."""
+    async def execute_command(self, *command: Any, **options: Any) -> Any:
         try:
-            async with asyncio.timeout(TIMEOUT_SECONDS), self._turns:
-                connection = self._idle.pop() if self._idle else self.new_connection()
-                try:
-                    return await _exchange(connection, command)
-                except redis.ConnectionError:
-                    return await _exchange(connection, command)
-                finally:
-                    self._idle.append(connection)  # one that failed or was interrupted has disconnected
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                return await super().execute_command(*command, **options)  # type: ignore[no-untyped-call]
         except TimeoutError:
             raise redis.TimeoutError("Redis did not answer") from None
-
-    async def close(self) -> None:
-        for connection in self._idle:
-            await connection.disconnect(nowait=True)
-
-
-async def _exchange(connection: redis.asyncio.Connection, command: tuple[Any, ...]) -> Any:
-    # Packed here because the event loop's client packs in Python, and sends each argument apart.
-    await connection.send_packed_command(hiredis.pack_command(command), check_health=False)
-    return await connection.read_response()

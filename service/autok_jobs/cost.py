@@ -2,13 +2,18 @@
 
 from autok.spec import Spec
 
-_SECONDS_FOR_A_CELL = 2e-8
-_SECONDS_FOR_A_ROW_OF_AN_FE = 5e-8
-_ROWS_SEARCHED = 1000
+_SECONDS_FOR_A_CELL = 2e-8  # about the pace of the quickest fits, so that the estimate is low
+_SECONDS_FOR_A_ROW_OF_AN_FE = 5e-8  # likewise, for one fitness evaluation
+_ROWS_SEARCHED = 1000  # an evolutionary search of a large table runs on a sample
+_RESULT_BYTES = 2**15  # a result's fields that do not grow with the table
+_BYTES_FOR_A_ROW = 12  # a label as JSON, and a float64 distance
+_BYTES_FOR_A_MODEL_CELL = 20  # a float as JSON
+_MOST_MODEL_CELLS = 500_000  # a model keeps at most a sample of the rows
+_BYTES_FOR_A_RUN = 2**11  # one run's record in a comparison
 
 
 def least_seconds(spec: Spec, n_rows: int, n_columns: int, short_job_seconds: float) -> float:
-    """A low estimate, which only orders jobs. One that proves longer is found out as it runs."""
+    """A low estimate, which only orders jobs. The worker corrects it if the job runs longer."""
     search = (spec.max_evaluations or 0) * min(n_rows, _ROWS_SEARCHED) * _SECONDS_FOR_A_ROW_OF_AN_FE
     if spec.target_cs is not None or spec.target_k is not None:
         search = min(search, short_job_seconds / 2)  # the target may end it at once, so it is worth a try
@@ -17,9 +22,10 @@ def least_seconds(spec: Spec, n_rows: int, n_columns: int, short_job_seconds: fl
 
 def result_bytes(n_rows: int, n_columns: int) -> int:
     """The room to keep for a job's labels, distances, model and report."""
-    return 2**15 + 12 * n_rows + 20 * min(n_rows * n_columns, 500_000)
+    model_cells = min(n_rows * n_columns, _MOST_MODEL_CELLS)
+    return _RESULT_BYTES + _BYTES_FOR_A_ROW * n_rows + _BYTES_FOR_A_MODEL_CELL * model_cells
 
 
 def comparison_bytes(runs: int) -> int:
     """The room to keep for a comparison's runs and their summary."""
-    return 2**15 + 2**11 * runs
+    return _RESULT_BYTES + _BYTES_FOR_A_RUN * runs

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from autok_jobs.blobs import Staged
 from autok_jobs.connections import blocking_client
 from autok_jobs.queue import Due
-from autok_jobs.record import Failure, job_key, part_key
+from autok_jobs.record import Failure, child_key, job_key
 from autok_jobs.scripts import run_script
 from autok_jobs.settings import Settings
 
@@ -23,8 +23,8 @@ class Claim(NamedTuple):
     spec: str
     dataset_id: str
     cost: float  # the least seconds that it is thought to take
-    interrupted: bool  # it has had its turn before, and lost it through no wish of its own
-    neighbours: int  # tasks running on this host, itself included
+    interrupted: bool  # it was running when its worker stopped or died
+    tasks_on_host: int  # itself included
     step: int = 0
     runs: int = 0  # the step with this number is the summary
 
@@ -48,10 +48,10 @@ class Leases:
         answer = run_script(self._settings, "claim", id=task_id, host=self._host)
         return Claim(**answer) if answer else None
 
-    def next_guest(self, under_seconds: float, *, steps: bool, interrupted: bool) -> str | None:
+    def next_backfill(self, under_seconds: float, *, steps: bool, interrupted: bool) -> str | None:
         """Of the tasks that no free worker has taken: the shortest, or else one that was interrupted."""
         wanted = {"under": under_seconds, "steps": steps, "interrupted": interrupted}
-        task_id: str | None = run_script(self._settings, "guest", **wanted)
+        task_id: str | None = run_script(self._settings, "backfill", **wanted)
         return task_id
 
     def renew(self, claim: Claim, progress: str | None) -> int:
@@ -81,11 +81,11 @@ class Leases:
         """Return a task that started out of turn, and ran for `seconds`, to its place in the queue."""
         self._fenced("release", claim, reason="stepped_aside", cost=max(claim.cost, seconds))
 
-    def announce_worker(self, name: str, slots: int, *, alive: bool) -> None:
+    def report_presence(self, name: str, slots: int, *, alive: bool) -> None:
         run_script(self._settings, "presence", worker=f"{self._host}:{name}:{slots}", alive=alive)
 
     def host_has_worker(self) -> bool:
-        workers = run_script(self._settings, "census")["worker_names"]
+        workers = run_script(self._settings, "stats")["worker_names"]
         return any(worker.startswith(f"{self._host}:") for worker in workers)
 
     def _fenced(self, script: str, claim: Claim, *chunks: bytes, **named: Any) -> Any:
@@ -94,5 +94,5 @@ class Leases:
 
 def finished_runs(settings: Settings, comparison_id: str) -> list[bytes]:
     """The records of a comparison's runs, in order."""
-    runs: Any = blocking_client(settings.redis_url).hgetall(part_key(job_key(comparison_id), "runs"))
+    runs: Any = blocking_client(settings.redis_url).hgetall(child_key(job_key(comparison_id), "runs"))
     return [runs[index] for index in sorted(runs, key=int)]

@@ -1,15 +1,15 @@
-"""Computing gives way to Redis, the API's event loop and the holders of leases, which must answer at once."""
+"""Computing runs at a lower priority than Redis, the API and lease renewal, which must answer at once."""
 
 import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-_NICENESS = 5
+_NICENESS = 5  # about a third of a normal process's share of a busy core
 
 
 @cache  # once for each process
-def give_way() -> None:
+def lower_priority() -> None:
     """For cores, and for memory: when that runs out, Linux should kill this process first."""
     os.nice(_NICENESS)
     with suppress(OSError):

@@ -13,10 +13,10 @@ from autok_jobs.logs import describe_fault, log
 from autok_jobs.settings import Settings
 
 TASK = "autok.run"
-LANES = ("autok:urgent", "autok:tasks")  # a task that was interrupted goes to the front
+QUEUES = ("autok:urgent", "autok:tasks")  # a task that was interrupted goes to the front
 
 Due = Iterable[Sequence[str]]
-"""Tasks that a script has queued, as (lane, id)."""
+"""Tasks that a script has queued, as (queue, id)."""
 
 
 def make_celery(settings: Settings) -> Celery:
@@ -26,8 +26,8 @@ def make_celery(settings: Settings) -> Celery:
         task_serializer="json",
         task_ignore_result=True,
         # Leases recover tasks. Celery's own redelivery would only add writes and repeats.
-        task_queues=[Queue(lane, Exchange(lane), lane, no_ack=True) for lane in LANES],
-        task_default_queue=LANES[-1],
+        task_queues=[Queue(queue, Exchange(queue), queue, no_ack=True) for queue in QUEUES],
+        task_default_queue=QUEUES[-1],
         task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
@@ -47,8 +47,8 @@ def make_celery(settings: Settings) -> Celery:
 def publish(app: Celery, due: Due) -> None:
     """Tell the workers. If this fails, the sweep finds the messages missing and sends them."""
     try:
-        for lane, task_id in due:
-            app.send_task(TASK, (task_id,), exchange="", routing_key=lane, queue=lane, ignore_result=True)
+        for queue, task_id in due:
+            app.send_task(TASK, (task_id,), exchange="", routing_key=queue, queue=queue, ignore_result=True)
     except (KombuError, *REDIS_AWAY) as error:
         log("could not publish a task", logging.WARNING, **describe_fault(error))
 

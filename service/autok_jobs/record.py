@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, Field
 
 FORMAT_VERSION = 1
-MAX_TRIES = 3
+MAX_TRIES = 3  # outlasts two unrelated failures, yet a job that kills its worker soon ends
 
 Kind = Literal["job", "comparison"]
 Status = Literal["queued", "running", "succeeded", "failed", "canceled"]
+CHART_DATA_BLOB = "sketch"  # its name in the stored format
 ENDED = frozenset({b"succeeded", b"failed", b"canceled"})
 
 
@@ -18,7 +19,7 @@ def new_id() -> str:
 
 
 def job_key(job_id: str) -> str:
-    """The id comes last and a record's other keys begin with their own name, so no id can reach those."""
+    """No id can name a child key, since those have a different prefix."""
     return f"autok:job:{job_id}"
 
 
@@ -26,7 +27,7 @@ def dataset_key(dataset_id: str) -> str:
     return f"autok:dataset:{dataset_id}"
 
 
-def part_key(record: str, name: str) -> str:
+def child_key(record: str, name: str) -> str:
     """A key that belongs to the record at the key `record`."""
     return f"autok:{name}:{record.removeprefix('autok:')}"
 

@@ -1,16 +1,18 @@
 """The API's side of the store: accept jobs and datasets, read them, end them, and sweep."""
 
+import asyncio
 from typing import Any, NamedTuple
 
-from autok_jobs.blobs import CHUNK_BYTES, Staged
-from autok_jobs.connections import Link
-from autok_jobs.errors import ConflictError, not_found, raise_refusal
+from autok_jobs import blobs
+from autok_jobs.blobs import Staged
+from autok_jobs.connections import AsyncClient
+from autok_jobs.errors import ConflictError, not_found
 from autok_jobs.queue import Due
-from autok_jobs.record import Kind, Record, Status, dataset_key, job_key, new_id, part_key, repeated_failure
+from autok_jobs.record import Kind, Record, Status, dataset_key, job_key, new_id, repeated_failure
 from autok_jobs.scripts import await_script
 from autok_jobs.settings import Settings
 
-_BRIEF = Record._fields[: Record._fields.index("result")]
+_SUMMARY = Record._fields[: Record._fields.index("result")]  # the fields that a list shows
 _WORKER_LOST = repeated_failure("worker_lost", "its worker died or stopped answering").model_dump_json()
 
 
@@ -43,63 +45,51 @@ class Store:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self.link = Link(settings.redis_url)
+        self.redis: Any = AsyncClient(settings.redis_url)
 
     async def check_room(self, *, queues: bool) -> None:
         """Refuse early what `submit` would refuse after the upload."""
-        raise_refusal((await self._run("room", bytes=0, queues=queues))["verdict"])
+        await self._run("room", bytes=0, queues=queues)
 
     async def submit(
         self, owner: str, kind: Kind, submission: Submission, request_id: str, idempotency: Idempotency | None
     ) -> tuple[str, Due]:
         """Write the job, after which it is accepted. A repeated request gets the first job's id."""
-        fields = submission._asdict()
-        data = fields.pop("data")
-        if isinstance(data, Staged):
-            chunks, fields = (
-                [data.last_chunk],
-                {**fields, "dataset": new_id(), "table": data.described("table")},
-            )
+        fields, chunks = submission._asdict() | (idempotency._asdict() if idempotency else {}), []
+        if isinstance(data := fields.pop("data"), Staged):
+            fields.update(dataset=new_id(), table=data.described("table"))
+            chunks.append(data.last_chunk)
         else:
-            chunks, fields = [], {**fields, "dataset": data}
-        fields.update(idempotency._asdict() if idempotency else {})
+            fields.update(dataset=data)
         answer = await self._run(
             "submit", *chunks, id=new_id(), owner=owner, kind=kind, request_id=request_id, **fields
         )
-        raise_refusal(answer["verdict"])
         return answer["id"], answer["due"]
 
     async def submitted_with(self, owner: str, key: str) -> tuple[str, str] | None:
         """The id and the fingerprint of the job that an Idempotency-Key made."""
-        stored = await self.link.call("GET", f"autok:idempotency:{owner}:{key}")
+        stored = await self.redis.get(f"autok:idempotency:{owner}:{key}")
         return stored and tuple(stored.decode().split())
 
     async def read(self, owner: str, kind: Kind, job_id: str, *, labels: bool = False) -> Record:
-        wanted = (*_BRIEF, "result", "labels", "labels_chunks") if labels else (*_BRIEF, "result")
-        values = await self.link.call("HMGET", job_key(job_id), *wanted)
+        wanted = (*_SUMMARY, "result", "labels", "labels_chunks") if labels else (*_SUMMARY, "result")
+        values = await self.redis.hmget(job_key(job_id), *wanted)
         if values[0] != kind.encode() or values[1] != owner.encode():
             raise not_found(kind)
         if labels and values.pop():
             values[-1] = await self.load(job_id, "labels")
         return Record(*values)
 
-    async def require_success(self, owner: str, job_id: str) -> None:
-        kind, holder, status = await self.link.call("HMGET", job_key(job_id), "kind", "owner", "status")
-        if kind != b"job" or holder != owner.encode():
-            raise not_found("job")
+    async def require_success(self, owner: str, kind: Kind, job_id: str) -> None:
+        found, holder, status = await self.redis.hmget(job_key(job_id), "kind", "owner", "status")
+        if found != kind.encode() or holder != owner.encode():
+            raise not_found(kind)
         if status != b"succeeded":
-            raise ConflictError(f"the job has no result: its status is {status.decode()}")
+            raise ConflictError(f"the {kind} has no result: its status is {status.decode()}")
 
     async def load(self, job_id: str, name: str) -> bytes:
-        """One of a job's blobs, a chunk at a time so that other requests run between."""
-        key = job_key(job_id)
-        last_chunk, count = await self.link.call("HMGET", key, name, f"{name}_chunks")
-        chunks = [
-            await self.link.call("LINDEX", part_key(key, name), index) for index in range(int(count or 0))
-        ]
-        if last_chunk is None or any(len(chunk or b"") != CHUNK_BYTES for chunk in chunks):
-            raise not_found("job")
-        return b"".join([*chunks, last_chunk])
+        """One of a job's blobs. A thread reads it, so that other requests run meanwhile."""
+        return await asyncio.to_thread(blobs.load, self._settings, job_key(job_id), name)
 
     async def page(
         self, owner: str, kind: Kind, status: Status | None, before: float | None, limit: int
@@ -107,7 +97,13 @@ class Store:
         """Jobs without their results, newest first, and the `before` of the next page."""
         bound = "+inf" if before is None else f"({before!r}"
         found = await self._run(
-            "page", owner=owner, kind=kind, status=status, before=bound, limit=limit + 1, fields=_BRIEF
+            "page",
+            owner=owner,
+            kind=kind,
+            status=status,
+            before=bound,
+            limit=limit + 1,
+            fields=_SUMMARY,
         )
         rows = [(job_id, [value.encode() if value else None for value in values]) for job_id, values in found]
         records = {job_id: Record._make([*values, None, None]) for job_id, values in rows[:limit]}
@@ -127,12 +123,11 @@ class Store:
     async def add_dataset(self, owner: str, table: Staged, read_options: str, preview: str) -> str:
         dataset_id = new_id()
         fields = {"table": table.described("table"), "read_options": read_options, "preview": preview}
-        answer = await self._run("add_dataset", table.last_chunk, dataset=dataset_id, owner=owner, **fields)
-        raise_refusal(answer["verdict"])
+        await self._run("add_dataset", table.last_chunk, dataset=dataset_id, owner=owner, **fields)
         return dataset_id
 
     async def read_dataset(self, owner: str, dataset_id: str) -> Dataset:
-        holder, *values = await self.link.call("HMGET", dataset_key(dataset_id), "owner", *Dataset._fields)
+        holder, *values = await self.redis.hmget(dataset_key(dataset_id), "owner", *Dataset._fields)
         if holder != owner.encode():
             raise not_found("dataset")
         return Dataset(*values)
@@ -146,9 +141,9 @@ class Store:
         answer = await self._run("sweep", error=_WORKER_LOST)
         return answer["due"], answer["lost"]
 
-    async def census(self) -> dict[str, Any]:
+    async def stats(self) -> dict[str, Any]:
         """Counts for readiness and metrics."""
-        return dict(await self._run("census"))
+        return dict(await self._run("stats"))
 
     async def _run(self, script: str, /, *chunks: bytes, **named: Any) -> Any:
-        return await await_script(self.link, self._settings, script, *chunks, **named)
+        return await await_script(self.redis, self._settings, script, *chunks, **named)

@@ -28,20 +28,20 @@ def newest_jobs(service):
 
 
 @contextmanager
-def unreliable_proxy(service, mishaps):
-    """Passes requests on. A mishap is "lose", for an answer that never arrives, or "busy"."""
+def unreliable_proxy(service, faults):
+    """Passes requests on. A fault is "lose", for an answer that never arrives, or "busy"."""
 
     class Handler(BaseHTTPRequestHandler):
         def relay(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            mishap = mishaps.pop(0) if mishaps else None
+            fault = faults.pop(0) if faults else None
             status, content = 429, b""
-            if mishap != "busy":
+            if fault != "busy":
                 answer = service.http.request(
                     self.command, self.path, content=body, headers=self.headers.items()
                 )
                 status, content = answer.status_code, answer.content
-            if mishap != "lose":
+            if fault != "lose":
                 self.send_response(status)
                 self.send_header("Retry-After", "1")
                 self.end_headers()
@@ -131,7 +131,7 @@ def test_lost_answers_start_one_job(service):
     assert [job["spec"]["seed"] for job in newest_jobs(service)].count(8675309) == 1
 
 
-def test_retry_after_is_obeyed(service):
+def test_retry_after_is_control(service):
     with unreliable_proxy(service, ["busy", "busy"]) as url, Client(url) as client:
         start = time.monotonic()
         job = client.submit(POINTS)

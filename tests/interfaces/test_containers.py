@@ -14,7 +14,7 @@ from string import Template
 import pytest
 
 from autok import Client
-from autok_service.launch.part import Part
+from autok_service.launch.process import ManagedProcess
 from autok_service.launch.programs import conda_program
 from autok_service.launch.redis_server import DURABLE_OPTIONS, find_redis
 from tests.support import blobs_csv, free_port
@@ -97,12 +97,12 @@ def test_the_images_commands_run_a_job_without_compiling(services, tmp_path):
             if name == "redis":
                 command += ["--bind", "127.0.0.1", "--port", redis_port, "--dir", str(tmp_path)]
             own = environment | {key: moved(value) for key, value in service.get("environment", {}).items()}
-            part = Part(name, command, own, tmp_path / f"{name}.log")
-            running.callback(part.kill)
-            part.start()
+            process = ManagedProcess(name, command, own, tmp_path / f"{name}.log")
+            running.callback(process.kill)
+            process.start()
             kind, *words = map(moved, service["healthcheck"]["test"])
             check = words[0] if kind == "CMD-SHELL" else shlex.join(words)
-            part.wait_until(
+            process.wait_until(
                 lambda check=check, own=own: (
                     not subprocess.run(check, shell=True, env=own, capture_output=True).returncode
                 ),

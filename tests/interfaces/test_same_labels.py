@@ -1,4 +1,4 @@
-"""Every door gives the same labels for the same file."""
+"""Every interface gives the same labels for the same file."""
 
 import json
 

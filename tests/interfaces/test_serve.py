@@ -57,12 +57,12 @@ def test_ctrl_c_stops_everything_and_the_jobs_survive(tmp_path):
 
 def test_dead_parts_come_back_and_none_outlives_a_kill(tmp_path):
     with serving(tmp_path, free_port()) as (server, client):
-        parts = [child for child in server.children() if child.name() != "sh"]
-        assert len(parts) == 3
+        processes = [child for child in server.children() if child.name() != "sh"]
+        assert len(processes) == 3
         family = server.children(recursive=True)
         job = client.submit(blobs_csv())
-        for part in parts:
-            part.kill()
+        for process in processes:
+            process.kill()
         assert job.wait().k == 3
         assert client.cluster(blobs_csv(k=2)).k == 2
         assert all(map(is_gone, family))

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from autok_service.launch.part import Part
+from autok_service.launch.process import ManagedProcess
 from tests.service import misbehaving_worker
 from tests.support import Stack
 
@@ -24,7 +24,9 @@ def one_slot_stack(tmp_path_factory):
     }
     with Stack(tmp_path_factory.mktemp("one-slot"), workers=0, **settings) as stack:
         command = [sys.executable, "-P", misbehaving_worker.__file__, "1"]
-        stack.parts["worker"] = Part("worker", command, stack.environment, stack.folder / "worker.log")
+        stack.processes["worker"] = ManagedProcess(
+            "worker", command, stack.environment, stack.folder / "worker.log"
+        )
         yield stack
 
 
@@ -33,7 +35,7 @@ def one_slot(one_slot_stack):
     """A ready stack with no jobs, whose worker runs one at a time and can be made to misbehave."""
     stack = one_slot_stack
     for name in ("redis", "api", "worker"):
-        if not stack.parts[name].running:
+        if not stack.processes[name].running:
             stack.start(name)
     stack.wait_until_ready()
     yield stack

@@ -5,7 +5,7 @@ import os
 import sys
 import time
 
-CRASH, MEMORY_ERROR, HOARD, SPIN, HOLD_THE_GIL, RAISE, DAWDLE, DAWDLE_BRIEFLY = range(9001, 9009)
+CRASH, MEMORY_ERROR, LEAK, SPIN, HOLD_THE_GIL, RAISE, ENDLESS, SLOW = range(9001, 9009)
 
 
 def cores_allowed():
@@ -24,16 +24,16 @@ def misbehave(seed, on_progress):
         raise MemoryError
     if seed == RAISE:
         raise KeyError("a private value")
-    hoard = []
-    while seed == HOARD:
-        hoard.append(bytearray(b"x") * 2**24 if len(hoard) < 64 else time.sleep(0.1))
-        on_progress(Progress(stage="hoarding", fraction=0))
+    leaked = []
+    while seed == LEAK:
+        leaked.append(bytearray(b"x") * 2**24 if len(leaked) < 64 else time.sleep(0.1))
+        on_progress(Progress(stage="leaking", fraction=0))
     if seed == HOLD_THE_GIL:
         sum(itertools.repeat(1, 10**11))
     while seed == SPIN:
         time.sleep(0.001)
-    for step in range({DAWDLE: 3000, DAWDLE_BRIEFLY: 30}.get(seed, 0)):
-        on_progress(Progress(stage="dawdling", fraction=0, fe_count=step, k=cores_allowed()))
+    for step in range({ENDLESS: 3000, SLOW: 30}.get(seed, 0)):
+        on_progress(Progress(stage="sleeping", fraction=0, fe_count=step, k=cores_allowed()))
         time.sleep(0.1)
 
 

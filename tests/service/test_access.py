@@ -1,11 +1,17 @@
 """Keys, hosts and other sites."""
 
+import asyncio
+
 import httpx
 import pytest
+from fastapi import Depends, HTTPException
 
 from autok.errors import AutokError
 from autok_jobs.settings import Settings
-from autok_service.api.access import check_bind
+from autok_service.api.app import create_app
+from autok_service.api.backend import Backend
+from autok_service.api.http.access import check_bind
+from autok_service.api.routes import comparisons, datasets, jobs
 from tests.service.calls import CSV, problem, submit
 from tests.support import Stack
 
@@ -20,6 +26,13 @@ def client(stack, key):
     return httpx.Client(
         base_url=stack.url, headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60
     )
+
+
+def call_app(app, method, path, key=None):
+    request = httpx.Request(
+        method, f"http://localhost{path}", headers={"Authorization": f"Bearer {key}"} if key else {}
+    )
+    return asyncio.run(httpx.AsyncClient(transport=httpx.ASGITransport(app)).send(request))
 
 
 def test_only_loopback_is_allowed_without_keys_or_the_flag():
@@ -62,9 +75,30 @@ def test_with_keys_a_valid_one_is_needed(keyed, authorization):
 
 
 def test_pages_and_probes_need_no_key(keyed):
-    for path in ("/", "/docs", "/healthz", "/metrics"):
+    for path in ("/", "/assets/main.js", "/docs", "/healthz", "/metrics"):
         assert keyed.http.get(path).status_code == 200
     assert keyed.http.get("/openapi.json").json()["paths"]["/jobs"]["post"]["security"]
+
+
+@pytest.mark.parametrize("path", ["/new", "/metrics/new", "/docs-new", "/assets/new/private"])
+def test_a_new_route_is_private(redis_url, path):
+    app = create_app(Backend(Settings(redis_url=redis_url, api_keys=["secret"])))
+    app.add_api_route(path, lambda: "reached")
+    problem(call_app(app, "GET", path), 401)
+    assert call_app(app, "GET", path, "secret").json() == "reached"
+
+
+@pytest.mark.parametrize("routes", [jobs, comparisons, datasets])
+def test_every_route_runs_its_dependencies(redis_url, routes):
+    def deny():
+        raise HTTPException(402, "denied by a dependency")
+
+    app = create_app(Backend(Settings(redis_url=redis_url, api_keys=["secret"])))
+    app.include_router(routes.router, prefix="/guarded", dependencies=[Depends(deny)])
+    calls = [(method, route.path) for route in routes.router.routes for method in route.methods]
+    assert len(calls) >= 3
+    for method, path in calls:
+        problem(call_app(app, method, f"/guarded{path.format(id='any')}", "secret"), 402)
 
 
 def test_one_key_never_sees_anothers_things(keyed):

@@ -19,6 +19,12 @@ def npy(rows, seed=0):
     return file.getvalue()
 
 
+def unfinished_form():
+    """With no length and no end, so only a limit applied while it streams gives a 413."""
+    yield b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n'
+    yield from [b"1" * MIB] * 3
+
+
 @pytest.fixture(scope="module")
 def strict(tmp_path_factory):
     limits = {"max_upload_bytes": MIB, "max_rows": 200, "max_columns": 5, "max_json_depth": 6}
@@ -36,10 +42,12 @@ def strict(tmp_path_factory):
         {"content": b"1" * (MIB + 1)},
         {"content": (b"1" * 1024 for _ in range(1025))},
         {"files": {"file": b"1" * (MIB + 1)}},
+        {"content": unfinished_form(), "headers": {"content-type": "multipart/form-data; boundary=x"}},
+        {"files": {"file": CSV, "spec": b" " * (MIB + 1)}},
         {"content": gzip.compress(b"1,2\n" * 10 * MIB)},
         {"json": {"data": [[[[[[[[1]]]]]]]]}},
     ],
-    ids=["rows", "columns", "bytes", "chunked", "multipart", "gzip", "nesting"],
+    ids=["rows", "columns", "bytes", "chunked", "multipart", "chunked multipart", "spec", "gzip", "nesting"],
 )
 def test_input_over_a_limit_is_refused(strict, request_):
     assert "limit" in problem(strict.http.post("/jobs", **request_), 413)["detail"]

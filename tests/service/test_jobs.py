@@ -12,13 +12,15 @@ from autok import pipeline
 from autok.registry import METHODS
 from autok.spec import Spec
 from autok.tables import read_table
-from autok_service.api.schemas import Job
+from autok_service.api.http.schemas import Job
 from tests.service.calls import CSV, HOUR_LONG, WAIT, ended, problem, read, run, submit, wait_until_running
 from tests.support import blobs, blobs_csv
 
 ROWS = [[float(cell) for cell in line.split(",")] for line in CSV.decode().splitlines()[1:]]
 OBJECTS = [{f"x{column}": cell for column, cell in enumerate(row)} for row in ROWS]
 SPEC = {"method": "kmeans", "k_max": 5}
+PART = b'--x\r\nContent-Disposition: form-data; name="%b"\r\n\r\n%b\r\n'
+CUT_SHORT = PART % (b"file", CSV) + PART % (b"spec", b'{"k": 2')
 FORMS = {
     "arrays": {"json": {"data": ROWS, **SPEC}},
     "objects": {"json": {"data": OBJECTS, **SPEC}},
@@ -26,6 +28,8 @@ FORMS = {
     "a JSON file": {"json": OBJECTS, "params": SPEC},
     "multipart": {"files": {"file": CSV}, "data": {"spec": json.dumps(SPEC)}},
     "multipart and a query": {"files": {"file": CSV}, "params": SPEC},
+    "a part with no file name": {"files": {"file": (None, gzip.compress(CSV))}, "params": SPEC},
+    "a spec sent as a file": {"files": {"file": CSV, "spec": json.dumps(SPEC).encode()}},
     "raw": {"content": CSV, "params": SPEC},
     "gzip": {"content": gzip.compress(CSV), "params": SPEC},
 }
@@ -93,6 +97,9 @@ def test_columns_in_a_query_string(http, query):
         ({"content": b"{", "headers": {"content-type": "application/json"}}, {}),
         ({"content": CSV, "headers": {"content-type": "multipart/form-data"}}, {}),
         ({"content": CSV, "headers": {"content-type": "multipart/form-data; boundary=x"}}, {}),
+        ({"content": CUT_SHORT, "headers": {"content-type": "multipart/form-data; boundary=x"}}, {}),
+        ({"files": [("file", CSV), ("file", CSV)]}, {"field": "file"}),
+        ({"files": {"spec": b"{}"}}, {"field": "file"}),
         ({"files": {"table": CSV}}, {"field": "table"}),
         ({"files": {"file": CSV}, "data": {"spec": "[1]"}}, {"field": "spec"}),
         ({"files": {"file": CSV}, "data": {"spec": "k=3"}}, {"field": "spec"}),

@@ -23,7 +23,7 @@ def test_a_thousand_long_polls_share_one_subscription_and_survive_its_loss(one_s
     http, client, api = one_slot.http, redis_of(one_slot), one_slot.process("api")
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2 * POLLS), hard))
-    job_id = submit(http, method="kmeans", seed=seeds.DAWDLE)
+    job_id = submit(http, method="kmeans", seed=seeds.ENDLESS)
     threads, files = api.num_threads(), api.num_fds()
     with ExitStack() as stack:
         address = (http.base_url.host, http.base_url.port)
@@ -69,10 +69,10 @@ def test_logs_are_json_with_ids_and_without_data(service, http):
     ended(http, job_id)
     problem(http.post("/jobs?columns=confidential2", content=file), 422)
     problem(http.get("/jobs/confidential"), 404)
-    for part in ("api", "worker"):
-        lines = [json.loads(line) for line in service.log(part).splitlines()]
+    for process in ("api", "worker"):
+        lines = [json.loads(line) for line in service.log(process).splitlines()]
         assert any((line.get("request_id"), line.get("job_id")) == ("trace-1", job_id) for line in lines)
-        assert "confidential" not in service.log(part)
+        assert "confidential" not in service.log(process)
 
 
 def test_the_workers_health_check(service, redis_url):

@@ -21,8 +21,8 @@ from tests.service.calls import (
 )
 from tests.support import wait_for
 
-SLOW = {"method": "kmeans", "seed": seeds.DAWDLE_BRIEFLY}
-ENDLESS = {"method": "kmeans", "seed": seeds.DAWDLE}
+SLOW = {"method": "kmeans", "seed": seeds.SLOW}
+ENDLESS = {"method": "kmeans", "seed": seeds.ENDLESS}
 
 
 def gone(processes):
@@ -114,7 +114,7 @@ def test_sigterm_hands_a_job_back_without_costing_a_try(one_slot):
         runners(one_slot)[0].kill()
     wait_until_running(http, job_id, 3)
     one_slot.stop("worker")
-    assert one_slot.parts["worker"].process.returncode == 0
+    assert one_slot.processes["worker"].popen.returncode == 0
     assert (read(http, job_id)["status"], metric(http, handed_back)) == ("queued", before + 1)
     problem(http.get("/readyz"), 503)
 
@@ -125,17 +125,17 @@ def test_sigterm_to_every_process_at_once_costs_no_try_either(one_slot):
     worker = one_slot.process("worker")
     for process in (worker, *worker.children(recursive=True)):
         process.send_signal(signal.SIGTERM)
-    one_slot.parts["worker"].process.wait(60)
+    one_slot.processes["worker"].popen.wait(60)
     assert read(one_slot.http, job_id)["status"] == "queued"
     assert redis_of(one_slot).hget(f"autok:job:{job_id}", "losses") is None
 
 
-@pytest.mark.parametrize("part", ["worker", "api"])
-def test_children_die_with_their_parent(one_slot, part):
+@pytest.mark.parametrize("process", ["worker", "api"])
+def test_children_die_with_their_parent(one_slot, process):
     wait_until_running(one_slot.http, submit(one_slot.http, **ENDLESS))
-    children = one_slot.process(part).children(recursive=True)
+    children = one_slot.process(process).children(recursive=True)
     assert len(children) >= 2
-    one_slot.process(part).kill()
+    one_slot.process(process).kill()
     wait_for(lambda: gone(children))
     one_slot.start("api")
 
@@ -145,7 +145,7 @@ def test_children_die_with_their_parent(one_slot, part):
     [
         (seeds.CRASH, "crashed", 3),
         (seeds.MEMORY_ERROR, "out_of_memory", 3),
-        (seeds.HOARD, "out_of_memory", 3),
+        (seeds.LEAK, "out_of_memory", 3),
         (seeds.SPIN, "hung", 3),
         (seeds.RAISE, "internal_error", 1),
     ],

@@ -33,21 +33,21 @@ def test_a_short_job_passes_jobs_that_look_long(one_slot):
 
 def test_a_short_job_passes_jobs_that_only_prove_long(one_slot):
     http = one_slot.http
-    host, guest = (submit(http, method="kmeans", seed=seeds.DAWDLE) for _ in range(2))
-    wait_until_running(http, guest)
+    primary, backfill = (submit(http, method="kmeans", seed=seeds.ENDLESS) for _ in range(2))
+    wait_until_running(http, backfill)
     run(http, method="kmeans")
-    assert [read(http, job_id)["status"] for job_id in (host, guest)] == ["running", "queued"]
-    http.post(f"/jobs/{host}/cancel")
-    wait_until_running(http, guest, attempts=2)
+    assert [read(http, job_id)["status"] for job_id in (primary, backfill)] == ["running", "queued"]
+    http.post(f"/jobs/{primary}/cancel")
+    wait_until_running(http, backfill, attempts=2)
 
 
 def test_a_job_alone_gets_every_core_and_jobs_together_share_them(one_slot):
     def cores_of(job_id):
         return (read(one_slot.http, job_id)["progress"] or {}).get("k")
 
-    first = submit(one_slot.http, method="kmeans", seed=seeds.DAWDLE)
+    first = submit(one_slot.http, method="kmeans", seed=seeds.ENDLESS)
     wait_for(lambda: cores_of(first) == machine_cores())
-    second = submit(one_slot.http, method="kmeans", seed=seeds.DAWDLE)
+    second = submit(one_slot.http, method="kmeans", seed=seeds.ENDLESS)
     wait_for(lambda: cores_of(first) == cores_of(second) == max(1, machine_cores() // 2))
     one_slot.http.delete(f"/jobs/{second}")
     wait_for(lambda: cores_of(first) == machine_cores())

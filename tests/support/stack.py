@@ -7,7 +7,7 @@ import httpx
 import psutil
 
 from autok_service.launch.commands import api_command, worker_command
-from autok_service.launch.part import Part
+from autok_service.launch.process import ManagedProcess
 from autok_service.launch.redis_server import running_redis
 
 READY_SECONDS = 500  # the first worker ever started compiles every kernel
@@ -30,13 +30,13 @@ def status_of(url):
 class Stack:
     """`with Stack(tmp_path, max_rows=10) as stack:` runs a service with AUTOK_MAX_ROWS=10.
 
-    The parts are named "redis", "api", "api2", ..., "worker", "worker2", ... `stack.http` is an
+    The processes are named "redis", "api", "api2", ..., "worker", "worker2", ... `stack.http` is an
     httpx client for the first API.
     """
 
     def __init__(self, folder, *, apis=1, workers=1, concurrency=2, redis_options=(), env=None, **settings):
         self.folder = folder
-        self.parts = {}
+        self.processes = {}
         self._ports = {name: free_port() for name in _names("api", apis)}
         self._workers = _names("worker", workers)
         self._concurrency = concurrency
@@ -50,7 +50,7 @@ class Stack:
         with ExitStack() as cleanup:
             self._redis = cleanup.enter_context(running_redis(self.folder, self._redis_options))
             self.redis_url = self.environment["AUTOK_REDIS_URL"] = self._redis.url
-            self.parts["redis"] = self._redis.part
+            self.processes["redis"] = self._redis.process
             self.http = cleanup.enter_context(httpx.Client(base_url=self.url, timeout=120, trust_env=False))
             cleanup.callback(self.kill_all)
             for name in (*self._workers, *self._ports):
@@ -63,58 +63,62 @@ class Stack:
         self._cleanup.close()
 
     def start(self, name, wait=True):
-        """Start a part, killing it first if it runs. A new name, such as "worker2", adds a worker.
+        """Start a process, killing it first if it runs. A new name, such as "worker2", adds a worker.
 
         With `wait`, Redis and an API answer on return; for workers, see `wait_until_ready`.
         """
-        if name not in self.parts:
+        if name not in self.processes:
             is_api = name in self._ports
             command = (
                 api_command("127.0.0.1", self._ports[name]) if is_api else worker_command(self._concurrency)
             )
-            self.parts[name] = Part(name, command, self.environment, self.folder / f"{name}.log")
-        self.parts[name].start()
+            self.processes[name] = ManagedProcess(
+                name, command, self.environment, self.folder / f"{name}.log"
+            )
+        self.processes[name].start()
         if wait:
             self._wait_until_answering(name)
 
     restart = start
 
     def kill(self, name):
-        """kill -9 the part and its children."""
-        self.parts[name].kill()
+        """kill -9 the process and its children."""
+        self.processes[name].kill()
 
     def kill_all(self):
-        for name in reversed(self.parts):
+        for name in reversed(self.processes):
             self.kill(name)
 
     def stop(self, name):
-        """SIGTERM the part, and wait for it to end."""
-        self.parts[name].stop()
+        """SIGTERM the process, and wait for it to end."""
+        self.processes[name].stop()
 
     def process(self, name):
-        """The part's main process: `.suspend()`, `.resume()`, `.kill()`, `.children()`."""
-        return psutil.Process(self.parts[name].process.pid)
+        """The process's main process: `.suspend()`, `.resume()`, `.kill()`, `.children()`."""
+        return psutil.Process(self.processes[name].popen.pid)
 
     def pool_children(self, name="worker"):
         return [child for child in self.process(name).children() if child.status() != psutil.STATUS_ZOMBIE]
 
     def log(self, name):
-        return self.parts[name].log.read_text()
+        return self.processes[name].log.read_text()
 
     def wait_until_ready(self):
         """Return once every running API answers and, if a worker runs, says that it is ready."""
-        running = [name for name, part in self.parts.items() if part.running]
+        running = [name for name, process in self.processes.items() if process.running]
         for name in running:
             self._wait_until_answering(name)
-        worker = next((self.parts[name] for name in running if name.startswith("worker")), None)
+        worker = next((self.processes[name] for name in running if name.startswith("worker")), None)
         if worker and "api" in running:
             worker.wait_until(lambda: status_of(f"{self.url}/readyz") == 200, READY_SECONDS)
 
     def _wait_until_answering(self, name):
         if name == "redis":
-            self.parts[name].wait_until(self._redis.answers, READY_SECONDS)
+            self.processes[name].wait_until(self._redis.answers, READY_SECONDS)
         elif name in self.urls:
-            self.parts[name].wait_until(lambda: status_of(f"{self.urls[name]}/healthz") == 200, READY_SECONDS)
+            self.processes[name].wait_until(
+                lambda: status_of(f"{self.urls[name]}/healthz") == 200, READY_SECONDS
+            )
 
 
 def _names(kind, count):

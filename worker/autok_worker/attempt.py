@@ -6,9 +6,10 @@ from typing import Any
 from autok_jobs.leases import Claim
 from autok_jobs.logs import log
 from autok_jobs.settings import Settings
-from autok_worker.runner import Ending, Runner, mishap
+from autok_worker.runner import Ending, Runner, retryable
 
 _FROZEN_SECONDS = 20  # with neither progress nor CPU time; a task that computes gets `hung_seconds`
+_LEAST_CPU_SECONDS = 0.1  # less than this is timers firing, not computing
 _LONGEST_TICK_SECONDS = 1  # a longer gap means that this process was stopped too
 
 
@@ -17,7 +18,7 @@ class Attempt:
         self.claim = claim
         self.runner = runner
         self.progress: str | None = None  # until it has been stored
-        self.ending: Ending | None = None  # likewise
+        self.ending: Ending | None = None  # until it has been stored
         self._settings = settings
         self._started = self._examined = time.monotonic()
         self._silent_for = self._idle_for = self._cpu_seconds = 0.0
@@ -34,7 +35,7 @@ class Attempt:
         ids = {"job_id": claim.job_id, "request_id": claim.request_id, "attempt": claim.attempt, **step}
         log(message, **ids, seconds=round(self.seconds, 3), **fields)
 
-    def listen(self) -> None:
+    def receive(self) -> None:
         """Take the runner's next message."""
         message = self.runner.receive()
         self._silent_for = self._idle_for = 0
@@ -43,19 +44,21 @@ class Attempt:
         else:
             self.ending = message
 
-    def examine(self) -> None:
+    def check_health(self) -> None:
         """End a task that hangs or has outgrown its memory."""
         now = time.monotonic()
         passed, self._examined = min(now - self._examined, _LONGEST_TICK_SECONDS), now
         cpu_seconds, memory = self.runner.usage()
         self._silent_for += passed
         self._idle_for += passed
-        if cpu_seconds > self._cpu_seconds + 0.1:
+        if cpu_seconds > self._cpu_seconds + _LEAST_CPU_SECONDS:
             self._idle_for, self._cpu_seconds = 0, cpu_seconds
         most = self._settings.max_job_memory_bytes
         if most and memory > most:
-            self.ending = mishap("out_of_memory", f"it needed more than the {most:,} bytes of memory allowed")
+            self.ending = retryable(
+                "out_of_memory", f"it needed more than the {most:,} bytes of memory allowed"
+            )
         elif self._silent_for > self._settings.hung_seconds or self._idle_for > _FROZEN_SECONDS:
-            self.ending = mishap("hung", f"it made no progress for {self._silent_for:.0f} seconds")
+            self.ending = retryable("hung", f"it made no progress for {self._silent_for:.0f} seconds")
         if self.ending:
             self.runner.kill()

@@ -26,8 +26,10 @@ from autok_jobs.record import new_id
 from autok_jobs.settings import Settings
 from autok_worker.slot import Slot
 
-_PRESENCE_SECONDS = 1
-_RECONNECT_SECONDS = 0.5
+_PRESENCE_SECONDS = 1  # presence.lua counts a worker as gone after a few of these
+_RECONNECT_SECONDS = 0.5  # so that jobs resume within a second of Redis's return
+_REMINDER_SECONDS = 30  # between log lines during an outage
+_CHILD_START_SECONDS = 30  # Celery's 4 s is too short on a busy machine
 
 
 def run_worker(concurrency: int | None = None) -> int:
@@ -39,9 +41,7 @@ def run_worker(concurrency: int | None = None) -> int:
     configure_logging(settings.log_level)
     log("worker is loading its kernels; the first start after installing compiles them")
     warm_up()
-    import_module(
-        "polars"
-    )  # or every runner would; importing is safe before a fork, though running it is not
+    import_module("polars")  # once for all runners; importing it before a fork is safe, running it is not
     gc.freeze()  # so that collections in the children do not copy the pages that they share
 
     app = make_celery(settings)
@@ -66,7 +66,7 @@ def run_worker(concurrency: int | None = None) -> int:
             get_multiprocessing_logger().propagate = True  # or the pool's own log would bypass ours too
 
     app.task(run, name=TASK, lazy=False)
-    app.conf.update(worker_consumer=_PatientConsumer, worker_proc_alive_timeout=30)
+    app.conf.update(worker_consumer=_ReconnectingConsumer, worker_proc_alive_timeout=_CHILD_START_SECONDS)
     app.steps["consumer"].add(_presence(Leases(settings), slots))
     signals.setup_logging.connect(lambda **_: None, weak=False)  # having a receiver keeps our format
     quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}
@@ -75,7 +75,7 @@ def run_worker(concurrency: int | None = None) -> int:
     return int(worker.exitcode or 0)
 
 
-class _PatientConsumer(Consumer):  # type: ignore[misc]
+class _ReconnectingConsumer(Consumer):  # type: ignore[misc]
     """Reconnects at a steady pace. Celery's back-off would idle for up to 30 s after Redis is back."""
 
     def ensure_connected(self, conn: Any) -> Any:
@@ -87,7 +87,7 @@ class _PatientConsumer(Consumer):  # type: ignore[misc]
             state.maybe_shutdown()
             if time.monotonic() >= told:
                 log("worker is waiting for Redis")
-                told = time.monotonic() + 30
+                told = time.monotonic() + _REMINDER_SECONDS
 
         return conn.ensure_connection(on_error, None, **pace)
 
@@ -98,7 +98,7 @@ def _presence(leases: Leases, slots: int) -> type:
 
     def announce(alive: bool) -> None:
         with suppress(*REDIS_AWAY):
-            leases.announce_worker(name, slots, alive=alive)
+            leases.report_presence(name, slots, alive=alive)
 
     class Presence(bootsteps.StartStopStep):  # type: ignore[misc]
         requires = ("celery.worker.consumer.tasks:Tasks",)

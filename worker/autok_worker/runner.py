@@ -19,26 +19,26 @@ from autok.monitor import Progress
 from autok.numeric.parallel import core_allowance, machine_cores
 from autok_jobs.leases import Claim, Outcome
 from autok_jobs.logs import describe_fault, log
-from autok_jobs.priority import give_way
+from autok_jobs.priority import lower_priority
 from autok_jobs.record import Failure, repeated_failure
 from autok_jobs.settings import Settings
 from autok_worker.work import Work
 
-_REPORT_SECONDS = 0.1
+_REPORT_SECONDS = 0.1  # quicker than a slot stores progress, yet cheap beside a search
 
 
-class Mishap(NamedTuple):
-    """An ending that may not recur, so it costs one try."""
+class RetryableFailure(NamedTuple):
+    """A failure that may not recur. It costs the job one try."""
 
     failure: Failure
 
 
-Ending = Outcome | Failure | Mishap
-Message = Ending | str | None  # text is progress, as JSON; None is a sign of life
+Ending = Outcome | Failure | RetryableFailure
+Message = Ending | str | None  # text is progress, as JSON; None is a heartbeat
 
 
-def mishap(code: str, what_happened: str) -> Mishap:
-    return Mishap(repeated_failure(code, what_happened))
+def retryable(code: str, what_happened: str) -> RetryableFailure:
+    return RetryableFailure(repeated_failure(code, what_happened))
 
 
 class Runner:
@@ -46,7 +46,7 @@ class Runner:
 
     def __init__(self, settings: Settings) -> None:
         self.pipe, far_end = Pipe()
-        self._neighbours = RawValue(c_int, 1)
+        self._tasks_on_host = RawValue(c_int, 1)
         self._exit_code: int | None = None
         self._pid = os.fork()
         if self._pid == 0:
@@ -56,12 +56,12 @@ class Runner:
         self._process = psutil.Process(self._pid)
 
     def start(self, claim: Claim) -> None:
-        self.share_cores(claim.neighbours)
+        self.share_cores(claim.tasks_on_host)
         with suppress(OSError):  # if the process has just died, `receive` says so
             self.pipe.send(claim)
 
-    def share_cores(self, neighbours: int) -> None:
-        self._neighbours.value = neighbours
+    def share_cores(self, tasks_on_host: int) -> None:
+        self._tasks_on_host.value = tasks_on_host
 
     def receive(self) -> Message:
         try:
@@ -69,9 +69,9 @@ class Runner:
         except (EOFError, OSError):
             code = self.kill()
             if code == -signal.SIGKILL:
-                return mishap("killed", "its process was killed, as happens when memory runs out")
+                return retryable("killed", "its process was killed, as happens when memory runs out")
             how = f"signal {-code}" if code < 0 else f"exit status {code}"
-            return mishap("crashed", f"its process crashed with {how}")
+            return retryable("crashed", f"its process crashed with {how}")
         return message
 
     def usage(self) -> tuple[float, int]:
@@ -83,7 +83,7 @@ class Runner:
 
     @property
     def usable(self) -> bool:
-        """An idle runner has nothing to say, unless it has died."""
+        """An idle runner's pipe is readable only if the process has died."""
         return self._exit_code is None and not self.pipe.poll()
 
     def kill(self) -> int:
@@ -96,9 +96,9 @@ class Runner:
     def _serve(self, settings: Settings, pipe: Connection) -> NoReturn:
         try:
             _tie_to_parent()
-            give_way()
+            lower_priority()
             work, cores = Work(settings, _Reporter(pipe)), machine_cores()
-            with core_allowance(lambda: max(1, cores // self._neighbours.value)):
+            with core_allowance(lambda: max(1, cores // self._tasks_on_host.value)):
                 while True:
                     pipe.send(_attempt(work, pipe.recv()))
         finally:
@@ -121,7 +121,7 @@ def _attempt(work: Work, claim: Claim) -> Ending:
             {"code": "invalid_input", "title": "The input cannot be used", "detail": str(error), **place}
         )
     except MemoryError:
-        return mishap("out_of_memory", "it ran out of memory")
+        return retryable("out_of_memory", "it ran out of memory")
     except Exception as error:
         log("task raised an exception", logging.ERROR, job_id=claim.job_id, **describe_fault(error))
         detail = f"The job met a fault in autok ({type(error).__name__}). The worker's log says where."
@@ -129,7 +129,7 @@ def _attempt(work: Work, claim: Claim) -> Ending:
 
 
 class _Reporter:
-    """Passes progress on, though not at the pace of a fast search."""
+    """Sends progress to the slot: at each new stage, and otherwise at a limited rate."""
 
     def __init__(self, pipe: Connection) -> None:
         self._pipe = pipe

@@ -1,9 +1,9 @@
 """What a pool child does with a task: hold its lease until it ends, and let short tasks past it.
 
-Nobody knows in advance how long a job takes, so no queue can be kept for short ones. Instead a slot whose
-task proves long takes in one guest: the waiting task that looks shortest. A guest that proves long in turn
-goes back to its place in the queue, at no cost to its tries. A task that lost its worker may be a guest too,
-however long it is, since its place will have gone to another by the time that the loss is known.
+A job's length is not known in advance, so short jobs cannot have a queue of their own. Instead, a slot whose
+primary task proves long backfills: it also runs the waiting task that looks shortest. If that proves long
+too, it returns to its place in the queue at no cost to its tries. A task that lost its worker may be
+backfilled however long it is, since another task has usually taken its slot by the time the loss is known.
 """
 
 import time
@@ -17,14 +17,12 @@ from autok_jobs.queue import Due
 from autok_jobs.record import Failure
 from autok_jobs.settings import Settings
 from autok_worker.attempt import Attempt
-from autok_worker.runner import Mishap, Runner
+from autok_worker.runner import RetryableFailure, Runner
 
-_TICK_SECONDS = 0.25
+_TICK_SECONDS = 0.25  # between lease renewals, which are also when a cancellation is noticed
 _MUCH_SHORTER = 3  # a task must look this many times shorter than another to pass it
-_GUEST_PATIENCE = (
-    15  # a guest loses its work if it yields, so it must first overrun the newcomer by this much
-)
-_MOST_IDLE_BYTES = 2**30
+_PREEMPTION_RATIO = 15  # preempting loses work, so a backfill must first run this many times the other's cost
+_MOST_IDLE_BYTES = 2**30  # a larger runner is ended, to give its memory back
 
 
 class Slot:
@@ -35,11 +33,11 @@ class Slot:
         self._publish = publish
         self._stopping = stopping
         self._leases = Leases(settings)
-        self._attempts: list[Attempt] = []  # the host, then any guest
+        self._attempts: list[Attempt] = []  # the primary task, then any backfill
         self._idle: Runner | None = None
 
     def run(self, task_id: str) -> None:
-        """Returns once the task and any guest are off this slot's hands."""
+        """Returns once the task and any backfill have ended or been handed back."""
         try:
             with suppress(*REDIS_AWAY):  # the sweep will send the message again
                 self._begin(task_id)
@@ -65,11 +63,11 @@ class Slot:
             self._attempts.append(Attempt(claim, runner or Runner(self._settings), self._settings))
 
     def _listen(self, seconds: float) -> None:
-        speakers = {attempt.runner.pipe: attempt for attempt in self._attempts if not attempt.ending}
-        ready = wait(list(speakers), max(0, seconds))
-        for pipe, attempt in speakers.items():
+        running = {attempt.runner.pipe: attempt for attempt in self._attempts if not attempt.ending}
+        ready = wait(list(running), max(0, seconds))
+        for pipe, attempt in running.items():
             if pipe in ready:
-                attempt.listen()
+                attempt.receive()
 
     def _store_endings(self) -> None:
         for attempt in list(self._attempts):
@@ -81,34 +79,36 @@ class Slot:
                 case Failure() as failure:
                     self._leases.fail(attempt.claim, failure)
                     self._drop(attempt, failure.code)
-                case Mishap(failure):
+                case RetryableFailure(failure):
                     self._leases.lose(attempt.claim, failure)
                     self._drop(attempt, failure.code)
 
     def _tick(self) -> None:
         for attempt in list(self._attempts):
-            neighbours = self._leases.renew(attempt.claim, attempt.progress)
+            tasks_on_host = self._leases.renew(attempt.claim, attempt.progress)
             attempt.progress = None
-            if neighbours:
-                attempt.runner.share_cores(neighbours)
-                attempt.examine()
+            if tasks_on_host:
+                attempt.runner.share_cores(tasks_on_host)
+                attempt.check_health()
             else:
                 self._drop(attempt, "withdrawn")  # canceled, deleted, or given to another worker
         if self._attempts:
-            self._seat_a_guest(*self._attempts)
+            self._backfill(*self._attempts)
 
-    def _seat_a_guest(self, host: Attempt, guest: Attempt | None = None) -> None:
+    def _backfill(self, primary: Attempt, backfill: Attempt | None = None) -> None:
         short = self._settings.short_job_seconds
-        under = min(short, max(host.claim.cost, host.seconds) / _MUCH_SHORTER)
-        if guest:
-            under = min(under, max(guest.claim.cost / _MUCH_SHORTER, guest.seconds / _GUEST_PATIENCE))
+        under = min(short, max(primary.claim.cost, primary.seconds) / _MUCH_SHORTER)
+        if backfill:
+            under = min(under, max(backfill.claim.cost / _MUCH_SHORTER, backfill.seconds / _PREEMPTION_RATIO))
         # Runs of comparisons are timed against each other, so they do not share a slot.
-        newcomer = self._leases.next_guest(under, steps=host.claim.kind == "job", interrupted=not guest)
-        if guest and (newcomer or (guest.seconds > short and not guest.claim.interrupted)):
-            self._leases.step_aside(guest.claim, guest.seconds)
-            self._drop(guest, "stepped_aside")
-        if newcomer:
-            self._begin(newcomer)
+        waiting = self._leases.next_backfill(
+            under, steps=primary.claim.kind == "job", interrupted=not backfill
+        )
+        if backfill and (waiting or (backfill.seconds > short and not backfill.claim.interrupted)):
+            self._leases.step_aside(backfill.claim, backfill.seconds)
+            self._drop(backfill, "stepped_aside")
+        if waiting:
+            self._begin(waiting)
 
     def _drop(self, attempt: Attempt, outcome: str) -> None:
         """Keep the runner for the next task only if it ended this one well, and holds little memory."""

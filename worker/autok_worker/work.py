@@ -18,11 +18,12 @@ from autok_jobs.blobs import Staged, stage
 from autok_jobs.datasets import load_table
 from autok_jobs.errors import REDIS_AWAY
 from autok_jobs.leases import Claim, Outcome, finished_runs
+from autok_jobs.record import CHART_DATA_BLOB
 from autok_jobs.settings import Settings
 
 Answer = TypeVar("Answer")
 
-_RETRY_SECONDS = 0.25
+_RETRY_SECONDS = 0.25  # between tries while Redis is away; each failure is cheap
 
 
 class Work:
@@ -44,7 +45,7 @@ class Work:
             "labels": orjson.dumps(labelling.input_labels, option=orjson.OPT_SERIALIZE_NUMPY),
             "distances": np.asarray(labelling.input_distances, "<f8").tobytes(),
             "model": clustering.model.model_dump_json().encode(),
-            "sketch": make_chart_data(labelling).model_dump_json().encode(),
+            CHART_DATA_BLOB: make_chart_data(labelling).model_dump_json().encode(),
         }
         result = clustering.result.model_dump_json(exclude={"labels"}).encode()
         return Outcome(result, {name: self._stage(blob) for name, blob in blobs.items()})
@@ -53,22 +54,22 @@ class Work:
         spec = ComparisonSpec.model_validate_json(claim.spec)
         if claim.step == claim.runs:
             self._compared = {}
-            records = self._patiently(lambda: finished_runs(self._settings, claim.job_id))
+            records = self._with_retries(lambda: finished_runs(self._settings, claim.job_id))
             runs = [Run.model_validate_json(record) for record in records]
             return Outcome(summarize(spec, runs).model_dump_json().encode())
         if claim.dataset_id not in self._compared:
             self._compared = {claim.dataset_id: self._table(claim)}
-        with core_allowance(lambda: 1):  # runs' seconds are compared, so all get the same
+        with core_allowance(lambda: 1):  # the runs' times are compared, so each gets one core
             run = run_once(self._compared[claim.dataset_id], spec, claim.step, self._report)
         return Outcome(run.model_dump_json().encode())
 
     def _table(self, claim: Claim) -> Table:
-        return self._patiently(lambda: load_table(self._settings, claim.dataset_id))
+        return self._with_retries(lambda: load_table(self._settings, claim.dataset_id))
 
     def _stage(self, blob: bytes) -> Staged:
-        return self._patiently(lambda: stage(self._settings, blob, needs_room=False))
+        return self._with_retries(lambda: stage(self._settings, blob, needs_room=False))
 
-    def _patiently(self, action: Callable[[], Answer]) -> Answer:
+    def _with_retries(self, action: Callable[[], Answer]) -> Answer:
         while True:
             try:
                 return action()

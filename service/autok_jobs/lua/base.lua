@@ -1,4 +1,4 @@
--- The arguments, the clock and the keys. This, storage.lua and life_cycle.lua precede every script.
+-- The arguments, the clock and the keys. This, storage.lua and lifecycle.lua precede every script.
 
 local args = cjson.decode(ARGV[1])
 local call = redis.call
@@ -15,8 +15,8 @@ local TOTALS = 'autok:totals' -- the metrics' counters, the bytes reserved, and 
 
 local function job_key(id) return 'autok:job:' .. id end
 local function dataset_key(id) return 'autok:dataset:' .. id end
-local function part_key(record, name) return 'autok:' .. name .. string.sub(record, #'autok:') end
-local function waiting_key(lane) return lane .. ':waiting' end -- tasks, by when they were published
+local function child_key(record, name) return 'autok:' .. name .. string.sub(record, #'autok:') end
+local function waiting_key(queue) return queue .. ':waiting' end -- tasks, by when they were published
 local function costs_key(kind) return 'autok:costs:' .. kind end -- the same tasks, by their estimate
 local function host_key(host) return 'autok:host:' .. host end -- the tasks that run on a host
 

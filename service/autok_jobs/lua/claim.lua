@@ -22,5 +22,5 @@ end
 return cjson.encode({
   id = args.id, attempt = attempt, kind = task.kind, job_id = job_id, request_id = job.request_id,
   spec = job.spec, dataset_id = job.dataset, cost = tonumber(task.cost), interrupted = task.lane == URGENT,
-  neighbours = call('SCARD', host_key(args.host)), step = tonumber(task.index), runs = tonumber(job.runs),
+  tasks_on_host = call('SCARD', host_key(args.host)), step = tonumber(task.index), runs = tonumber(job.runs),
 })

@@ -30,8 +30,8 @@ if task.index == runs then -- a job has neither; a comparison's summary has its 
   set_progress(id, 'done', 1)
   conclude(id, 'succeeded')
 else
-  call('HSET', part_key(key, 'runs'), task.index, ARGV[2])
-  set_progress(id, 'comparing', call('HLEN', part_key(key, 'runs')) / runs)
+  call('HSET', child_key(key, 'runs'), task.index, ARGV[2])
+  set_progress(id, 'comparing', call('HLEN', child_key(key, 'runs')) / runs)
   announce('changed', id)
   drop_step(id, args.id)
   issue_steps(id)

@@ -1,6 +1,6 @@
 -- A worker says that it is taking tasks, or that it is leaving.
 
-local PRESENCE_SECONDS = 4
+local PRESENCE_SECONDS = 4 -- a worker reports every second, so it may miss three
 
 call('ZREMRANGEBYSCORE', WORKERS, '-inf', now)
 if args.alive then

@@ -1,6 +1,7 @@
 -- Blobs, datasets, and the room that is left for them.
 
--- The rest covers Redis's buffers, and results that outgrow what was reserved for them.
+-- The share of Redis's memory that uploads may fill. The rest covers Redis's buffers,
+-- and results that outgrow what was reserved for them.
 local USABLE_SHARE = 0.8
 
 -- Bytes used or promised, and the most that may be. Without maxmemory, Redis gets half its machine,
@@ -32,8 +33,8 @@ local function adopt(record, blob, last_chunk)
   call('HSET', record, blob.name, last_chunk)
   if blob.chunks > 0 then
     call('HSET', record, blob.name .. '_chunks', blob.chunks)
-    call('RENAME', blob.key, part_key(record, blob.name))
-    call('PERSIST', part_key(record, blob.name))
+    call('RENAME', blob.key, child_key(record, blob.name))
+    call('PERSIST', child_key(record, blob.name))
   end
 end
 
@@ -53,7 +54,7 @@ end
 local function drop_if_unused(id)
   local key = dataset_key(id)
   local dataset = fields(key, 'users', 'expires')
-  if dataset.users == '0' and not dataset.expires then call('UNLINK', key, part_key(key, 'table')) end
+  if dataset.users == '0' and not dataset.expires then call('UNLINK', key, child_key(key, 'table')) end
 end
 
 -- From now on the dataset lives only as long as the jobs that use it.

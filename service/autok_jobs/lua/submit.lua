@@ -3,17 +3,17 @@
 local key = job_key(args.id)
 local idempotency = args.key and 'autok:idempotency:' .. args.owner .. ':' .. args.key
 
-local function answer(verdict, id)
+local function answer(refused, id)
   discard(args.table)
-  return cjson.encode({ verdict = verdict, id = id, due = due })
+  return cjson.encode({ refusal = refused, id = id, due = due })
 end
 
-if call('EXISTS', key) == 1 then return answer('ok', args.id) end -- the first reply was lost
+if call('EXISTS', key) == 1 then return answer(nil, args.id) end -- the first reply was lost
 
 local first = idempotency and call('GET', idempotency)
 if first then
   local id, fingerprint = string.match(first, '(%S+) (%S+)')
-  return answer(fingerprint == args.fingerprint and 'ok' or 'key_reused', id)
+  return answer(fingerprint ~= args.fingerprint and 'key_reused' or nil, id)
 end
 
 local refused = refusal(args.reserve + #(ARGV[2] or ''), true)
@@ -48,4 +48,4 @@ if args.runs then
 else
   enqueue(args.id, TASKS)
 end
-return answer('ok', args.id)
+return answer(nil, args.id)

@@ -1,23 +1,18 @@
 """Put the application together."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any
-
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from autok.version import __version__
-from autok_service import web
-from autok_service.api.access import Access
 from autok_service.api.backend import Backend
-from autok_service.api.gate import Gate
-from autok_service.api.metrics import Metrics
-from autok_service.api.openapi import complete
-from autok_service.api.problems import problem_response
+from autok_service.api.http.access import Access
+from autok_service.api.http.middleware import RequestMiddleware
+from autok_service.api.http.openapi import complete
+from autok_service.api.http.problems import problem_response
 from autok_service.api.routes import comparisons, datasets, jobs, operation
+from autok_service.web import routes as web
 
 _DESCRIPTION = """Cluster a table and find the number of clusters.
 
@@ -26,28 +21,21 @@ _DESCRIPTION = """Cluster a table and find the number of clusters.
 
 
 def create_app(backend: Backend) -> FastAPI:
-    metrics = Metrics()
-
-    @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
-        async with backend.running():
-            yield {"backend": backend, "metrics": metrics}
-
     app = FastAPI(
         title="autok",
         version=__version__,
         description=_DESCRIPTION,
-        lifespan=lifespan,
+        lifespan=backend.lifespan,
         redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False},  # spans would hold users' queries
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _answer_error, RequestValidationError: _answer_error},
     )
-    app.add_middleware(Gate, access=Access(backend.settings), durations=metrics.requests)
-    for routes in (jobs, comparisons, datasets, operation):
+    app.add_middleware(RequestMiddleware, access=Access(backend.settings), durations=backend.metrics.requests)
+    for routes in (jobs, comparisons, datasets, operation, web):
         app.include_router(routes.router)
-    app.include_router(web.router, include_in_schema=False)
     complete(app.openapi(), keys=bool(backend.settings.api_keys))
     return app
 

@@ -1,4 +1,4 @@
-"""The parts that the routes use, and the work that goes on between requests."""
+"""The state that the routes share, and the background tasks that run between requests."""
 
 import asyncio
 import logging
@@ -11,72 +11,64 @@ from redis import RedisError
 from starlette.requests import Request
 
 from autok.errors import LimitError
-from autok.limits import Limits
 from autok_jobs.announcements import Announcements
 from autok_jobs.logs import describe_fault, log
 from autok_jobs.queue import Due, make_celery, publish
 from autok_jobs.settings import Settings
 from autok_jobs.store import Store
-from autok_service.api.helpers import Helpers
-from autok_service.api.rehearsal import rehearse, rehearse_helper
-from autok_service.api.unpacking import Errand
-from autok_service.api.uploads import SMALL_BYTES, Upload
+from autok_service.api.compute.pool import POOL_SIZE, ProcessPool
+from autok_service.api.compute.warmup import warm_up_api, warm_up_pool
+from autok_service.api.http.metrics import Metrics
+from autok_service.api.ingest.uploads import SMALL_BYTES, Upload
 
 Answer = TypeVar("Answer")
 
-_SWEEP_SECONDS = 0.5
-_BRIEF_LIMITS = {"max_upload_bytes": 8 * SMALL_BYTES, "max_rows": 50_000, "max_columns": 500}
+_SWEEP_SECONDS = 0.5  # adds little to a lease, and is well under the gap that sweep.lua takes for an outage
+_THREADS = POOL_SIZE + 4  # one waits on each pool process; more than a few others only contend for the GIL
+# A small upload may be compressed. Past these limits, reading it in a thread would delay other requests.
+_THREAD_LIMITS = {"max_upload_bytes": 8 * SMALL_BYTES, "max_rows": 50_000, "max_columns": 500}
 
 
 class Backend:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.store = Store(settings)
-        self.announcements = Announcements(self.store.link)
-        self.helpers = Helpers()
-        self.rehearsed = False
+        self.announcements = Announcements(self.store.redis)
+        self.pool = ProcessPool()
+        self.metrics = Metrics()
+        self.warm = False
         self._celery = make_celery(settings)
         self._publisher = ThreadPoolExecutor(1)  # one thread keeps the messages in order
-        self._threads = ThreadPoolExecutor(4)
-        self._limits = Limits(**settings.model_dump(include=set(Limits.model_fields)))
-        tighter = {name: min(most, getattr(settings, name)) for name, most in _BRIEF_LIMITS.items()}
-        self._brief_limits = self._limits.model_copy(update=tighter)
+        tighter = {name: min(most, getattr(settings, name)) for name, most in _THREAD_LIMITS.items()}
+        self._thread_settings = settings.model_copy(update=tighter)
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        chores = [
-            asyncio.create_task(chore)
-            for chore in (self.announcements.listen(), self._sweep(), self._rehearse())
-        ]
+    async def lifespan(self, _: object) -> AsyncIterator[dict[str, Any]]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+        tasks = list(map(asyncio.create_task, (self.announcements.listen(), self._sweep(), self._warm_up())))
         try:
-            yield
+            yield {"backend": self}
         finally:
-            for chore in chores:
-                chore.cancel()
-            await asyncio.gather(*chores, return_exceptions=True)
-            self.helpers.close()
-            await self.store.link.close()
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            self.pool.close()
+            await self.store.redis.aclose(close_connection_pool=True)
 
     def publish(self, due: Due) -> "asyncio.Future[None]":
         """Need not be awaited: a job is accepted once written, and the sweep makes up for a lost message."""
         return asyncio.wrap_future(self._publisher.submit(publish, self._celery, due))
 
-    def errand(self, request: Request, upload: Upload, *, brief: bool) -> Errand:
-        limits = self._brief_limits if brief else self._limits
-        return Errand(self.settings, request.scope["owner"], upload.wrapping, limits, brief)
-
     async def process(
-        self, work: Callable[..., Answer], request: Request, upload: Upload, *more: Any
+        self, work: Callable[..., Answer], upload: Upload, *more: Any, inline: bool = False
     ) -> Answer:
-        """`work(file, errand, *more)`, in a thread if the upload is small even unpacked, else in a helper."""
-        if upload.content.size <= SMALL_BYTES:
-            errand = self.errand(request, upload, brief=True)
-            with suppress(LimitError):
-                return await asyncio.wrap_future(
-                    self._threads.submit(work, upload.content.file, errand, *more)
-                )
-        errand = self.errand(request, upload, brief=False)
-        return await self.helpers.run(work, errand, *more, file=upload.content.move_to_disk())
+        """`work(file, context, *more)`: in the pool if the upload is large, else in a thread or `inline`."""
+        if upload.size <= SMALL_BYTES:
+            context = upload.context._replace(settings=self._thread_settings, in_api_process=True)
+            arguments = upload.file, context, *more
+            with suppress(LimitError):  # the pool tries again, under the real limits
+                return work(*arguments) if inline else await asyncio.to_thread(work, *arguments)
+        return await self.pool.run(work, upload.context, *more, file=upload.file)
 
     async def _sweep(self) -> None:
         away = False
@@ -95,13 +87,13 @@ class Backend:
                     await self.publish(due)
             await asyncio.sleep(_SWEEP_SECONDS)
 
-    async def _rehearse(self) -> None:
+    async def _warm_up(self) -> None:
         try:
-            await asyncio.wrap_future(self._threads.submit(rehearse))
-            await self.helpers.run(rehearse_helper)
+            await asyncio.to_thread(warm_up_api)
+            await self.pool.run(warm_up_pool)
         except Exception as error:
-            log("the rehearsal failed; first requests may be slow", logging.ERROR, **describe_fault(error))
-        self.rehearsed = True
+            log("the warm-up failed; first requests may be slow", logging.ERROR, **describe_fault(error))
+        self.warm = True
 
 
 def backend_of(request: Request) -> Backend:

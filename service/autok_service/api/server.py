@@ -9,11 +9,11 @@ import uvicorn
 
 from autok_jobs.logs import configure_logging, log
 from autok_jobs.settings import Settings
-from autok_service.api.access import check_bind
 from autok_service.api.app import create_app
 from autok_service.api.backend import Backend
+from autok_service.api.http.access import check_bind
 
-_MOST_OPEN_FILES = 65536
+_MOST_OPEN_FILES = 65536  # far more long polls than one process should hold
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 
 

@@ -34,22 +34,17 @@ def _cluster_here(source: Path | bytes, spec: Spec, arguments: Namespace) -> Res
     table = read_table(source, spec)
     with compile_notice(), progress_bar() as on_progress:
         clustering = pipeline.cluster(table, spec, on_progress)
+        labelling = clustering.labelling
         if arguments.model:
             write(arguments.model, [clustering.model.model_dump_json().encode()])
         if arguments.output:
-            labelling, format = clustering.labelling, row_format(arguments.output)
-            write(
-                arguments.output,
-                export_rows(table, labelling.input_labels, labelling.input_distances, format),
-            )
+            columns = labelling.input_labels, labelling.input_distances
+            write(arguments.output, export_rows(table, *columns, row_format(arguments.output)))
         if arguments.report:
             from autok.profile.chart_data import make_chart_data
             from autok.report.html import render_report
 
-            write(
-                arguments.report,
-                [render_report(clustering.result, make_chart_data(clustering.labelling)).encode()],
-            )
+            write(arguments.report, [render_report(clustering.result, make_chart_data(labelling)).encode()])
     return clustering.result
 
 

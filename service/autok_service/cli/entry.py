@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("there is not enough memory for this table", FAILED)
     finally:
-        gc.freeze()  # spares the exit a walk over everything that numba made
+        gc.freeze()  # or the exit would spend time collecting numba's many objects
     return 0
 
 

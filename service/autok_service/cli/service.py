@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from autok_service.launch.commands import worker_command
 from autok_service.launch.folders import default_data_folder
-from autok_service.launch.part import LARGE_PAGES, NEUTRAL_FOLDER
+from autok_service.launch.process import LARGE_PAGES, NEUTRAL_FOLDER
 from autok_service.launch.serving import check_address, serve_until_stopped
 
 
@@ -21,7 +21,7 @@ def api(arguments: Namespace) -> None:
 
     from autok_service.api.server import run_api
 
-    os.environ.update({**LARGE_PAGES, **os.environ})  # for the helpers, which read large uploads
+    os.environ.update({**LARGE_PAGES, **os.environ})  # for the process pool, which reads large uploads
     run_api(arguments.host, arguments.port, arguments.allow_open_access)
 
 

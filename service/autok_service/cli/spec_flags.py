@@ -13,7 +13,7 @@ _SECTIONS = ("what to cluster, and how", "reading the file", "for some methods o
 
 
 def add_spec_flags(parser: ArgumentParser, model: type[BaseModel]) -> None:
-    """Values stay text: the model converts and checks them, with the messages that every door gives."""
+    """Values stay text: the model converts and checks them, with the messages that every interface gives."""
     general, reading, by_method = map(parser.add_argument_group, _SECTIONS)
     methods_first = sorted(model.model_fields.items(), key=lambda item: not item[0].startswith("method"))
     for name, field in methods_first:

@@ -10,7 +10,7 @@ from autok.profile.wording import counted, percent
 from autok.result import Result
 from autok_service.cli.terminal import aligned
 
-_MOST_CLUSTERS, _MOST_COLUMNS, _MOST_NOTES = 20, 12, 12
+_MOST_CLUSTERS, _MOST_COLUMNS, _MOST_NOTES = 20, 12, 12  # about one screen; --json has the rest
 
 
 def result_lines(result: Result) -> list[str]:

@@ -14,10 +14,10 @@ _REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 def printable(text: str) -> str:
     """`text` with the characters that a terminal would obey spelled out, as in `\\x1b`."""
-    return "".join(ascii(character)[1:-1] if _is_obeyed(character) else character for character in text)
+    return "".join(ascii(character)[1:-1] if _is_control(character) else character for character in text)
 
 
-def _is_obeyed(character: str) -> bool:
+def _is_control(character: str) -> bool:
     return (
         unicodedata.category(character) in _UNSAFE_CATEGORIES
         or unicodedata.bidirectional(character) in _REORDERING

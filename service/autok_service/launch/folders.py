@@ -19,10 +19,10 @@ def default_data_folder() -> Path:
 
 
 @contextmanager
-def locked(folder: Path, patience: float, refusal: str) -> Iterator[int]:
+def locked(folder: Path, timeout: float, refusal: str) -> Iterator[int]:
     """Hold `folder` alone, and yield the lock's descriptor: a child that inherits it holds the lock too."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     with (folder / "autok.lock").open("a") as file:
         while True:
             try:

@@ -8,13 +8,16 @@ from pathlib import Path
 from autok.errors import AutokError
 from autok_service.launch.folders import cache_folder, locked
 
+_INSTALL_SECONDS = 600  # for another process to finish its download on a slow network
+
 
 def conda_program(package: str) -> Path:
     """The executable that has the package's name, installed on first use."""
     home = cache_folder() / package
     prefix, finished = home / "prefix", home / "installed"
     program = prefix / "bin" / package
-    with locked(home, patience=600, refusal=f"another process is still installing {package} into {home}"):
+    refusal = f"another process is still installing {package} into {home}"
+    with locked(home, _INSTALL_SECONDS, refusal):
         if not (finished.exists() and program.exists()):
             print(f"Installing {package} from conda-forge into {home} (once).", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)

@@ -1,17 +1,19 @@
 """Find or install a real Redis, and run it durably on a private Unix socket."""
 
 import shutil
-import socket
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
+from redis import RedisError
+
 from autok.errors import AutokError
+from autok_jobs.connections import blocking_client
 from autok_service.launch.folders import locked
-from autok_service.launch.part import Part
+from autok_service.launch.process import ManagedProcess
 from autok_service.launch.programs import conda_program
 
 DURABLE_OPTIONS = (
@@ -21,15 +23,16 @@ DURABLE_OPTIONS = (
     *("--maxmemory-policy", "noeviction"),
     *("--aof-use-rdb-preamble", "no"),  # with a preamble, one server version refuses another's file
 )
-_LONGEST_SOCKET_PATH = 100
-_LOADING_SECONDS = 600
+_LONGEST_SOCKET_PATH = 100  # the system allows 104 bytes on macOS and 108 on Linux
+_LOADING_SECONDS = 600  # replaying a log of many gigabytes takes minutes
+_LOCK_SECONDS = 2  # a server that was just killed may still hold the lock
 
 
 @dataclass(frozen=True)
 class RedisServer:
     """A Redis process and its address."""
 
-    part: Part
+    process: ManagedProcess
     socket_path: Path
 
     @property
@@ -38,18 +41,13 @@ class RedisServer:
 
     def start(self) -> None:
         """Start or restart the server, and return once it has loaded its data."""
-        self.part.start()
-        self.part.wait_until(self.answers, _LOADING_SECONDS)
+        self.process.start()
+        self.process.wait_until(self.answers, _LOADING_SECONDS)
 
     def answers(self) -> bool:
-        with socket.socket(socket.AF_UNIX) as connection:
-            connection.settimeout(5)
-            try:
-                connection.connect(str(self.socket_path))
-                connection.sendall(b"PING\r\n")
-                return connection.recv(16).startswith(b"+PONG")
-            except OSError:
-                return False
+        with suppress(RedisError):
+            return bool(blocking_client(self.url).ping())
+        return False
 
 
 def find_redis() -> Path:
@@ -68,15 +66,15 @@ def running_redis(data_folder: Path, options: Sequence[str] = ()) -> Iterator[Re
     folder = data_folder.absolute() / "redis"
     refusal = f"another autok is using the data folder {data_folder}; stop it, or pass another --data-dir"
     with ExitStack() as cleanup:
-        lock = cleanup.enter_context(locked(folder, patience=2, refusal=refusal))
+        lock = cleanup.enter_context(locked(folder, timeout=_LOCK_SECONDS, refusal=refusal))
         socket_path = folder / "redis.sock"
         if len(str(socket_path)) > _LONGEST_SOCKET_PATH or quote(str(socket_path)) != str(socket_path):
             private = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="autok-", dir="/tmp"))
             socket_path = Path(private) / "redis.sock"
         address = ("--port", "0", "--unixsocket", str(socket_path), "--unixsocketperm", "700")
         command = (str(find_redis()), *address, "--dir", str(folder), *DURABLE_OPTIONS, *options)
-        part = Part("Redis", command, log=folder / "redis.log", inherited_descriptors=(lock,))
-        cleanup.callback(part.stop)
-        server = RedisServer(part, socket_path)
+        process = ManagedProcess("Redis", command, log=folder / "redis.log", inherited_descriptors=(lock,))
+        cleanup.callback(process.stop)
+        server = RedisServer(process, socket_path)
         server.start()
         yield server

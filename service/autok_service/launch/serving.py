@@ -7,20 +7,22 @@ import socket
 import sys
 import time
 from contextlib import ExitStack, suppress
-from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from typing import Any
+
+import httpx
 
 from autok.errors import AutokError
 from autok_jobs.settings import Settings
-from autok_service.api.access import check_bind
+from autok_service.api.http.access import check_bind
 from autok_service.launch.commands import api_command, worker_command
-from autok_service.launch.part import Part
+from autok_service.launch.process import ManagedProcess
 from autok_service.launch.redis_server import running_redis
-from autok_service.launch.supervisor import Supervisor
 
 _LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
-_USUAL_START_SECONDS = 8
+_USUAL_START_SECONDS = 8  # a start that takes longer is probably compiling, so the user is told
+_POLL_SECONDS = 0.2  # soon enough for a person, and nearly free
+_API_START_SECONDS = 300  # only a broken start takes this long
 
 
 def check_address(host: str, port: int, allow_open_access: bool) -> None:
@@ -42,53 +44,46 @@ def serve_until_stopped(
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as running:
-        parts, environment = [], {}
+        processes, environment = [], {}
         if os.environ.get("AUTOK_REDIS_URL"):
             _say("Jobs are kept in the Redis at AUTOK_REDIS_URL.")
         else:
             redis = running.enter_context(running_redis(data_folder))
-            parts.append(redis.part)
+            processes.append(redis.process)
             environment["AUTOK_REDIS_URL"] = redis.url
             _say(f"Jobs are kept in {data_folder}")
-        worker = Part("The worker", worker_command(workers), environment)
-        api = Part("The API", api_command(host, port, allow_open_access), environment)
-        for part in (worker, api):
-            running.callback(part.stop)
-            part.start()
+        worker = ManagedProcess("The worker", worker_command(workers), environment)
+        api = ManagedProcess("The API", api_command(host, port, allow_open_access), environment)
+        for process in (worker, api):
+            running.callback(process.stop)
+            process.start()
         running.callback(_say, "Stopping.")
 
         local_host = _LOOPBACK_FOR.get(host, host)
-        api.wait_until(lambda: _readiness(local_host, port) is not None, seconds=300)
-        _supervise(Supervisor([*parts, worker, api]), local_host, port)
+        url = f"http://[{local_host}]:{port}" if ":" in local_host else f"http://{local_host}:{port}"
+        api.wait_until(lambda: _readiness(url) is not None, _API_START_SECONDS)
+        _supervise([*processes, worker, api], url)
 
 
-def _supervise(supervisor: Supervisor, host: str, port: int) -> None:
-    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    explain_at = time.monotonic() + _USUAL_START_SECONDS
-    while _readiness(host, port) != HTTPStatus.OK:
-        if time.monotonic() > explain_at:
-            _say(
-                f"{url} is up, and waiting for a worker and Redis. The first start compiles for this machine."
-            )
-            explain_at = float("inf")
-        supervisor.restart_ended_parts()
-        time.sleep(0.2)
-    _say(f"autok is ready at {url} (Ctrl-C stops it)")
+def _supervise(processes: list[ManagedProcess], url: str) -> None:
+    explain_at, ready = time.monotonic() + _USUAL_START_SECONDS, False
     while True:
-        supervisor.restart_ended_parts()
-        time.sleep(0.1)
+        if not ready and (ready := _readiness(url) == httpx.codes.OK):
+            _say(f"autok is ready at {url} (Ctrl-C stops it)")
+        if not ready and time.monotonic() > explain_at:
+            _say(f"{url} is up, and waits for a worker and Redis. The first start compiles for this machine.")
+            explain_at = float("inf")
+        for process in processes:
+            process.restart_if_ended()
+        time.sleep(_POLL_SECONDS)
 
 
-def _readiness(host: str, port: int) -> int | None:
+def _readiness(url: str) -> int | None:
     """The status of /readyz, or None while nothing answers."""
-    connection = HTTPConnection(host, port, timeout=5)
-    try:
-        connection.request("GET", "/readyz", headers={"Host": "localhost"})
-        return connection.getresponse().status
-    except (OSError, HTTPException):
-        return None
-    finally:
-        connection.close()
+    with suppress(httpx.TransportError):
+        options: dict[str, Any] = {"trust_env": False, "verify": False}  # plain HTTP needs no certificates
+        return httpx.get(f"{url}/readyz", headers={"Host": "localhost"}, **options).status_code
+    return None
 
 
 def _say(message: str) -> None:

@@ -4,23 +4,24 @@ from fastapi import APIRouter, Request
 from starlette.responses import HTMLResponse, Response
 
 from autok.comparison import ComparisonSpec
-from autok_service.api import products
 from autok_service.api.backend import backend_of
-from autok_service.api.intake import take_comparison
-from autok_service.api.problems import documented
-from autok_service.api.routes.life_cycle import Collection, add_life_cycle, report_response, succeeded
-from autok_service.api.schemas import ComparisonJob, ComparisonPage
+from autok_service.api.compute import results
+from autok_service.api.http.problems import documented
+from autok_service.api.http.responses import report_response
+from autok_service.api.http.schemas import ComparisonJob, ComparisonPage
+from autok_service.api.ingest.submissions import prepare_comparison
+from autok_service.api.routes.lifecycle import Collection, add_lifecycle
 
 _EXAMPLE = {"methods": ["tlbo", "kmeans"], "runs": 3}
 
 router = APIRouter(prefix="/comparisons", tags=["comparisons"])
-add_life_cycle(
-    router, Collection("comparison", take_comparison, ComparisonSpec, _EXAMPLE, ComparisonJob, ComparisonPage)
-)
+_KIND = Collection("comparison", prepare_comparison, ComparisonSpec, _EXAMPLE, ComparisonJob, ComparisonPage)
+add_lifecycle(router, _KIND)
 
 
 @router.get("/{id}/report", response_class=HTMLResponse, responses=documented(409))
 async def get_comparison_report(request: Request, id: str) -> Response:
     """One self-contained HTML page."""
-    record = await succeeded(request, "comparison", id)
-    return report_response(await backend_of(request).helpers.run(products.comparison_report, record.result))
+    backend = backend_of(request)
+    await backend.store.require_success(request.scope["owner"], "comparison", id)
+    return report_response(await backend.pool.run(results.comparison_report, backend.settings, id))

@@ -4,12 +4,12 @@ from fastapi import APIRouter, Request
 from starlette.responses import Response
 
 from autok.read_options import ReadOptions
-from autok_service.api import openapi, schemas
 from autok_service.api.backend import backend_of
-from autok_service.api.intake import preview_stored, take_dataset
-from autok_service.api.problems import documented
-from autok_service.api.uploads import SMALL_BYTES, declared_size, receive
-from autok_service.api.views import JsonBytes, dataset_json
+from autok_service.api.http import openapi, schemas
+from autok_service.api.http.problems import documented
+from autok_service.api.http.responses import JsonBytes, dataset_json
+from autok_service.api.ingest.submissions import prepare_dataset, preview_stored
+from autok_service.api.ingest.uploads import SMALL_BYTES, declared_size, receive
 
 router = APIRouter(prefix="/datasets", tags=["datasets"])
 
@@ -26,8 +26,8 @@ async def upload_dataset(request: Request) -> Response:
     backend = backend_of(request)
     if declared_size(request, backend.settings) > SMALL_BYTES:
         await backend.store.check_room(queues=False)
-    with await receive(request, backend.settings) as upload:
-        dataset = await backend.process(take_dataset, request, upload)
+    async with receive(request, backend.settings) as upload:
+        dataset = await backend.process(prepare_dataset, upload)
     dataset_id = await backend.store.add_dataset(request.scope["owner"], *dataset)
     return JsonBytes(await _described(request, dataset_id), 201, {"Location": f"/datasets/{dataset_id}"})
 
@@ -48,5 +48,5 @@ async def delete_dataset(request: Request, id: str) -> Response:
 async def _described(request: Request, dataset_id: str) -> bytes:
     backend = backend_of(request)
     dataset = await backend.store.read_dataset(request.scope["owner"], dataset_id)
-    preview = dataset.preview or await backend.helpers.run(preview_stored, backend.settings, dataset_id)
+    preview = dataset.preview or await backend.pool.run(preview_stored, backend.settings, dataset_id)
     return dataset_json(dataset_id, dataset, preview)

@@ -11,20 +11,20 @@ from starlette.responses import HTMLResponse, Response, StreamingResponse
 from autok.read_options import ReadOptions
 from autok.spec import Spec
 from autok.tables import EXPORT_MEDIA_TYPES, ExportFormat
-from autok_service.api import openapi, products, schemas
 from autok_service.api.backend import backend_of
-from autok_service.api.intake import take_job
-from autok_service.api.problems import documented
-from autok_service.api.routes.direct import DirectRoute
-from autok_service.api.routes.life_cycle import Collection, add_life_cycle, report_response, succeeded
-from autok_service.api.uploads import Upload, receive
-from autok_service.api.views import JsonBytes
+from autok_service.api.compute import results
+from autok_service.api.http import openapi, schemas
+from autok_service.api.http.problems import documented
+from autok_service.api.http.responses import JsonBytes, report_response
+from autok_service.api.ingest.submissions import prepare_job
+from autok_service.api.ingest.uploads import Upload, receive
+from autok_service.api.routes.lifecycle import Collection, add_lifecycle
 
-_TRIFLING_UPLOAD_BYTES = 2**11
-_TRIFLING_MODEL_BYTES = 2**21
+_INLINE_BYTES = 2**11  # a few rows, which take less time to label than to hand to a thread
+_DOWNLOAD_CHUNK_BYTES = 2**20  # each read is a trip to a thread
 
-router = APIRouter(prefix="/jobs", tags=["jobs"], route_class=DirectRoute)
-add_life_cycle(router, Collection("job", take_job, Spec, {"k_max": 4}, schemas.Job, schemas.JobPage))
+router = APIRouter(prefix="/jobs", tags=["jobs"])
+add_lifecycle(router, Collection("job", prepare_job, Spec, {"k_max": 4}, schemas.Job, schemas.JobPage))
 
 
 @router.post(
@@ -36,12 +36,10 @@ add_life_cycle(router, Collection("job", take_job, Spec, {"k_max": 4}, schemas.J
 async def predict(request: Request, id: str) -> Response:
     """Label new rows at once, without the queue. Columns may come in any order."""
     backend = backend_of(request)
-    await backend.store.require_success(request.scope["owner"], id)
-    with await receive(request, backend.settings) as upload:
-        if _is_trifling(upload, id):
-            errand = backend.errand(request, upload, brief=False)
-            return JsonBytes(products.predict(upload.content.file, errand, id))
-        return JsonBytes(await backend.process(products.predict, request, upload, id))
+    await backend.store.require_success(request.scope["owner"], "job", id)
+    async with receive(request, backend.settings) as upload:
+        inline = results.models.has_small(id) and _is_a_few_rows(upload)
+        return JsonBytes(await backend.process(results.predict, upload, id, inline=inline))
 
 
 @router.get(
@@ -54,10 +52,11 @@ async def predict(request: Request, id: str) -> Response:
 )
 async def get_rows(request: Request, id: str, format: ExportFormat = "csv") -> Response:
     """The table as it was sent, with each row's cluster and distance."""
-    backend, dataset_id = backend_of(request), (await succeeded(request, "job", id)).dataset.decode()
+    backend = backend_of(request)
+    await backend.store.require_success(request.scope["owner"], "job", id)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     try:
-        await backend.helpers.run(products.write_rows, backend.settings, id, dataset_id, format, file=file)
+        await backend.pool.run(results.write_rows, backend.settings, id, format, file=file)
     except BaseException:
         file.close()
         raise
@@ -75,34 +74,28 @@ async def get_rows(request: Request, id: str, format: ExportFormat = "csv") -> R
 async def get_model(request: Request, id: str) -> Response:
     """The fitted model as versioned plain data, which `autok.Model.load` and `autok predict` read."""
     store = backend_of(request).store
-    await store.require_success(request.scope["owner"], id)
+    await store.require_success(request.scope["owner"], "job", id)
     return JsonBytes(await store.load(id, "model"))
 
 
 @router.get("/{id}/report", response_class=HTMLResponse, responses=documented(409))
 async def get_report(request: Request, id: str) -> Response:
     """One self-contained HTML page."""
-    backend, record = backend_of(request), await succeeded(request, "job", id)
-    sketch = await backend.store.load(id, "sketch")
-    return report_response(await backend.helpers.run(products.job_report, record.result, sketch))
+    backend = backend_of(request)
+    await backend.store.require_success(request.scope["owner"], "job", id)
+    return report_response(await backend.pool.run(results.job_report, backend.settings, id))
 
 
-def _is_trifling(upload: Upload, job_id: str) -> bool:
-    """A few rows of JSON for a small, loaded model take less time than handing them to a thread."""
-    file, model_bytes = upload.content.file, products.models.size(job_id)
-    return (
-        upload.wrapping.form == "json"
-        and upload.content.size <= _TRIFLING_UPLOAD_BYTES
-        and model_bytes is not None
-        and model_bytes <= _TRIFLING_MODEL_BYTES
-        and isinstance(file, io.BytesIO)
-        and file.getvalue().startswith(b"{")
-        and b"dataset_id" not in file.getvalue()
-    )
+def _is_a_few_rows(upload: Upload) -> bool:
+    if upload.context.media_type != "application/json" or upload.size > _INLINE_BYTES:
+        return False
+    upload.file.seek(0)
+    content = upload.file.read()
+    return content.startswith(b"{") and b"dataset_id" not in content
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:
     with file:
         file.seek(0)
-        while chunk := file.read(2**20):
+        while chunk := file.read(_DOWNLOAD_CHUNK_BYTES):
             yield chunk

@@ -6,8 +6,8 @@ from redis import RedisError
 from starlette.responses import PlainTextResponse, Response
 
 from autok_service.api.backend import backend_of
-from autok_service.api.problems import NotReadyError, documented
-from autok_service.api.schemas import Health, Readiness
+from autok_service.api.http.problems import NotReadyError, documented
+from autok_service.api.http.schemas import Health, Readiness
 
 router = APIRouter(tags=["operation"])
 
@@ -22,19 +22,19 @@ async def health() -> Health:
 async def readiness(request: Request) -> Readiness:
     """Redis answers, and a worker with every kernel compiled is taking jobs."""
     backend = backend_of(request)
-    census = await backend.store.census()
-    if not census["workers"]:
+    stats = await backend.store.stats()
+    if not stats["workers"]:
         raise NotReadyError("no worker is taking jobs; a new one compiles its kernels first")
-    if not backend.rehearsed:
+    if not backend.warm:
         raise NotReadyError("the API is loading its kernels")
-    return Readiness(status="ok", workers=census["workers"], slots=census["slots"])
+    return Readiness(status="ok", workers=stats["workers"], slots=stats["slots"])
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
 async def metrics(request: Request) -> Response:
     """In Prometheus's text format."""
     try:
-        census = await backend_of(request).store.census()
+        stats = await backend_of(request).store.stats()
     except RedisError:
-        census = None
-    return Response(request.state.metrics.render(census), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+        stats = None
+    return Response(backend_of(request).metrics.render(stats), media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -14,44 +14,44 @@ from redis import RedisError
 
 from autok.errors import AutokError
 from autok_jobs.logs import configure_logging, describe_fault, log
-from autok_jobs.priority import give_way
-from autok_service.api.rehearsal import rehearse_helper
+from autok_jobs.priority import lower_priority
+from autok_service.api.compute.warmup import warm_up_pool
 
 Answer = TypeVar("Answer")
 
-_MOST_HELPERS = 3
+POOL_SIZE = 3  # each may hold a table of the largest size in memory
 
 
-class Helpers:
-    """Started as they are needed, and kept."""
+class ProcessPool:
+    """Unlike `ProcessPoolExecutor`, it passes open files, and a process that dies fails only its own call."""
 
     def __init__(self) -> None:
-        self._idle: list[_Helper] = []
-        self._turns = asyncio.Semaphore(_MOST_HELPERS)
+        self._idle: list[_Child] = []
+        self._slots = asyncio.Semaphore(POOL_SIZE)
 
     async def run(
         self, function: Callable[..., Answer], *arguments: Any, file: IO[bytes] | None = None
     ) -> Answer:
         """`function(*arguments)` in another process. Given an open `file`, it gets that first."""
-        async with self._turns:
-            self._idle = [helper for helper in self._idle if helper.process.is_alive()]
-            helper = self._idle.pop() if self._idle else _Helper()
+        async with self._slots:
+            self._idle = [child for child in self._idle if child.process.is_alive()]
+            child = self._idle.pop() if self._idle else _Child()
             try:
-                answer: Answer | Exception = await asyncio.to_thread(helper.call, function, arguments, file)
+                answer: Answer | Exception = await asyncio.to_thread(child.call, function, arguments, file)
             except BaseException:
-                helper.process.kill()
+                child.process.kill()
                 raise
-            self._idle.append(helper)
+            self._idle.append(child)
         if isinstance(answer, Exception):
             raise answer
         return answer
 
     def close(self) -> None:
-        for helper in self._idle:
-            helper.process.kill()
+        for child in self._idle:
+            child.process.kill()
 
 
-class _Helper:
+class _Child:
     def __init__(self) -> None:
         self._pipe, far_end = multiprocessing.Pipe()
         # Spawned, because a fork of a process that has run polars hangs.
@@ -65,12 +65,13 @@ class _Helper:
         try:
             self._pipe.send((function, arguments, file is not None))
             if file is not None:
+                descriptor = file.fileno()  # this moves a spooled file to disk
                 file.flush()
-                send_handle(self._pipe, file.fileno(), self.process.pid)
+                send_handle(self._pipe, descriptor, self.process.pid)
             return self._pipe.recv()
         except (EOFError, OSError):
             self.process.join()
-            log("a helper process died", logging.ERROR, exit_code=self.process.exitcode)
+            log("a pool process died", logging.ERROR, exit_code=self.process.exitcode)
             raise MemoryError from None  # the system killed it, or an allocator gave up
 
 
@@ -81,8 +82,8 @@ def _serve(pipe: Connection) -> None:
     try:
         while True:
             function, arguments, has_file = pipe.recv()
-            if function is not rehearse_helper:  # readiness waits on that, however busy the machine
-                give_way()
+            if function is not warm_up_pool:  # a busy machine must not hold up readiness
+                lower_priority()
             if has_file:
                 with os.fdopen(recv_handle(pipe), "r+b") as file:
                     answer = _answer(function, file, *arguments)
@@ -100,5 +101,5 @@ def _answer(function: Callable[..., Any], *arguments: Any) -> Any:
     except (AutokError, RedisError, MemoryError) as error:
         return error
     except Exception as error:
-        log("a helper raised an exception", logging.ERROR, **describe_fault(error))
+        log("a pool process raised an exception", logging.ERROR, **describe_fault(error))
         return RuntimeError()

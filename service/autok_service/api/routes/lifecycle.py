@@ -1,51 +1,48 @@
 """The routes that jobs and comparisons share: submit, read, list, follow, cancel and delete."""
 
+import asyncio
 import hashlib
 from collections.abc import Callable
 from typing import IO, Annotated, Any, NamedTuple
 
-from fastapi import APIRouter, Query, Request
-from pydantic import BaseModel, TypeAdapter, ValidationError
-from starlette.responses import HTMLResponse, Response, StreamingResponse
+from fastapi import APIRouter, Header, Query, Request
+from pydantic import BaseModel
+from starlette.responses import Response, StreamingResponse
 
-from autok.errors import InputError
-from autok.report.stylesheet import CONTENT_SECURITY_POLICY
-from autok_jobs.errors import ConflictError, KeyReusedError
-from autok_jobs.record import Kind, Record, Status
+from autok_jobs.errors import refusal
+from autok_jobs.record import Kind, Status
 from autok_jobs.store import Idempotency, Submission
-from autok_service.api import openapi, waiting
 from autok_service.api.backend import backend_of
-from autok_service.api.problems import documented
-from autok_service.api.unpacking import Errand
-from autok_service.api.uploads import SMALL_BYTES, declared_size, receive
-from autok_service.api.views import JsonBytes, job_json, page_json
+from autok_service.api.http import openapi
+from autok_service.api.http.problems import documented
+from autok_service.api.http.responses import JsonBytes, job_json, page_json
+from autok_service.api.ingest.uploads import SMALL_BYTES, UploadContext, declared_size, receive
+from autok_service.api.routes import waiting
 
-_BOOLEAN = TypeAdapter(bool)
+_PREFER = f"`wait=N` answers once the job ends, or after N seconds (at most {waiting.MOST_WAIT_SECONDS})."
+_IDEMPOTENCY_KEY = "A repeat returns the first job. The same key with another request is a 422."
+Prefer = Annotated[str, Header(alias="Prefer", description=_PREFER, examples=["wait=30"])]
+IdempotencyKey = Annotated[str, Header(alias="Idempotency-Key", description=_IDEMPOTENCY_KEY)]
+Labels = Annotated[bool, Query(description="False leaves a job's labels out.")]
 
 
 class Collection(NamedTuple):
     kind: Kind
-    take: Callable[[IO[bytes], Errand], Submission]
+    prepare: Callable[[IO[bytes], UploadContext], Submission]
     spec: type[BaseModel]
     example: dict[str, Any]
     item: type[BaseModel]
     page: type[BaseModel]
 
 
-def add_life_cycle(router: APIRouter, collection: Collection) -> None:
+def add_lifecycle(router: APIRouter, collection: Collection) -> None:
     kind = collection.kind
-    shaping = [openapi.PREFER, *[openapi.LABELS] * (kind == "job")]
 
-    @router.get(
-        "/{id}", name=f"get_{kind}", response_model=collection.item, openapi_extra={"parameters": shaping}
-    )
-    async def get(request: Request, id: str) -> Response:
+    @router.get("/{id}", name=f"get_{kind}", response_model=collection.item)
+    async def get(request: Request, id: str, labels: Labels = True, prefer: Prefer = "") -> Response:
         """Its status and progress, and its result once it has succeeded."""
-        backend, owner, labels = backend_of(request), request.scope["owner"], _wants_labels(request)
-        if seconds := waiting.wait_seconds(request.headers.get("prefer")):
-            record = await waiting.read_when_ended(backend, owner, kind, id, seconds, labels=labels)
-        else:
-            record = await backend.store.read(owner, kind, id, labels=labels)
+        backend, owner = backend_of(request), request.scope["owner"]
+        record = await waiting.read_when_ended(backend, owner, kind, id, prefer, labels)
         return JsonBytes(job_json(id, record))
 
     located = {"model": collection.item, "headers": {"Location": {"schema": {"type": "string"}}}}
@@ -59,15 +56,15 @@ def add_life_cycle(router: APIRouter, collection: Collection) -> None:
             202: {**located, "description": "It is stored, and will run."},
             **documented(404, 413, 422, 429, 507),
         },
-        openapi_extra=openapi.takes_a_table(
-            collection.spec, collection.example, *shaping, openapi.IDEMPOTENCY_KEY
-        ),
+        openapi_extra=openapi.takes_a_table(collection.spec, collection.example),
     )
-    async def submit(request: Request) -> Response:
+    async def submit(
+        request: Request, labels: Labels = True, prefer: Prefer = "", key: IdempotencyKey = ""
+    ) -> Response:
         """Send a table, or name a stored one. What can be known to fail is refused here."""
-        labels = _wants_labels(request)
-        request.scope["job_id"] = job_id = await _accept(request, collection)
-        record = await _accepted_record(request, kind, job_id, labels)
+        backend, owner = backend_of(request), request.scope["owner"]
+        request.scope["job_id"] = job_id = await _accept(request, collection, key)
+        record = await waiting.read_when_ended(backend, owner, kind, job_id, prefer, labels)
         location = {"Location": f"{router.prefix}/{job_id}"}
         return JsonBytes(job_json(job_id, record), 200 if record.ended else 202, location)
 
@@ -112,50 +109,22 @@ def add_life_cycle(router: APIRouter, collection: Collection) -> None:
         return Response(status_code=204)
 
 
-async def succeeded(request: Request, kind: Kind, job_id: str) -> Record:
-    record = await backend_of(request).store.read(request.scope["owner"], kind, job_id)
-    if not record.result:
-        raise ConflictError(f"the {kind} has no result: its status is {record.status.decode()}")
-    return record
-
-
-def report_response(page: str) -> Response:
-    return HTMLResponse(page, headers={"Content-Security-Policy": CONTENT_SECURITY_POLICY})
-
-
-def _wants_labels(request: Request) -> bool:
-    """Read by hand, like Prefer: declared parameters would cost a fifth of the hottest route's time."""
-    try:
-        return not request.scope["query_string"] or _BOOLEAN.validate_python(
-            request.query_params.get("labels", True)
-        )
-    except ValidationError:
-        raise InputError("labels: it must be true or false", field="labels") from None
-
-
-async def _accept(request: Request, collection: Collection) -> str:
-    backend, owner = backend_of(request), request.scope["owner"]
-    size, offered = declared_size(request, backend.settings), request.headers.get("idempotency-key")
-    key = offered and hashlib.sha256(offered.encode()).hexdigest()
+async def _accept(request: Request, collection: Collection, idempotency_key: str) -> str:
+    backend, owner, idempotency = backend_of(request), request.scope["owner"], None
+    key = idempotency_key and hashlib.sha256(idempotency_key.encode()).hexdigest()
     first = await backend.store.submitted_with(owner, key) if key else None
-    if size > SMALL_BYTES and not first:
+    if declared_size(request, backend.settings) > SMALL_BYTES and not first:
         await backend.store.check_room(queues=True)
-    with await receive(request, backend.settings, digest=bool(key)) as upload:
-        idempotency = Idempotency(key, upload.fingerprint(collection.kind)) if key else None
+    async with receive(request, backend.settings) as upload:
+        if key:
+            idempotency = Idempotency(key, await asyncio.to_thread(upload.fingerprint, collection.kind))
         if first and idempotency:
             if first[1] != idempotency.fingerprint:
-                raise KeyReusedError
+                raise refusal("key_reused")
             return first[0]
-        submission = await backend.process(collection.take, request, upload)
+        submission = await backend.process(collection.prepare, upload)
     job_id, due = await backend.store.submit(
         owner, collection.kind, submission, request.scope["request_id"], idempotency
     )
     backend.publish(due)
     return job_id
-
-
-async def _accepted_record(request: Request, kind: Kind, job_id: str, labels: bool) -> Record:
-    seconds = waiting.wait_seconds(request.headers.get("prefer"))
-    return await waiting.read_when_ended(
-        backend_of(request), request.scope["owner"], kind, job_id, seconds, labels=labels
-    )

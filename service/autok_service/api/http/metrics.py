@@ -28,7 +28,7 @@ _RETRY_CAUSES = ("worker_lost", "killed", "crashed", "out_of_memory", "hung", "h
 
 class Metrics(Collector):
     def __init__(self) -> None:
-        self._census: dict[str, Any] | None = None
+        self._stats: dict[str, Any] | None = None
         self._registry = CollectorRegistry()
         self._registry.register(self)
         self.requests = Histogram(
@@ -39,18 +39,18 @@ class Metrics(Collector):
             registry=self._registry,
         )
 
-    def render(self, census: dict[str, Any] | None) -> bytes:
-        """`census` is None while Redis is away."""
-        self._census = census
+    def render(self, stats: dict[str, Any] | None) -> bytes:
+        """`stats` is None while Redis is away."""
+        self._stats = stats
         return generate_latest(self._registry)
 
     def collect(self) -> Iterator[Metric]:
-        yield GaugeMetricFamily("autok_redis_up", "Whether Redis answers.", int(self._census is not None))
-        if self._census is None:
+        yield GaugeMetricFamily("autok_redis_up", "Whether Redis answers.", int(self._stats is not None))
+        if self._stats is None:
             return
-        totals, bounds = self._census["totals"], [*map(str, self._census["bounds"]), "+Inf"]
+        totals, bounds = self._stats["totals"], [*map(str, self._stats["bounds"]), "+Inf"]
         for source, (name, meaning) in _GAUGES.items():
-            yield GaugeMetricFamily(f"autok_{name}", meaning, self._census[source])
+            yield GaugeMetricFamily(f"autok_{name}", meaning, self._stats[source])
         for source, (name, meaning) in _HISTOGRAMS.items():
             counts = accumulate(totals.get(f"{source}:{bound}", 0) for bound in bounds)
             buckets = list(zip(bounds, counts, strict=True))

@@ -11,8 +11,8 @@ from autok.spec import Spec
 from autok.tables import preview, read_table, table_from_bytes, table_to_bytes
 
 
-def rehearse() -> None:
-    """Reading, checking and predicting. The API never searches, so it leaves those kernels alone."""
+def warm_up_api() -> None:
+    """Only the kernels that read, check and predict: the API never fits."""
     table = table_from_bytes(table_to_bytes(read_table(b"a,b,c\n1.5,2,x\n2.5,1,y\n0.5,7,x\n")))
     preview(table)
     pipeline.check(table, Spec())
@@ -23,7 +23,7 @@ def rehearse() -> None:
     distances_to_means(points, Prototypes(points=points, clusters=clusters).assign(points), points)
 
 
-def rehearse_helper() -> None:
-    """A helper draws reports too."""
-    rehearse()
+def warm_up_pool() -> None:
+    """A pool process draws reports too."""
+    warm_up_api()
     import_module("autok.report.html")

@@ -4,9 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from autok_service.api.gate import PRIVATE_PATHS
-from autok_service.api.problems import Problem, documented
-from autok_service.api.waiting import MOST_WAIT_SECONDS
+from autok_service.api.http.access import PUBLIC_PATHS
+from autok_service.api.http.problems import Problem, documented
 
 Document = dict[str, Any]
 
@@ -29,23 +28,7 @@ _SOURCES = {
 }
 
 
-def parameter(name: str, place: str, description: str, **schema: Any) -> Document:
-    return {"name": name, "in": place, "description": description, "schema": {"type": "string", **schema}}
-
-
-PREFER = parameter(
-    "Prefer",
-    "header",
-    f"`wait=N` answers as soon as the job ends, or after N seconds (at most {MOST_WAIT_SECONDS}).",
-    examples=["wait=30"],
-)
-IDEMPOTENCY_KEY = parameter(
-    "Idempotency-Key", "header", "A repeat returns the first job. The same key with another request is a 422."
-)
-LABELS = parameter("labels", "query", "False leaves the labels out.", type="boolean", default=True)
-
-
-def takes_a_table(model: type[BaseModel], example: Document, *parameters: Document) -> Document:
+def takes_a_table(model: type[BaseModel], example: Document) -> Document:
     """The three ways to send a table with `model`'s fields."""
     fields = model.model_json_schema()["properties"]
     spec = {"type": "object", "properties": fields, "additionalProperties": False}
@@ -72,7 +55,7 @@ def takes_a_table(model: type[BaseModel], example: Document, *parameters: Docume
     )
     return {
         "requestBody": {"required": True, "description": description, "content": content},
-        "parameters": [*parameters, *(_query_parameter(name, schema) for name, schema in fields.items())],
+        "parameters": [_query_parameter(name, schema) for name, schema in fields.items()],
     }
 
 
@@ -89,7 +72,7 @@ def complete(document: Document, *, keys: bool) -> None:
     if keys:
         document["components"]["securitySchemes"] = {"apiKey": {"type": "http", "scheme": "bearer"}}
     for path, operations in document["paths"].items():
-        private = path.startswith(PRIVATE_PATHS)
+        private = not PUBLIC_PATHS.fullmatch(path)
         for operation in operations.values():
             statuses = [503] * private + ([401] * private if keys else [403])
             statuses += [404] * ("{" in path) + [422] * ("422" in operation["responses"])

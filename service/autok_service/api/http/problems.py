@@ -14,10 +14,10 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
 from autok.errors import AutokError, InputError, LimitError
-from autok_jobs.errors import ConflictError, KeyReusedError, NotFoundError, QueueFullError, StorageFullError
+from autok_jobs import errors
 from autok_jobs.logs import describe_fault, log
 from autok_jobs.record import Failure
-from autok_service.api.access import ForbiddenError, UnauthorizedError
+from autok_service.api.http.access import ForbiddenError, UnauthorizedError
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -37,14 +37,14 @@ class NotReadyError(AutokError):
 _KINDS: Mapping[type[Exception], tuple[int, str]] = {  # the first that matches
     UnauthorizedError: (401, "unauthorized"),
     ForbiddenError: (403, "forbidden"),
-    NotFoundError: (404, "not_found"),
-    ConflictError: (409, "conflict"),
+    errors.NotFoundError: (404, "not_found"),
+    errors.ConflictError: (409, "conflict"),
     LimitError: (413, "too_large"),
     InputError: (422, "invalid_input"),
-    KeyReusedError: (422, "idempotency_key_reused"),
-    QueueFullError: (429, "queue_full"),
+    errors.KeyReusedError: (422, "idempotency_key_reused"),
+    errors.QueueFullError: (429, "queue_full"),
     NotReadyError: (503, "not_ready"),
-    StorageFullError: (507, "storage_full"),
+    errors.StorageFullError: (507, "storage_full"),
 }
 _HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
@@ -66,7 +66,7 @@ _MEANINGS = {
 
 
 def problem_response(error: Exception, request_id: str) -> Response:
-    error = _in_our_terms(error)
+    error = _translated(error)
     headers: Mapping[str, str] = {}
     if kind := next((kind for kind in _KINDS if isinstance(error, kind)), None):
         (status, code), detail = _KINDS[kind], str(error)
@@ -87,15 +87,15 @@ def problem_response(error: Exception, request_id: str) -> Response:
     return Response(body, status, {**_HEADERS.get(status, {}), **headers}, MEDIA_TYPE)
 
 
-def _in_our_terms(error: Exception) -> Exception:
+def _translated(error: Exception) -> Exception:
     match error:
         case RequestValidationError():
             first = error.errors()[0]
             return InputError(f"{first['loc'][1]}: {first['msg']}", field=str(first["loc"][1]))
         case OutOfMemoryError():
-            return StorageFullError()
+            return errors.refusal("storage_full")
         case OSError(errno=errno.ENOSPC):
-            return StorageFullError("the service's temporary folder is full")
+            return errors.StorageFullError("the service's temporary folder is full")
         case MemoryError():
             return LimitError("this needs more memory than the service has")
         case ClientDisconnect():

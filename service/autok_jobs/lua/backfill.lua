@@ -1,8 +1,8 @@
--- The waiting task that should start out of turn, if any: the shortest under `args.under` seconds, or else,
+-- The waiting task to backfill (start out of turn), if any: the shortest under `args.under` seconds, or else,
 -- with `args.interrupted`, one that had been running when its worker went.
 
 local SETTLE_SECONDS = 0.2 -- a free worker would have taken the task by then
-local LOOK_AT = 20
+local LOOK_AT = 20 -- bounds the script's time, however long the queue is
 
 local function first_settled(key, most, is_wanted)
   for _, id in ipairs(call('ZRANGEBYSCORE', key, '-inf', most, 'LIMIT', 0, LOOK_AT)) do

@@ -10,7 +10,9 @@ from functools import lru_cache
 from autok.errors import AutokError
 from autok_jobs.settings import Settings
 
-_EVERYONE = "open"
+# Every other path is private, so a new route needs a key until it is listed here.
+PUBLIC_PATHS = re.compile(r"/(|assets/[^/]+|docs|openapi\.json|healthz|readyz|metrics)")
+_EVERYONE = "open"  # the owner of every job while there are no keys
 _PORT = re.compile(r":\d*$")
 
 
@@ -40,14 +42,14 @@ def check_bind(host: str, settings: Settings, allow_open_access: bool) -> None:
 
 
 class Access:
-    """With keys, the key is the guard. Without, only browsers need keeping out: they obey any page."""
+    """Checks the API key. With no keys set, refuses what a page on another site could make a browser send."""
 
     def __init__(self, settings: Settings) -> None:
         self._digests = [_digest(key.encode()) for key in settings.api_keys]
         self._hosts = {_host_name(host) for host in settings.allowed_hosts}
 
     def admit(self, headers: Mapping[bytes, bytes], *, private: bool) -> str:
-        """The owner that a request acts as. A `private` path leads to jobs or data."""
+        """The owner that a request acts as."""
         if not self._digests:
             self._refuse_other_sites(headers, private)
         return self._owner(headers.get(b"authorization", b"")) if self._digests and private else _EVERYONE

@@ -1,4 +1,4 @@
-"""From an upload to its options and its table. This blocks, so it runs in a thread or a helper."""
+"""From an upload to its options and its table. This blocks, so it runs in a thread or the process pool."""
 
 import re
 from collections.abc import Callable
@@ -10,8 +10,7 @@ from autok.read_options import DETECT, ReadOptions
 from autok.spec import Options
 from autok.tables import Table, as_table, parse_json, read_table
 from autok_jobs.datasets import describe_stored, load_table
-from autok_jobs.settings import Settings
-from autok_service.api.uploads import Wrapping
+from autok_service.api.ingest.uploads import UploadContext
 
 Fields = TypeVar("Fields", bound=ReadOptions)
 
@@ -21,52 +20,42 @@ _FOR_FILES = ("sheet", "delimiter", "encoding")
 _OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
 
 
-class Errand(NamedTuple):
-    """All that work on an upload needs, beside its content."""
-
-    settings: Settings
-    owner: str
-    wrapping: Wrapping
-    limits: Limits
-    brief: bool  # in the API's own process, so anything large must raise LimitError instead
-
-
-class Unpacked(NamedTuple, Generic[Fields]):
+class ParsedUpload(NamedTuple, Generic[Fields]):
     options: Fields
     table: Table
     dataset_id: str | None = None
 
 
-def unpack(
+def parse_upload(
     file: IO[bytes],
-    errand: Errand,
+    context: UploadContext,
     parse: Callable[[dict[str, Any]], Fields],
     read: Callable[[bytes, ReadOptions, Limits], Table] = read_table,
-) -> Unpacked[Fields]:
+) -> ParsedUpload[Fields]:
     file.seek(0)
     content = file.read()
-    if not errand.brief:
+    if not context.in_api_process:
         file.truncate(0)  # freeing a large file takes long enough to stall the event loop that closes it
-    envelope = _envelope(content, errand)
+    envelope = _envelope(content, context)
     if envelope is None:
-        options = parse(_with_query(_spec_part(errand), errand.wrapping))
+        options = parse(_with_query(_spec_part(context), context.query))
         if not content:
             raise InputError(
                 "the upload is empty: send a file, or JSON with data or dataset_id", field="data"
             )
-        return Unpacked(options, read(content, options, errand.limits))
+        return ParsedUpload(options, read(content, options, context.settings))
     data, dataset_id = (envelope.pop(source, None) for source in _SOURCES)
-    options = parse(_with_query(envelope, errand.wrapping))
+    options = parse(_with_query(envelope, context.query))
     if (data is None) == (dataset_id is None):
         raise InputError("data: give either data, as a list of rows, or dataset_id", field="data")
     if data is not None:
         for name in _FOR_FILES:
             if getattr(options, name) is not None:
                 raise InputError(f"{name}: it applies to a file, not to rows in JSON", field=name)
-        return Unpacked(options, as_table(data, errand.limits).with_decimal(options.decimal))
+        return ParsedUpload(options, as_table(data, context.settings).with_decimal(options.decimal))
     if not isinstance(dataset_id, str):
         raise InputError("dataset_id: it must be a string", field="dataset_id")
-    return Unpacked(options, _stored_table(errand, dataset_id, options), dataset_id)
+    return ParsedUpload(options, _stored_table(context, dataset_id, options), dataset_id)
 
 
 def parse_read_options(fields: dict[str, Any]) -> ReadOptions:
@@ -78,24 +67,23 @@ def parse_read_options(fields: dict[str, Any]) -> ReadOptions:
     return Options.parse(fields) if fields else DETECT
 
 
-def _envelope(content: bytes, errand: Errand) -> dict[str, Any] | None:
+def _envelope(content: bytes, context: UploadContext) -> dict[str, Any] | None:
     """The JSON form's object. Other JSON, such as a list of rows, is a file."""
-    if errand.wrapping.form == "file" or not (opening := _OBJECT.match(content)):
+    if context.media_type not in ("application/json", "") or not (opening := _OBJECT.match(content)):
         return None
     content = content[opening.end() - 1 :] if opening[1] else content
-    declared = errand.wrapping.form == "json"
     try:
-        envelope: dict[str, Any] = parse_json(content, errand.limits)
+        envelope: dict[str, Any] = parse_json(content, context.settings)
     except InputError:
-        if declared:
+        if context.media_type:
             raise
-        return None  # JSON Lines, for one
-    return envelope if declared or not envelope.keys().isdisjoint(_SOURCES) else None
+        return None  # it may be JSON Lines
+    return envelope if context.media_type or not envelope.keys().isdisjoint(_SOURCES) else None
 
 
-def _spec_part(errand: Errand) -> dict[str, Any]:
+def _spec_part(context: UploadContext) -> dict[str, Any]:
     try:
-        fields = parse_json(errand.wrapping.spec.strip() or b"{}", errand.limits)
+        fields = parse_json(context.spec.strip() or b"{}", context.settings)
     except LimitError:
         raise
     except InputError as invalid:
@@ -105,25 +93,25 @@ def _spec_part(errand: Errand) -> dict[str, Any]:
     return fields
 
 
-def _with_query(fields: dict[str, Any], wrapping: Wrapping) -> dict[str, Any]:
+def _with_query(fields: dict[str, Any], query: list[tuple[str, str]]) -> dict[str, Any]:
     queried: dict[str, Any] = {}
-    for name, value in wrapping.query:
+    for name, value in query:
         if name in fields or (name in queried and name not in _LISTS):
             raise InputError(f"{name}: it is given twice", field=name)
         if name in _LISTS:
             queried.setdefault(name, []).append(value)
-        elif name != "labels":  # which shapes the answer, and is no part of the spec
+        else:
             queried[name] = value
     return fields | queried
 
 
-def _stored_table(errand: Errand, dataset_id: str, options: ReadOptions) -> Table:
-    read_with, large = describe_stored(errand.settings, errand.owner, dataset_id)
+def _stored_table(context: UploadContext, dataset_id: str, options: ReadOptions) -> Table:
+    read_with, large = describe_stored(context.settings, context.owner, dataset_id)
     for name in ReadOptions.model_fields:
         if getattr(options, name) not in (None, getattr(read_with, name)):
             raise InputError(
                 f"{name}: the dataset is already read; upload it again to change this", field=name
             )
-    if large and errand.brief:
+    if large and context.in_api_process:
         raise LimitError("the dataset is too large to load in the API's process")
-    return load_table(errand.settings, dataset_id)
+    return load_table(context.settings, dataset_id)

@@ -1,4 +1,4 @@
-"""The shapes of the answers. They document the API; `views` writes the answers themselves."""
+"""The shapes of the answers. They document the API; `responses` writes the answers themselves."""
 
 from datetime import datetime
 

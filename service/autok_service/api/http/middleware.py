@@ -1,4 +1,4 @@
-"""The one middleware: admit a request, name it, answer its errors, and log it."""
+"""The one middleware: check a request's access, give it an id, answer its errors, and log it."""
 
 import re
 import secrets
@@ -9,10 +9,9 @@ from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from autok_jobs.logs import log
-from autok_service.api.access import Access
-from autok_service.api.problems import problem_response
+from autok_service.api.http.access import PUBLIC_PATHS, Access
+from autok_service.api.http.problems import problem_response
 
-PRIVATE_PATHS = ("/jobs", "/datasets", "/comparisons")
 _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 _JOB_PATH = re.compile(r"/(?:jobs|comparisons)/([0-9a-f]{32})")
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
@@ -21,8 +20,8 @@ _ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-re
 _PRIVATE = [*_ALWAYS, (b"cache-control", b"no-store"), (b"x-frame-options", b"SAMEORIGIN")]
 
 
-class Gate:
-    """Plain ASGI, since Starlette's friendlier kind would cost more than most requests."""
+class RequestMiddleware:
+    """Plain ASGI, since `BaseHTTPMiddleware` would cost more than most requests do."""
 
     def __init__(self, app: ASGIApp, access: Access, durations: Histogram) -> None:
         self._app = app
@@ -36,10 +35,10 @@ class Gate:
         started, status, headers = time.perf_counter(), 0, dict(scope["headers"])
         offered = headers.get(b"x-request-id", b"")
         request_id = offered.decode() if _REQUEST_ID.fullmatch(offered) else secrets.token_hex(8)
-        private = scope["path"].startswith(PRIVATE_PATHS)
+        private = not PUBLIC_PATHS.fullmatch(scope["path"])
         added = [(b"x-request-id", request_id.encode()), *(_PRIVATE if private else _ALWAYS)]
 
-        async def send_marked(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
@@ -48,11 +47,11 @@ class Gate:
 
         try:
             scope.update(request_id=request_id, owner=self._access.admit(headers, private=private))
-            await self._app(scope, receive, send_marked)
+            await self._app(scope, receive, send_with_headers)
         except Exception as error:
             if status:
                 raise  # half an answer is out; the server must cut the connection
-            await problem_response(error, request_id)(scope, receive, send_marked)
+            await problem_response(error, request_id)(scope, receive, send_with_headers)
         finally:
             self._record(scope, request_id, status, time.perf_counter() - started)
 

@@ -5,31 +5,32 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
+from fastapi.sse import KEEPALIVE_COMMENT, format_sse_event
 from redis import RedisError
 
 from autok_jobs.announcements import wait_for
 from autok_jobs.errors import NotFoundError
 from autok_jobs.record import Kind, Record
 from autok_service.api.backend import Backend
-from autok_service.api.views import job_json
+from autok_service.api.http.responses import job_json
 
-MOST_WAIT_SECONDS = 600
+MOST_WAIT_SECONDS = 600  # gives proxies a read timeout to be set by
 _WAIT = re.compile(r'(?:^|[,;])\s*wait\s*=\s*"?(\d+(?:\.\d+)?)', re.IGNORECASE | re.ASCII)
-_KEEP_ALIVE_SECONDS = 15
-_RETRY_SECONDS = 1
+_KEEP_ALIVE_SECONDS = 15  # well inside the minute after which proxies drop a silent stream
+_RETRY_SECONDS = 1  # between reads while Redis is away
 
 
-def wait_seconds(prefer: str | None) -> float:
+def _wait_seconds(prefer: str) -> float:
     """A preference that cannot be understood is ignored, as RFC 7240 asks."""
-    found = prefer and _WAIT.search(prefer)
+    found = _WAIT.search(prefer)
     return min(float(found[1]), MOST_WAIT_SECONDS) if found else 0
 
 
 async def read_when_ended(
-    backend: Backend, owner: str, kind: Kind, job_id: str, seconds: float, *, labels: bool
+    backend: Backend, owner: str, kind: Kind, job_id: str, prefer: str, labels: bool
 ) -> Record:
-    """The record once the job has ended, or after `seconds`. A wait that has begun outlasts an outage."""
-    deadline, record = time.monotonic() + seconds, None
+    """The record once the job has ended, or the wait in `prefer` is over. A wait outlasts an outage."""
+    deadline, record = time.monotonic() + _wait_seconds(prefer), None
     with backend.announcements.watch(job_id, progress=False) as ended:
         while True:
             left = 0 if backend.announcements.closed else deadline - time.monotonic()
@@ -54,11 +55,9 @@ async def events(backend: Backend, owner: str, kind: Kind, job_id: str) -> Async
             except RedisError:
                 await wait_for(changed, _RETRY_SECONDS)
                 continue
-            event = b"event: %b\ndata: %b\n\n" % (
-                b"done" if record.ended else b"progress",
-                job_json(job_id, record),
-            )
-            yield b": still here\n\n" if event == last else event
+            name = "done" if record.ended else "progress"
+            event = format_sse_event(event=name, data_str=job_json(job_id, record).decode())
+            yield KEEPALIVE_COMMENT if event == last else event
             if record.ended:
                 return
             last = event

@@ -2,7 +2,7 @@
 
 local DURATION_BOUNDS = { 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 3600 }
 local UNPUBLISHED = 0
-local due = {} -- the messages that the caller must publish, as { lane, id }
+local due = {} -- the messages that the caller must publish, as { queue, id }
 
 local function announce(what, id) call('PUBLISH', 'autok:announcements', what .. ' ' .. id) end
 
@@ -25,13 +25,14 @@ local function set_status(id, status)
 end
 
 -- Without `published`, the caller publishes the message; with UNPUBLISHED, the sweep does.
-local function enqueue(id, lane, published)
+-- The field `lane` holds the name of the task's Celery queue.
+local function enqueue(id, queue, published)
   local task = fields(job_key(id), 'kind', 'cost')
   set_status(id, 'queued')
-  call('HSET', job_key(id), 'lane', lane, 'published', published or now)
-  call('ZADD', waiting_key(lane), published or now, id)
+  call('HSET', job_key(id), 'lane', queue, 'published', published or now)
+  call('ZADD', waiting_key(queue), published or now, id)
   call('ZADD', costs_key(task.kind), task.cost, id)
-  if not published then due[#due + 1] = { lane, id } end
+  if not published then due[#due + 1] = { queue, id } end
 end
 
 -- Take a task off the queue, and away from the worker that holds it.
@@ -51,7 +52,7 @@ end
 local function drop_step(parent, id)
   withdraw(id)
   call('DEL', job_key(id))
-  call('SREM', part_key(job_key(parent), 'steps'), id)
+  call('SREM', child_key(job_key(parent), 'steps'), id)
 end
 
 -- Queue only enough runs to keep every worker busy, so that other jobs never wait behind a whole comparison.
@@ -59,18 +60,18 @@ local function issue_steps(id)
   local key = job_key(id)
   local comparison = fields(key, 'runs', 'issued', 'cost')
   local runs, issued = tonumber(comparison.runs), tonumber(comparison.issued)
-  local function issue(lane, cost)
+  local function issue(queue, cost)
     local step = id .. '.' .. issued
     call('HSET', job_key(step), 'version', args.version, 'kind', 'step', 'parent', id, 'index', issued,
       'attempts', 0, 'cost', cost)
-    call('SADD', part_key(key, 'steps'), step)
-    enqueue(step, lane)
+    call('SADD', child_key(key, 'steps'), step)
+    enqueue(step, queue)
     issued = call('HINCRBY', key, 'issued', 1)
   end
-  for _ = 1, math.min(runs - issued, live_slots() + 1 - call('SCARD', part_key(key, 'steps'))) do
+  for _ = 1, math.min(runs - issued, live_slots() + 1 - call('SCARD', child_key(key, 'steps'))) do
     issue(TASKS, comparison.cost)
   end
-  if issued == runs and call('HLEN', part_key(key, 'runs')) == runs then issue(URGENT, 0) end
+  if issued == runs and call('HLEN', child_key(key, 'runs')) == runs then issue(URGENT, 0) end
 end
 
 -- Give a job its final status. A step's failure is its comparison's.
@@ -79,8 +80,8 @@ local function conclude(task_id, status, failure)
   local key = job_key(id)
   local job = fields(key, 'kind', 'started', 'reserve', 'retention')
   withdraw(id)
-  for _, step in ipairs(call('SMEMBERS', part_key(key, 'steps'))) do drop_step(id, step) end
-  call('UNLINK', part_key(key, 'runs'))
+  for _, step in ipairs(call('SMEMBERS', child_key(key, 'steps'))) do drop_step(id, step) end
+  call('UNLINK', child_key(key, 'runs'))
   call('SREM', COMPARING, id)
   call('HSET', key, 'finished', now, 'expires', now + job.retention)
   if failure then call('HSET', key, 'error', failure) end
@@ -91,11 +92,11 @@ local function conclude(task_id, status, failure)
   set_status(id, status)
 end
 
-local function requeue(id, cause, lane, published)
+local function requeue(id, cause, queue, published)
   withdraw(id)
   call('HDEL', job_key(id), 'progress')
   count('retries:' .. cause)
-  enqueue(id, lane or URGENT, published or UNPUBLISHED)
+  enqueue(id, queue or URGENT, published or UNPUBLISHED)
 end
 
 local function lose(id, cause, failure)
@@ -114,7 +115,7 @@ local function remove(id)
   if not job.kind then return end
   for _, name in ipairs(call('HKEYS', key)) do
     local blob = string.match(name, '^(.+)_chunks$')
-    if blob then call('UNLINK', part_key(key, blob)) end
+    if blob then call('UNLINK', child_key(key, blob)) end
   end
   call('UNLINK', key)
   call('ZREM', list_key(job.owner, job.kind), id)

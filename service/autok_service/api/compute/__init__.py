@@ -1,0 +1,1 @@
+"""What the API computes itself, and the processes that do it."""

@@ -1,0 +1,63 @@
+"""Write records as JSON. Stored JSON is passed through without being parsed, however large it is."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+from starlette.responses import HTMLResponse, Response
+
+from autok.report.stylesheet import CONTENT_SECURITY_POLICY
+from autok_jobs.record import Record
+from autok_jobs.store import Dataset
+
+
+class JsonBytes(Response):
+    media_type = "application/json"
+
+
+def report_response(page: str) -> Response:
+    return HTMLResponse(page, headers={"Content-Security-Policy": CONTENT_SECURITY_POLICY})
+
+
+def job_json(job_id: str, record: Record) -> bytes:
+    result = record.result
+    if result and record.labels:
+        result = _extended(result, labels=_raw(record.labels))
+    job = {
+        "id": job_id,
+        "status": record.status.decode(),
+        "spec": _raw(record.spec),
+        "dataset_id": record.dataset.decode(),
+        "progress": _raw(record.progress),
+        "attempts": int(record.attempts),
+        "created_at": _time(record.created),
+        "started_at": _time(record.started),
+        "finished_at": _time(record.finished),
+        "expires_at": _time(record.expires),
+        "error": _raw(record.error),
+        "result": _raw(result),
+    }
+    return orjson.dumps(job, option=orjson.OPT_UTC_Z)
+
+
+def page_json(records: dict[str, Record], cursor: float | None) -> bytes:
+    items = [_raw(job_json(*item)) for item in records.items()]
+    return orjson.dumps({"items": items, "next_cursor": cursor and repr(cursor)})
+
+
+def dataset_json(dataset_id: str, dataset: Dataset, preview: bytes) -> bytes:
+    created, expires = _time(dataset.created), _time(dataset.expires)
+    return _extended(preview, id=dataset_id, created_at=created, expires_at=expires)
+
+
+def _extended(stored: bytes, **fields: Any) -> bytes:
+    """A stored JSON object with more fields. Both objects lose the brace at which they meet."""
+    return b",".join([stored[:-1], memoryview(orjson.dumps(fields, option=orjson.OPT_UTC_Z))[1:]])
+
+
+def _raw(stored: bytes | None) -> orjson.Fragment | None:
+    return orjson.Fragment(stored) if stored else None
+
+
+def _time(seconds: bytes | None) -> datetime | None:
+    return datetime.fromtimestamp(float(seconds), UTC) if seconds else None

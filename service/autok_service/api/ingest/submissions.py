@@ -1,0 +1,94 @@
+"""Check an upload and make it ready to store. This blocks, so it runs in a thread or the process pool."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, NamedTuple, TypeVar
+
+from autok import comparison, pipeline
+from autok.comparison import ComparisonSpec
+from autok.read_options import ReadOptions
+from autok.spec import Spec
+from autok.tables import Table, preview, table_to_bytes
+from autok_jobs import blobs
+from autok_jobs.blobs import Staged
+from autok_jobs.cost import comparison_bytes, least_seconds, result_bytes
+from autok_jobs.datasets import load_table
+from autok_jobs.settings import Settings
+from autok_jobs.store import Submission
+from autok_service.api.ingest.parsing import parse_read_options, parse_upload
+from autok_service.api.ingest.uploads import UploadContext
+
+Answer = TypeVar("Answer")
+
+
+class NewDataset(NamedTuple):
+    table: Staged
+    read_options: str
+    preview: str
+
+
+def prepare_job(file: IO[bytes], context: UploadContext) -> Submission:
+    spec, table, dataset_id = parse_upload(file, context, Spec.parse)
+    data = _checked(context, table, dataset_id, lambda: pipeline.check(table, spec))
+    reserve = result_bytes(table.n_rows, len(table.names))
+    stated = spec.model_dump_json(exclude_none=True)
+    return Submission(stated, data, _read_options(spec), _cost(context, spec, table), reserve)
+
+
+def prepare_comparison(file: IO[bytes], context: UploadContext) -> Submission:
+    spec, table, dataset_id = parse_upload(file, context, ComparisonSpec.parse)
+    data = _checked(context, table, dataset_id, lambda: comparison.check(table, spec))
+    cost = max(_cost(context, spec.run_spec(turn), table) for turn in range(len(spec.methods)))
+    stated = spec.model_dump_json(exclude_none=True)
+    return Submission(
+        stated, data, _read_options(spec), cost, comparison_bytes(spec.total_runs), spec.total_runs
+    )
+
+
+def prepare_dataset(file: IO[bytes], context: UploadContext) -> NewDataset:
+    options, table, _ = parse_upload(file, context, parse_read_options)
+    staged, shown = _stage_while(context, table, lambda: preview(table))
+    return NewDataset(staged, _read_options(options), shown.model_dump_json())
+
+
+def preview_stored(settings: Settings, dataset_id: str) -> bytes:
+    return preview(load_table(settings, dataset_id)).model_dump_json().encode()
+
+
+def _checked(
+    context: UploadContext, table: Table, dataset_id: str | None, check: Callable[[], None]
+) -> Staged | str:
+    if dataset_id is None:
+        return _stage_while(context, table, check)[0]
+    check()
+    return dataset_id
+
+
+def _stage_while(
+    context: UploadContext, table: Table, examine: Callable[[], Answer]
+) -> tuple[Staged, Answer]:
+    """Sending a large table mostly waits on Redis's disk, so it is examined meanwhile."""
+
+    def stage() -> Staged:
+        return blobs.stage(context.settings, table_to_bytes(table), needs_room=True)
+
+    if context.in_api_process:
+        answer = examine()
+        return stage(), answer
+    with ThreadPoolExecutor(1) as sender:
+        sending = sender.submit(stage)
+        try:
+            answer = examine()
+        except Exception:
+            if not sending.exception():
+                blobs.discard(context.settings, sending.result())
+            raise
+        return sending.result(), answer
+
+
+def _cost(context: UploadContext, spec: Spec, table: Table) -> float:
+    return least_seconds(spec, table.n_rows, len(table.names), context.settings.short_job_seconds)
+
+
+def _read_options(options: ReadOptions) -> str:
+    return options.model_dump_json(include=set(ReadOptions.model_fields), exclude_none=True)
