@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from autok_service.api.http.access import PUBLIC_PATHS
-from autok_service.api.http.problems import Problem, documented
+from autok_service.api.http.problems import ProblemDetails, documented
 
 Document = dict[str, Any]
 
@@ -68,7 +68,7 @@ def _query_parameter(name: str, schema: Document) -> Document:
 
 def complete(document: Document, *, keys: bool) -> None:
     """Add the errors that any route can give, and the API key if one is needed."""
-    document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
+    document["components"]["schemas"]["Problem"] = ProblemDetails.model_json_schema()
     if keys:
         document["components"]["securitySchemes"] = {"apiKey": {"type": "http", "scheme": "bearer"}}
     for path, operations in document["paths"].items():

@@ -22,7 +22,7 @@ from autok_service.api.http.access import ForbiddenError, UnauthorizedError
 MEDIA_TYPE = "application/problem+json"
 
 
-class Problem(Failure):
+class ProblemDetails(Failure, title="Problem"):
     """An error, as RFC 9457 describes."""
 
     type: str = "about:blank"
@@ -78,7 +78,7 @@ def problem_response(error: Exception, request_id: str) -> Response:
     else:
         log("request raised an exception", logging.ERROR, request_id=request_id, **describe_fault(error))
         status, code, detail = 500, "internal_error", "autok met a fault; its log has this request_id"
-    problem = Problem(
+    problem = ProblemDetails(
         status=status, code=code, title=HTTPStatus(status).phrase, detail=detail, request_id=request_id
     )
     if isinstance(error, InputError):
