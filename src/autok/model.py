@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError, model_validator
 
 from autok.core.assigners import Assigner
+from autok.core.assignment import assign_rows
 from autok.errors import InputError
 from autok.migrations import upgrade_model
 from autok.numeric.arrays import FloatField, Floats, Ints
@@ -35,7 +36,8 @@ class Model(BaseModel, frozen=True):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        fits = len(self.encoder.feature_names) == len(self.space.shift)
+        fits = self.encoder.layout.width == len(self.space.shift)
+        fits &= self.assigner.centres.shape[1] == self.space.width
         if not fits or self.means.shape != (self.assigner.clusters.max() + 1, self.space.width):
             raise ValueError("the parts of the model do not match in shape")
         return self
@@ -53,11 +55,10 @@ class Model(BaseModel, frozen=True):
 
     def predict(self, data: Any) -> Prediction:
         """Label the rows of `data`: anything that `as_table` takes."""
-        values, usable = self.encoder.encode(as_table(data))
+        values, usable, incomplete = self.encoder.encode(as_table(data))
         prediction = Prediction(np.full(len(usable), -1, np.int32), np.full(len(usable), np.nan))
         if len(values):
-            points = self.space.transform(values)
-            labels = self.assigner.assign(points)
+            points, labels = assign_rows(values, incomplete, self.encoder.layout, self.space, self.assigner)
             prediction.labels[usable] = labels
             prediction.distances[usable] = distances_to_means(points, labels, self.means)
         return prediction

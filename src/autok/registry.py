@@ -12,6 +12,7 @@ class Method(NamedTuple):
     fields: tuple[str, ...] = ()
     objectives: tuple[str, ...] = INDICES  # the first is the default
     k_range: tuple[int, int] = (2, 30)
+    weighs_categories: bool = False  # by default, beside numbers
 
 
 def _evolutionary(module: str, *own_fields: str) -> Method:

@@ -80,6 +80,11 @@ class Options(ReadOptions):
         return default if stated is None else stated
 
     @property
+    def weighs_categories(self) -> bool:
+        """Whether categories are clustered beside numbers when `columns` is not given."""
+        return False
+
+    @property
     def has_target(self) -> bool:
         return self.target_cs is not None or self.target_k is not None
 
@@ -115,6 +120,10 @@ class Spec(Options):
             return self.k, self.k
         low, high = METHODS[self.method].k_range
         return self.k_min or min(low, self.k_max or low), self.k_max or max(high, self.k_min or high)
+
+    @property
+    def weighs_categories(self) -> bool:
+        return METHODS[self.method].weighs_categories
 
     @property
     def chosen_objective(self) -> str | None:

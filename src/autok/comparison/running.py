@@ -108,7 +108,7 @@ def _shared_cs(labelling: "Labelling") -> tuple[float | None, bool]:
         return None, False
     problem = labelling.problem
     shared = labelling.partition.space is problem.space
-    points = labelling.points if shared else problem.space.transform(problem.features.values)
+    points = labelling.points if shared else problem.points()
     cs, estimated = estimate_cs(points, labelling.labels)
     return cs if math.isfinite(cs) else None, estimated
 

@@ -1,6 +1,7 @@
 """What gives a point its cluster. Training rows and new rows are labelled by the same object.
 
-A row's label never depends on the rows beside it, and a tie goes to the lowest index.
+A row's label never depends on the rows beside it, and a tie goes to the lowest index. Each assigner has
+components: their `centres`, their `clusters`, and the `marginals` that choose one for a row with gaps.
 """
 
 from typing import Annotated, Literal, Self
@@ -12,6 +13,8 @@ from autok.errors import InputError
 from autok.numeric.arrays import FloatField, Floats, IntField, Ints
 from autok.numeric.nearest.gaussians import likeliest
 from autok.numeric.nearest.prototypes import PrototypeSearch
+from autok.numeric.nearest.stated import Marginals
+from autok.preprocess.scaling import Space
 
 
 class Prototypes(BaseModel, frozen=True):
@@ -30,6 +33,14 @@ class Prototypes(BaseModel, frozen=True):
         _check_width(points, self.points)
         limit = np.inf if self.reach is None else self.reach * self.reach
         return PrototypeSearch(self.points, self.clusters, limit).label(points)
+
+    @property
+    def centres(self) -> Floats:
+        return self.points
+
+    def marginals(self, space: Space) -> Marginals:
+        means = space.unproject(self.points)
+        return Marginals.of_gaussians(np.zeros(len(means)), means, np.ones(means.shape))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -54,6 +65,19 @@ class Gaussians(BaseModel, frozen=True):
         _check_width(points, self.means)
         return self.clusters[likeliest(points, self.means, self.whiteners, self.offsets)]
 
+    @property
+    def centres(self) -> Floats:
+        return self.means
+
+    def marginals(self, space: Space) -> Marginals:
+        roots = np.linalg.pinv(self.whiteners)  # of the covariances
+        variances = (space.unproject(roots) ** 2).sum(axis=1)
+        priors = self.offsets + np.linalg.slogdet(roots @ roots.transpose(0, 2, 1))[1] / 2
+        precisions = np.divide(1, variances, out=np.zeros(variances.shape), where=variances > 0)
+        return Marginals.of_gaussians(
+            np.nan_to_num(priors, neginf=0), space.unproject(self.means), precisions
+        )
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         parts = {"means": (self.means, 2), "whiteners": (self.whiteners, 3), "offsets": (self.offsets, 1)}
@@ -63,7 +87,38 @@ class Gaussians(BaseModel, frozen=True):
         return self
 
 
-Assigner = Annotated[Prototypes | Gaussians, Field(discriminator="kind")]
+class LatentClasses(BaseModel, frozen=True):
+    """A row joins the class with the highest prior plus `slope * x + intercept` over its stated cells x.
+
+    The cells are those of the space before its projection.
+    """
+
+    kind: Literal["latent_classes"] = "latent_classes"
+    centres: FloatField
+    priors: FloatField
+    slopes: FloatField  # classes x cells, as are the intercepts
+    intercepts: FloatField
+    clusters: IntField  # one for each class
+
+    def marginals(self, space: Space) -> Marginals:
+        if self.slopes.shape[1] != len(space.shift):
+            raise InputError(
+                f"the model has slopes for {self.slopes.shape[1]} columns, not {len(space.shift)}"
+            )
+        slopes, intercepts = self.slopes.T.copy(), self.intercepts.T.copy()
+        return Marginals(self.priors, np.zeros(slopes.shape), slopes, intercepts)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        parts = {"slopes": (self.slopes, 2), "intercepts": (self.intercepts, 2), "priors": (self.priors, 1)}
+        _check_parts(self.clusters, centres=(self.centres, 2), **parts)
+        if self.slopes.shape != self.intercepts.shape:
+            raise ValueError("each slope must have an intercept")
+        return self
+
+
+Geometric = Prototypes | Gaussians  # those that go by a point alone
+Assigner = Annotated[Prototypes | Gaussians | LatentClasses, Field(discriminator="kind")]
 
 
 def _check_parts(clusters: Ints, **parts: tuple[Floats, int]) -> None:

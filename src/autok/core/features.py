@@ -2,28 +2,19 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from autok.notes import Note
-from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.arrays import Floats, Mask
+from autok.preprocess.layout import Layout
 
 
 @dataclass(frozen=True)
 class Features:
-    """The usable rows of a table as finite numbers in the user's units."""
+    """The usable rows of a table in the user's units: numbers, codes for categories, and NaN for gaps."""
 
     values: Floats  # C-contiguous float64, one row for each usable row; never written to
-    names: list[str]
-    # For each column: -1 for a number; for a category's 0/1 indicator, an id that its levels share.
-    groups: Ints
+    layout: Layout
+    names: list[str]  # of `layout.features`: a category has one for each level
     usable: Mask  # one for each input row
     weights: Floats | None = None  # one for each usable row
-    imputed: Mask | None = None  # for each usable row, whether any of its cells was filled in
-    fills: Floats | None = None  # for each column, what was filled in
+    incomplete: Mask | None = None  # for each usable row, whether it has a gap; none if no row has
     notes: list[Note] = field(default_factory=list)
-
-    def gaps(self, rows: Ints) -> Mask:
-        """Which cells of `rows` were filled in."""
-        if self.imputed is None:
-            return np.zeros((len(rows), len(self.names)), np.bool_)
-        return np.asarray(self.imputed[rows, None] & (self.values[rows] == self.fills))

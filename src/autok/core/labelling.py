@@ -52,9 +52,27 @@ class Labelling:
 
     @cached_property
     def centers(self) -> Floats:
-        """In the user's units."""
+        """In the user's units, over the stated values."""
         features = self.problem.features
-        return cluster_means(features.values, self.labels, self.k, features.weights)
+        cells = features.layout.features(features.values)
+        if features.incomplete is None:
+            return cluster_means(cells, self.labels, self.k, features.weights)
+        sums, shares = (
+            cluster_means(part, self.labels, self.k, features.weights)
+            for part in (np.nan_to_num(cells), 1.0 - np.isnan(cells))
+        )
+        return np.asarray(sums / np.where(shares > 0, shares, 1))
+
+    @cached_property
+    def cells(self) -> Floats:
+        """Every row's features, with its cluster's centre in the gaps."""
+        features = self.problem.features
+        cells = features.layout.features(features.values)
+        return (
+            cells
+            if features.incomplete is None
+            else np.where(np.isnan(cells), self.centers[self.labels], cells)
+        )
 
     @cached_property
     def distances(self) -> Floats:
@@ -86,9 +104,8 @@ class Labelling:
 
 def label_rows(problem: Problem, partition: Partition) -> Labelling:
     """Assign every row, and renumber the partition to match. A cluster that wins no row is dropped."""
-    points = partition.space.transform(problem.features.values)
     assigner = partition.assigner
-    labels = assigner.assign(points)
+    points, labels = problem.assign(partition.space, assigner)
     counts = np.bincount(labels + 1, minlength=assigner.clusters.max() + 2)[1:]
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     number = np.full(len(counts) + 1, -1, np.int32)  # the last entry maps noise to itself

@@ -6,16 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from autok.core.assigners import Assigner, Prototypes
+from autok.core.assignment import assign_rows
 from autok.core.features import Features
 from autok.errors import InputError
 from autok.monitor import Monitor, StoppedBy
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints
+from autok.preprocess.missing import hot_deck
 from autok.preprocess.sampling import Keys, distinct_rows, proportional_rows, row_keys
 from autok.preprocess.scaling import Space, fit_space
 from autok.result import Alternative, Improvement, KScore, Structure
 from autok.spec import Spec
 
+_DONORS = 1500  # enough that few rows take the same value
 _SCALING_ROWS, _SCALING_CELLS = 5000, 2**19  # enough to know a spread to about 1%, at a fixed cost
 
 
@@ -33,20 +36,46 @@ class Problem:
 
     @cached_property
     def keys(self) -> Keys:
-        return row_keys(self.unscaled.straighten(self.features.values), self.spec.seed)
+        values = self.features.values
+        if self.unscaled.unit_length:  # rows of one direction are copies
+            values = self.unscaled.straighten(self.features.layout.expand(values))
+        return row_keys(values, self.spec.seed)
 
     def sample_rows(self, size: int) -> Ints:
         """Up to `size` rows in random order: all of them if they fit. Weighted rows come by their weight."""
         return proportional_rows(self.keys, self.features.weights, size)
 
-    def sample(self, size: int) -> Floats:
-        """The coordinates of `sample_rows` in the default space."""
-        return self.space.transform(self.features.values[self.sample_rows(size)])
+    def cells(self, rows: Ints | slice) -> Floats:
+        """The expanded values of `rows` in the user's units, with NaN for gaps."""
+        return self.features.layout.expand(self.features.values[rows])
+
+    def filled(self, rows: Ints | slice) -> Floats:
+        """`cells`, with gaps filled from similar rows. That serves a search, and never a label."""
+        incomplete = self.features.incomplete
+        if incomplete is None or not incomplete[rows].any():
+            return self.cells(rows)
+        return hot_deck(self.cells(rows), self._donors)
+
+    @cached_property
+    def _donors(self) -> Floats:
+        return self.cells(self.sample_rows(_DONORS))
+
+    def points(self, rows: Ints | slice = slice(None)) -> Floats:
+        """The `filled` rows in the default space."""
+        return self.space.transform(self.filled(rows))
+
+    def assign(
+        self, space: Space, assigner: Assigner, rows: Ints | slice = slice(None)
+    ) -> tuple[Floats, Ints]:
+        """The points and labels that a model with these parts gives `rows`."""
+        features = self.features
+        incomplete = None if features.incomplete is None else features.incomplete[rows]
+        return assign_rows(features.values[rows], incomplete, features.layout, space, assigner)
 
     @cached_property
     def unscaled(self) -> Space:
         """The space with the spec's metric and nothing else."""
-        width = self.features.values.shape[1]
+        width = self.features.layout.width
         return Space(shift=np.zeros(width), factor=np.ones(width), unit_length=self.spec.metric == "cosine")
 
     @cached_property
@@ -55,9 +84,8 @@ class Problem:
         scale = self.spec.scale
         if scale == "auto":
             scale = "none" if self.spec.metric == "cosine" else "standard"
-        values = self.features.values
-        rows = self.sample_rows(max(_SCALING_ROWS, _SCALING_CELLS // values.shape[1]))
-        return fit_space(values[rows], self.features.groups, scale, self.unscaled)
+        rows = self.sample_rows(max(_SCALING_ROWS, _SCALING_CELLS // self.features.layout.width))
+        return fit_space(self.filled(rows), self.features.layout, scale, self.unscaled)
 
     @cached_property
     def k_range(self) -> tuple[int, int]:
@@ -81,7 +109,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Partition:
-    """A method's answer. Rows are labelled by `assigner.assign(space.transform(values))`, nowhere else."""
+    """A method's answer. Rows are labelled by its space and assigner, nowhere else."""
 
     space: Space
     assigner: Assigner
@@ -98,5 +126,5 @@ class Partition:
 
 
 def one_cluster(problem: Problem, reason: str) -> Partition:
-    origin = Prototypes.of_centres(np.zeros((1, len(problem.features.names))))
+    origin = Prototypes.of_centres(np.zeros((1, problem.space.width)))
     return Partition(problem.space, origin, f"All rows form one cluster: {reason}.", fe_count=0)

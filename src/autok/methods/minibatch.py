@@ -33,7 +33,7 @@ def fit(problem: Problem) -> Partition:
         for step, batch in enumerate(batches):
             if stop(step / len(batches)):
                 break
-            _step(problem.space.transform(problem.features.values[batch]), centres, seen)
+            _step(problem.points(batch), centres, seen)
         choice = adopt(problem, sample, choice, centres)
     return conclude(problem, sample, choice, "Mini-batch k-means")
 

@@ -3,25 +3,42 @@
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, NonNegativeInt, model_validator
 
 from autok.numeric.arrays import FloatField, Floats, IntField, Ints
 from autok.numeric.jit import kernel, read_only
 from autok.numeric.parallel import map_blocks
+from autok.preprocess.layout import Layout
 
 _IQR_OF_NORMAL = 1.349  # in standard deviations, so that robust and standard scaling agree on normal data
 _FARTHEST = 1e15  # a wild value stays far from all others without overflowing their sums
+_WILD_SHARE = 50  # up to one value in this many, at each end, may be wild
 _SAFE_MAGNITUDES = (1e-12, 1e12)  # squares of these still fit float32
 
 
+class Ranks(BaseModel, frozen=True):
+    """A column's values become their ranks: straight lines between a few knots, and level beyond them."""
+
+    column: NonNegativeInt
+    knots: FloatField
+    ranks: FloatField
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.knots.ndim != 1 or self.knots.shape != self.ranks.shape or not self.knots.size:
+            raise ValueError("each knot must have a rank")
+        return self
+
+
 class Space(BaseModel, frozen=True):
-    """Applied in order: unit length, logarithms, shift, factor, projection."""
+    """Applied in order: unit length, logarithms, ranks, shift, factor, projection."""
 
     shift: FloatField
     factor: FloatField  # 0 leaves a column out
     unit_length: bool = False
     log_columns: IntField = np.empty(0, np.int32)
     log_knees: FloatField = np.empty(0)  # each log column is linear below this magnitude
+    ranks: list[Ranks] = []
     projection: FloatField | None = None
 
     @model_validator(mode="after")
@@ -30,7 +47,8 @@ class Space(BaseModel, frozen=True):
         columns = self.shift.shape
         projects = self.projection is None or self.projection.shape[:-1] == columns
         logs = self.log_columns.shape == self.log_knees.shape and (self.log_columns < self.shift.size).all()
-        if len(columns) != 1 or self.factor.shape != columns or not projects or not logs:
+        ranks = all(each.column < self.shift.size for each in self.ranks)
+        if len(columns) != 1 or self.factor.shape != columns or not (projects and logs and ranks):
             raise ValueError("the parts of the space do not match in shape")
         return self
 
@@ -39,19 +57,28 @@ class Space(BaseModel, frozen=True):
         """The number of coordinates."""
         return len(self.factor) if self.projection is None else int(self.projection.shape[1])
 
-    def transform(self, values: Floats) -> Floats:
-        """Coordinates for `values`, as a new C-contiguous float64 matrix."""
-        points = np.empty((len(values), self.width))
+    def unproject(self, points: Floats) -> Floats:
+        """The rescaled cells that lie in the projection's span and give `points`."""
+        return points if self.projection is None else points @ self.projection.T
+
+    def transform(self, cells: Floats) -> Floats:
+        """The points of `cells`, which have no gaps, as a new C-contiguous float64 matrix."""
+        points = np.empty((len(cells), self.width))
 
         def fill(rows: slice) -> None:
-            straight = read_only(np.ascontiguousarray(self.straighten(values[rows])))
-            block = points[rows] if self.projection is None else np.empty(straight.shape)
-            _rescale(straight, self.shift, self.factor, block)
-            if self.projection is not None:
-                np.matmul(block, self.projection, out=points[rows])
+            if self.projection is None:
+                self.rescale(cells[rows], points[rows])
+            else:
+                np.matmul(self.rescale(cells[rows]), self.projection, out=points[rows])
 
-        map_blocks(fill, *values.shape)
+        map_blocks(fill, *cells.shape)
         return points
+
+    def rescale(self, cells: Floats, out: Floats | None = None) -> Floats:
+        """Every step but the projection. A gap stays NaN."""
+        out = np.empty(cells.shape) if out is None else out
+        _rescale(read_only(np.ascontiguousarray(self.straighten(cells))), self.shift, self.factor, out)
+        return out
 
     def with_logs(self, columns: Ints, knees: Floats) -> Self:
         return self.model_copy(update={"log_columns": columns.astype(np.int32), "log_knees": knees})
@@ -63,11 +90,15 @@ class Space(BaseModel, frozen=True):
         """The steps that are not linear."""
         if self.unit_length:
             lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
+            gapped = np.isnan(lengths)  # their missing cells are taken to be as large as their stated ones
+            lengths[gapped] = np.sqrt(np.nanmean(values[gapped] ** 2, axis=1) * values.shape[1])
             # Rounded, so that rows of one direction coincide.
             values = np.round(values / np.where(lengths > 0, lengths, 1)[:, None], 11)
-        if len(self.log_columns):
+        if len(self.log_columns) or self.ranks:
             values = values.copy()
             values[:, self.log_columns] = np.arcsinh(values[:, self.log_columns] / self.log_knees)
+            for each in self.ranks:
+                values[:, each.column] = np.interp(values[:, each.column], each.knots, each.ranks)
         return values
 
 
@@ -75,11 +106,13 @@ class Space(BaseModel, frozen=True):
 def _rescale(values: Floats, shift: Floats, factor: Floats, points: Floats) -> None:
     for row in range(len(values)):
         for column in range(len(shift)):
-            gap = values[row, column] - shift[column]
-            points[row, column] = max(-_FARTHEST, min(gap * factor[column], _FARTHEST))
+            point = (values[row, column] - shift[column]) * factor[column]
+            points[row, column] = (
+                -_FARTHEST if point < -_FARTHEST else _FARTHEST if point > _FARTHEST else point
+            )
 
 
-def fit_space(values: Floats, groups: Ints, scale: str, base: Space) -> Space:
+def fit_space(values: Floats, layout: Layout, scale: str, base: Space) -> Space:
     """`base` with the shift and factor that centre `values` and scale them as `scale` says."""
     values = base.straighten(values)
     low, high = values.min(axis=0), values.max(axis=0)
@@ -98,15 +131,31 @@ def fit_space(values: Floats, groups: Ints, scale: str, base: Space) -> Space:
         safe = _SAFE_MAGNITUDES[0] < largest < _SAFE_MAGNITUDES[1]
         spread = np.full(len(shift), 1.0 if safe else largest)
     factor = 1 / np.where(spread > 0, spread, 1.0)
-    if (groups >= 0).any():
-        _weigh_categories(factor, deviation, groups)
+    if layout.sphere or any(layout.levels):
+        _weigh_groups(factor, deviation, layout)
     return base.with_scaling(shift, factor)
 
 
-def _weigh_categories(factor: Floats, deviation: Floats, groups: Ints) -> None:
-    """Give each category, over all its levels, the variance of an average number column."""
-    numbers = (deviation * factor)[(groups < 0) & (deviation > 0)]
-    fair = np.sqrt(np.mean(numbers**2)) if len(numbers) else 1.0
-    for group in np.unique(groups[groups >= 0]):
-        levels = groups == group
+def _weigh_groups(factor: Floats, deviation: Floats, layout: Layout) -> None:
+    """A category gets the variance of an average number column, and a place that of two, in one factor."""
+    numbers = (layout.groups < 0) & (deviation > 0)
+    numbers[layout.on_sphere] = False
+    fair = np.sqrt(np.mean((deviation * factor)[numbers] ** 2)) if numbers.any() else 1.0
+    for column in np.flatnonzero(layout.levels):
+        levels = slice(*layout.starts[column : column + 2])
         factor[levels] = fair / (np.linalg.norm(deviation[levels]) or 1.0)
+    factor[layout.on_sphere] = fair * np.sqrt(2) / (np.linalg.norm(deviation[layout.on_sphere]) or 1.0)
+
+
+def winsorizing_bounds(values: Floats) -> tuple[Floats, Floats]:
+    """Bounds for each column that only its wildest few values pass: a whole range beyond the bulk."""
+    tail = 0 if len(values) < 10 else max(1, len(values) // _WILD_SHARE)
+    ordered = np.sort(values.T.copy(), axis=1)
+    low, high = ordered[:, tail], ordered[:, -1 - tail]
+    margin = np.where(high > low, high - low, np.inf)
+    return low - margin, high + margin
+
+
+def winsorize(values: Floats) -> Floats:
+    """`values` with the wildest few pulled in, so that they cannot set a column's scale."""
+    return np.clip(values, *winsorizing_bounds(values))

@@ -80,7 +80,7 @@ def _dots(labelling: Labelling, n_noise: int) -> Ints:
 def _axes(labelling: Labelling, rows: Ints) -> tuple[Axis, Axis]:
     """The columns themselves where the clustering used one or two; otherwise a projection."""
     features, space = labelling.problem.features, labelling.partition.space
-    values, used = features.values[rows], np.flatnonzero(space.factor).tolist() or [0]
+    values, used = labelling.cells[rows], np.flatnonzero(space.factor[: len(features.names)]).tolist() or [0]
     if len(used) > 2:
         x, y = _project(labelling, rows).T
         return _projected_axis(x, values, features.names), _projected_axis(y, values, features.names)

@@ -27,8 +27,7 @@ class ColumnStatistics:
 
 def measure_columns(labelling: Labelling, typical: Ints) -> ColumnStatistics:
     """Sums are taken about each cluster's `typical` row, so a constant column has a spread of exactly 0."""
-    features = labelling.problem.features
-    origins = features.values[typical]
+    origins = labelling.cells[typical]
     # Working in a power of two near each column's magnitude keeps squares finite and loses nothing.
     unit = np.ldexp(1.0, np.frexp(np.maximum(abs(origins), abs(labelling.centers)).max(axis=0))[1] - 1)
     origins = origins / unit
@@ -54,7 +53,7 @@ def measure_columns(labelling: Labelling, typical: Ints) -> ColumnStatistics:
 
 def _about_origins(labelling: Labelling, origins: Floats, unit: Floats) -> tuple[Floats, Floats, Floats]:
     """Each cluster's weight, its mean's offset from its origin, and its variance."""
-    values, stated = labelling.problem.features.values, labelling.problem.features.weights
+    values, stated = labelling.cells, labelling.problem.features.weights
     labels = labelling.labels.astype(np.int32, copy=False)
     sizes = labelling.sizes.astype(float)
     weights, counted = np.ones(len(labels)), sizes

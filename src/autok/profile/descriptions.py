@@ -52,7 +52,7 @@ class _Writer:
     def __init__(self, labelling: Labelling, stats: ColumnStatistics, columns: Ints) -> None:
         features = labelling.problem.features
         self._names = dict(zip(columns, short_names([features.names[c] for c in columns]), strict=True))
-        self._groups = features.groups
+        self._groups = features.layout.groups
         self._centers = labelling.centers
         self._stats = stats
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from autok.core.assigners import Prototypes
-from autok.core.features import Features
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means, distances_to_means
@@ -39,7 +38,7 @@ def score_outliers(labelling: Labelling) -> OutlierScores:
     features, labels, k = labelling.problem.features, labelling.labels, labelling.k
     order = np.argsort(labels.astype(np.int16), kind="stable")  # 16 bits get a radix sort
     noise, *members = np.split(order, len(labels) - np.cumsum(labelling.sizes[::-1])[::-1])
-    means, space = labelling.means, labelling.partition.space
+    means = labelling.means
     for rounds_left in reversed(range(_ROUNDS)):
         factor = 1 / _column_scales(labelling, means)
         distances = _distances(labelling.points, labels, means, factor)
@@ -63,16 +62,8 @@ def score_outliers(labelling: Labelling) -> OutlierScores:
         far, clusters = np.append(far, unclustered), np.append(clusters, nearest)
         gaps = np.append(gaps, _distances(points, nearest, means, factor))
     typical = np.array([_most_central(labelling, rows, d) for rows, d in zip(members, grouped, strict=True)])
-    if features.imputed is not None and (imputed := features.imputed[far]).any():
-        stated = as_stated(features, far[imputed], typical[clusters[imputed]])
-        gaps[imputed] = _distances(space.transform(stated), clusters[imputed], means, factor)
     scores = gaps / fences[clusters]
     return OutlierScores(typical, far[scores > 1], scores[scores > 1], clusters[scores > 1])
-
-
-def as_stated(features: Features, rows: Ints, typical: Ints) -> Floats:
-    """The values of `rows`, with gaps taken from `typical`: what was filled in must not make an outlier."""
-    return np.where(features.gaps(rows), features.values[typical], features.values[rows])
 
 
 def _column_scales(labelling: Labelling, means: Floats) -> Floats:
@@ -138,10 +129,10 @@ def _middle_and_scale(distances: Floats) -> tuple[float, float]:
 
 def _most_central(labelling: Labelling, rows: Ints, distances: Floats) -> int:
     """Ties go by the rows' content, not their order. Rows of no weight, or with gaps, are a last resort."""
-    weights, imputed = labelling.problem.features.weights, labelling.problem.features.imputed
+    weights, incomplete = labelling.problem.features.weights, labelling.problem.features.incomplete
     if weights is not None and (counted := weights[rows] > 0).any():
         rows, distances = rows[counted], distances[counted]
-    if imputed is not None and (complete := ~imputed[rows]).any():
+    if incomplete is not None and (complete := ~incomplete[rows]).any():
         rows, distances = rows[complete], distances[complete]
     nearest = rows[distances <= distances.min() * (1 + _ROUNDING)]
     return int(nearest[labelling.problem.keys[nearest].argmin()])

@@ -4,7 +4,7 @@ import numpy as np
 
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Ints
-from autok.profile.outlier_scores import OutlierScores, as_stated
+from autok.profile.outlier_scores import OutlierScores
 from autok.result import Outlier, Outliers
 
 _LISTED = 100  # keeps the result small; the count covers them all
@@ -18,7 +18,7 @@ def list_outliers(labelling: Labelling, scored: OutlierScores, numbers: Ints) ->
     listed = np.lexsort((labelling.problem.keys[scored.outliers], -scores))[:_LISTED]
     rows, clusters = scored.outliers[listed], scored.clusters[listed]
     typical = scored.typical[clusters]
-    values, expected = as_stated(features, rows, typical), features.values[typical]
+    values, expected = labelling.cells[rows], labelling.cells[typical]
     # An outlier inflates its own column's spread, so the clustered space is the better measure.
     space = labelling.partition.space
     gaps = np.abs(space.straighten(values) - space.straighten(expected)) * space.factor

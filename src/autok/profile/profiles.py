@@ -43,7 +43,7 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
         return [dict(zip(names, row, strict=True)) for row in matrix[:, shown].tolist()]
 
     centers, spreads = by_name(labelling.centers), by_name(stats.spreads)
-    examples = by_name(features.values[scored.typical])
+    examples = by_name(labelling.cells[scored.typical])
     numbers = np.flatnonzero(features.usable) + 1
     traits = _strongest_columns(stats.differences)
     descriptions = describe_clusters(labelling, stats, traits, ranked)

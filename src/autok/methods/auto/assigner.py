@@ -46,7 +46,7 @@ def _refined_centres(problem: Problem, space: Space, centres: Prototypes, sample
     """k-means steps on many more rows than `sample`, leaving out any that lie far beyond it."""
     values, weights = problem.features.values, problem.features.weights
     rows = distinct_rows(problem.keys, max(len(sample), _REFINING_CELLS // values.shape[1]))
-    points = space.transform(values[rows])
+    points = space.transform(problem.filled(rows))
     reach = 1.2 * distances_to_means(sample, centres.assign(sample), centres.points).max()
     near = distances_to_means(points, centres.assign(points), centres.points) <= reach
     # The sample joins in, so that a rare group keeps its centre and natural copies keep their pull.

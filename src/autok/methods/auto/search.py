@@ -51,7 +51,7 @@ def _adopt(decision: Decision, winner: int) -> Partition | None:
     candidate, sampled = proposed.candidates[winner], proposed.sample.values[proposed.kept]
     scaling, fewest = candidate.proposer.view.scaling, problem.spec.min_cluster_size
     assigner = fit_assigner(problem, candidate, sampled, outliers=1 - proposed.kept.mean())
-    labels = assigner.assign(scaling.space.transform(problem.features.values if fewest else sampled))
+    labels = problem.assign(scaling.space, assigner, slice(None) if fewest else proposed.sample.rows)[1]
     if np.bincount(labels, minlength=candidate.k).min() < (fewest or 1):
         return None
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from autok.core.assigners import Assigner, Prototypes
+from autok.core.assigners import Geometric, Prototypes
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means, distances_to_means
 
@@ -21,7 +21,7 @@ def centres_of(points: Floats, labels: Ints) -> Prototypes:
     return Prototypes.of_centres(cluster_means(points, labels, int(labels.max()) + 1))
 
 
-def reproduces(assigner: Assigner, points: Floats, labels: Ints, share: float = 1.0) -> bool:
+def reproduces(assigner: Geometric, points: Floats, labels: Ints, share: float = 1.0) -> bool:
     """Whether `assigner` gives at least `share` of the points their label, and nearly all of each cluster."""
     agrees = assigner.assign(points) == labels
     by_cluster = np.bincount(labels, agrees) / np.bincount(labels).clip(1)

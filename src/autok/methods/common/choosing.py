@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.core.assigners import Assigner
+from autok.core.assigners import Geometric
 from autok.core.problem import Problem
 from autok.indices import INDICES
 from autok.methods.common.repair import repair
@@ -37,7 +37,7 @@ class Trial:
 
     k: int
     labels: Ints
-    assigner: Assigner | None = None  # without one, new rows follow the nearest labelled point
+    assigner: Geometric | None = None  # without one, new rows follow the nearest labelled point
     score: float = np.nan  # for a criterion that the method works out itself
 
 

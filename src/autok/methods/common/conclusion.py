@@ -1,5 +1,6 @@
 """Turn a method's choice into a partition, with a stated `min_cluster_size` checked on every row."""
 
+from autok.core.assigners import Assigner
 from autok.core.problem import Partition, Problem
 from autok.methods.common.assigning import assigner_for
 from autok.methods.common.choosing import Choice
@@ -10,7 +11,7 @@ from autok.notes import Note
 
 def conclude(problem: Problem, sample: Sample, choice: Choice, name: str) -> Partition:
     """`name` is the subject of the explanation's sentence."""
-    assigner = choice.best.assigner or assigner_for(sample.points, choice.best.labels)
+    assigner: Assigner = choice.best.assigner or assigner_for(sample.points, choice.best.labels)
     k, notes, reason, scores = choice.best.k, list(sample.notes), choice.reason, choice.scores
     if problem.spec.min_cluster_size:
         assigner, k = hold_size(problem, sample, choice.best.labels, k, assigner)

@@ -67,8 +67,8 @@ class Sample:
 
 def draw_sample(problem: Problem, size: int, all_points: Floats | None = None) -> Sample:
     """About `size` points, fewer if they are very wide. `all_points` is `single_points`, if already made."""
-    values, stated = problem.features.values, problem.features.weights
-    size = min(size, max(_FEWEST_ROWS, _MOST_CELLS // values.shape[1]))
+    stated = problem.features.weights
+    size = min(size, max(_FEWEST_ROWS, _MOST_CELLS // problem.space.width))
     size = max(size, _ROWS_A_CLUSTER * problem.k_range[1])
     order = np.argsort(problem.keys)
     keys = problem.keys[order]
@@ -87,11 +87,11 @@ def draw_sample(problem: Problem, size: int, all_points: Floats | None = None) -
             " for each K are estimates. Every row was then labelled."
         )
         sample = replace(sample, notes=(Note(code="fitted_on_sample", message=message),))
-    sample = replace(sample, points=problem.space.transform(values[sample.rows]))
+    sample = replace(sample, points=problem.points(sample.rows))
     if problem.spec.min_cluster_size and sample.is_partial:
         # A stated size must hold exactly, so each point stands for the very rows that are nearest to it.
         cells = Prototypes.of_centres(sample.points)
-        counts = np.bincount(cells.assign(problem.space.transform(values)), minlength=len(sample))
+        counts = np.bincount(problem.assign(problem.space, cells)[1], minlength=len(sample))
         sample = replace(sample, counts=np.maximum(counts, _LEAST_WEIGHT))
     return sample
 
@@ -107,9 +107,8 @@ def draw_unweighted_rows(problem: Problem, size: int) -> Ints:
 
 def single_points(problem: Problem) -> Floats:
     """Every row's coordinates, in float32."""
-    values, space = problem.features.values, problem.space
-    points = np.empty(values.shape, np.float32)
-    map_blocks(lambda rows: np.copyto(points[rows], space.transform(values[rows])), *values.shape)
+    points = np.empty((problem.n_rows, problem.space.width), np.float32)
+    map_blocks(lambda rows: np.copyto(points[rows], problem.points(rows)), *points.shape)
     return points
 
 

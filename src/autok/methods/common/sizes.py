@@ -36,7 +36,7 @@ def hold_size(
 ) -> tuple[Assigner, int]:
     """An assigner that keeps the stated size, and its K. If `assigner` fails, the sample's points serve."""
     least = problem.min_cluster_size
-    if cluster_sizes(assigner.assign(problem.space.transform(problem.features.values)), k).min() >= least:
+    if cluster_sizes(problem.assign(problem.space, assigner)[1], k).min() >= least:
         return assigner, k
     while k > 1 and (sizes := cluster_sizes(labels, k, sample.counts)).min() < least:
         labels, k = absorb(sample.points, labels, np.arange(k) != sizes.argmin()), k - 1
@@ -45,7 +45,7 @@ def hold_size(
 
 def hold_size_by_centres(problem: Problem, centres: Floats, least: int) -> tuple[Assigner, list[Note]]:
     """Drop under-filled centres while `k_min` allows, and after that move the borders between clusters."""
-    points, moves = problem.space.transform(problem.features.values), _MOVES_A_CENTRE * len(centres)
+    points, moves = problem.points(), _MOVES_A_CENTRE * len(centres)
     while True:
         nearest = Prototypes.of_centres(centres)
         labels = nearest.assign(points)

@@ -47,7 +47,7 @@ class Search:
         self.budget = spec.stated_or("max_evaluations", _DEFAULT_BUDGET)
         self.generator = np.random.default_rng(spec.seed)
         rows = draw_unweighted_rows(problem, _SILHOUETTE_ROWS if self.objective == "silhouette" else _ROWS)
-        points = problem.space.transform(problem.features.values[rows])
+        points = problem.points(rows)
         self.layout = layout = lay_out(points, problem.keys[rows])
         self._least = least = evolutionary_floor(problem)
         in_sample = max(math.ceil(least * len(rows) / problem.n_rows), min(least, _FEWEST_SAMPLED))

@@ -17,8 +17,7 @@ from autok.tables.table import Table
 class Encoding(BaseModel, frozen=True):
     """How a column, or a few together, become features. A subclass has a `kind` and joins `AnyEncoding`."""
 
-    is_identity: ClassVar[bool] = False  # its one feature is the column's number, so an array needs no work
-    is_category: ClassVar[bool] = False  # its features are indicators, which are scaled as one column
+    is_identity: ClassVar[bool] = False  # its one value is the column's number, so an array needs no work
 
     positions: tuple[int, ...]  # in the training table
 
@@ -31,14 +30,19 @@ class Encoding(BaseModel, frozen=True):
     def feature_names(self, names: list[str]) -> list[str]:
         """`names` are those of all the training table's columns."""
 
+    @property
+    def n_indicators(self) -> int:
+        """If its value is a code, the levels that get a feature each."""
+        return 0
+
     def decimal_marks(self) -> dict[int, DecimalMark]:
         """The positions that `encode` needs read as numbers, each with its mark in the training table."""
         return {}
 
     @abstractmethod
     def encode(self, table: Table, sources: list[int], numbers: Mapping[int, Numbers]) -> list[Floats]:
-        """Each feature's values, NaN where missing. `sources` says where `positions` are in `table`."""
+        """Values for each of `positions`, NaN where missing. `sources` says where those are in `table`."""
 
     @abstractmethod
-    def notes(self, table: Table, column: Column, missing: int, fill: float) -> Iterator[Note]:
-        """What to tell the user, given its first column, and its last feature's gaps and what fills them."""
+    def notes(self, table: Table, column: Column, missing: int) -> Iterator[Note]:
+        """What to tell the user, given its first column and how many of its values are missing."""

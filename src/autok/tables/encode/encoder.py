@@ -11,9 +11,10 @@ from pydantic import BaseModel, Field, model_validator
 from autok.errors import InputError
 from autok.limits import DEFAULT_LIMITS, Limits
 from autok.numeric.arrays import Floats, Mask
+from autok.preprocess.layout import Layout
 from autok.read_options import DETECT, ReadOptions
 from autok.tables.encode.category import CategoryEncoding
-from autok.tables.encode.matrix import column_stack
+from autok.tables.encode.matrix import column_stack, is_finite
 from autok.tables.encode.number import NumberEncoding
 from autok.tables.infer.numbers import Numbers, read_numbers
 from autok.tables.lookup import suggestion
@@ -31,12 +32,14 @@ class Encoder(BaseModel, frozen=True):
     origin: Origin
     columns: list[Annotated[AnyEncoding, Field(discriminator="kind")]]  # the clustered ones, in order
     categories: list[int] = []  # the columns that describe clusters, clustered or not
-    fills: list[float] = []  # for each feature, what stands in for a missing value
+    fills: list[float] = []  # what a model of format version 1 puts in each column's gaps
 
     @model_validator(mode="after")
     def _refuse_unknown_positions(self) -> Self:
         if not self.positions or min(self.positions) < 0 or max(self.positions) >= len(self.names):
             raise ValueError("positions must lie within names")
+        if len(self.fills) not in (0, len(self.positions)):
+            raise ValueError("fills must have a value for each column")
         return self
 
     @cached_property
@@ -44,9 +47,8 @@ class Encoder(BaseModel, frozen=True):
         return [position for encoding in self.columns for position in encoding.positions]
 
     @cached_property
-    def by_feature(self) -> list[AnyEncoding]:
-        """For each feature, the encoding that it comes from."""
-        return [encoding for encoding in self.columns for _ in encoding.feature_names(self.names)]
+    def layout(self) -> Layout:
+        return Layout(tuple(encoding.n_indicators for encoding in self.columns for _ in encoding.positions))
 
     @property
     def feature_names(self) -> list[str]:
@@ -58,13 +60,13 @@ class Encoder(BaseModel, frozen=True):
         """Read a file of new rows. What a short file cannot show is taken from the training file."""
         return read_table(source, options, limits, training=TrainingLayout(self.names, self.origin))
 
-    def encode(self, table: Table) -> tuple[Floats, Mask]:
-        """The matrix of the usable rows of `table`, and which rows those are."""
+    def encode(self, table: Table) -> tuple[Floats, Mask, Mask | None]:
+        """The values of the usable rows of `table`, which rows those are, and which of them have gaps."""
         sources = dict(zip(self.positions, self._locate(table), strict=True))
-        values = self.gather(table, sources)
-        if np.isfinite(values).all():
-            return values, np.ones(len(values), np.bool_)
-        return self.impute(table, sources, values)[:2]
+        values, usable, incomplete = self.screen(table, sources, self.gather(table, sources))
+        if self.fills and incomplete is not None:
+            return np.where(np.isnan(values), self.fills, values), usable, None
+        return values, usable, incomplete
 
     def gather(
         self, table: Table, sources: Mapping[int, int], numbers: Mapping[int, Numbers] | None = None
@@ -77,18 +79,21 @@ class Encoder(BaseModel, frozen=True):
         parts = (e.encode(table, [sources[p] for p in e.positions], numbers) for e in self.columns)
         return column_stack([feature for features in parts for feature in features])
 
-    def impute(self, table: Table, sources: Mapping[int, int], values: Floats) -> tuple[Floats, Mask, Mask]:
-        """Fill the gaps in `gather`'s matrix: its usable rows, which rows those are, and which had gaps."""
+    def screen(
+        self, table: Table, sources: Mapping[int, int], values: Floats
+    ) -> tuple[Floats, Mask, Mask | None]:
+        """The usable rows of `gather`'s matrix, which rows those are, and which of them have gaps."""
+        if is_finite(values):
+            return values, np.ones(len(values), np.bool_), None
         if (infinite := np.isinf(values)).any():
-            row, feature = divmod(int(infinite.argmax()), values.shape[1])
-            source = sources[self.by_feature[feature].positions[0]]
-            raise table.cell_error(row, source, "infinity cannot be clustered")
+            row, column = divmod(int(infinite.argmax()), values.shape[1])
+            raise table.cell_error(row, sources[self.positions[column]], "infinity cannot be clustered")
         gaps = np.isnan(values)
         counts = np.count_nonzero(gaps, axis=1)
         usable = counts < values.shape[1]
-        values, gaps = (values.copy(), gaps) if usable.all() else (values[usable], gaps[usable])
-        np.copyto(values, self.fills, where=gaps)
-        return values, usable, counts[usable] > 0
+        values, incomplete = values[usable], counts[usable] > 0
+        values[gaps[usable]] = np.nan  # one bit pattern, since rows are told apart by their bits
+        return values, usable, incomplete if incomplete.any() else None
 
     def _numbers(self, table: Table, sources: Mapping[int, int]) -> dict[int, Numbers]:
         # A file with another delimiter came from another program, and must show its own decimal mark.

@@ -18,7 +18,7 @@ _NOTES_OF_A_KIND = 10  # the rest share one note, so that a wide table does not 
 def explain(
     table: Table, encoder: Encoder, columns: Mapping[int, Column], gaps: list[int], usable: Mask
 ) -> list[Note]:
-    """`columns` are those that the spec leaves in, and `gaps` counts each feature's missing values."""
+    """`columns` are those that the spec leaves in, and `gaps` counts each clustered one's missing values."""
     by_code = defaultdict(list)
     for note in _column_notes(table, encoder, columns, gaps):
         by_code[note.code].append(note)
@@ -38,7 +38,7 @@ def _column_notes(
     table: Table, encoder: Encoder, columns: Mapping[int, Column], gaps: list[int]
 ) -> Iterator[Note]:
     encodings = {position: encoding for encoding in encoder.columns for position in encoding.positions}
-    features = {e.positions[0]: (gaps[at], encoder.fills[at]) for at, e in enumerate(encoder.by_feature)}
+    missing = dict(zip(encoder.positions, gaps, strict=True))
     for position, column in columns.items():
         if position not in encodings:
             name, describes = table.names[position], column.role == "category"
@@ -46,8 +46,7 @@ def _column_notes(
             message = f"{quoted(name)} {fate}: {column.reason}."
             yield Note(code=f"{column.role}_column", message=message, column=name)
         elif position == encodings[position].positions[0]:
-            missing, fill = features.get(position, (0, 0.0))
-            yield from encodings[position].notes(table, column, missing, fill)
+            yield from encodings[position].notes(table, column, missing[position])
 
 
 def nothing_to_cluster(table: Table, columns: Mapping[int, Column]) -> InputError:

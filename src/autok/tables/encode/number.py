@@ -33,7 +33,7 @@ class NumberEncoding(Encoding, frozen=True):
         refuse_ambiguous(table, sources[0], numbers[sources[0]])
         return [numbers[sources[0]].values]
 
-    def notes(self, table: Table, column: Column, missing: int, fill: float) -> Iterator[Note]:
+    def notes(self, table: Table, column: Column, missing: int) -> Iterator[Note]:
         name = table.names[self.positions[0]]
         if column.numbers and len(rows := column.numbers.word_rows):
             cells = table.column(self.positions[0])
@@ -42,5 +42,5 @@ class NumberEncoding(Encoding, frozen=True):
             yield Note(code="stray_text", message=message, column=name)
         if missing:
             count = f"{missing:,} missing value{'s' * (missing > 1)}"
-            message = f"{quoted(name)} has {count}; its median, {fill:g}, stands in."
+            message = f"{quoted(name)} has {count}; such rows go by the values that they have."
             yield Note(code="missing_imputed", message=message, column=name)

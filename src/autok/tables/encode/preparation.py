@@ -10,7 +10,6 @@ from autok.numeric.arrays import Floats, Mask
 from autok.spec import Options
 from autok.tables.encode.encoder import AnyEncoding, Encoder
 from autok.tables.encode.explanation import explain, nothing_to_cluster
-from autok.tables.encode.matrix import complete_columns, medians
 from autok.tables.infer.numbers import Numbers, refuse_ambiguous
 from autok.tables.infer.roles import Column, infer_roles
 from autok.tables.lookup import find_columns
@@ -27,9 +26,9 @@ def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
         raise InputError("no column is left to cluster", field="exclude" if excluded else "weight")
     columns = infer_roles(table, spec.decimal)
     allowed = {position: columns[position] for position in positions}
-    chosen = _check_named(table, allowed) if named else _choose(table, allowed)
+    chosen = _check_named(table, allowed) if named else _choose(table, allowed, spec.weighs_categories)
     encodings = _fit_encodings(table, chosen)
-    clustered = {encoding.positions[0] for encoding in encodings if encoding.is_category}
+    clustered = {encoding.positions[0] for encoding in encodings if encoding.n_indicators}
     encoder = Encoder(
         names=table.names,
         origin=table.with_decimal(table.origin.options.decimal or spec.decimal).origin,
@@ -40,26 +39,23 @@ def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
     values = encoder.gather(
         table, sources, {p: column.numbers for p, column in chosen.items() if column.numbers}
     )
-    groups = np.array([e.positions[0] if e.is_category else -1 for e in encoder.by_feature], np.int32)
-    complete = complete_columns(values)
-    fills = np.where(groups < 0, medians(values, complete), 0)
-    encoder = encoder.model_copy(update={"fills": fills.tolist()})
-    usable, imputed, gaps = np.ones(len(values), np.bool_), None, [0] * len(groups)
-    if not complete.all():
-        gaps = np.count_nonzero(np.isnan(values), axis=0).tolist()
-        values, usable, imputed = encoder.impute(table, sources, values)
+    stated, usable, incomplete = encoder.screen(table, sources, values)
+    gaps = [0] * len(sources) if stated is values else np.count_nonzero(np.isnan(values), axis=0).tolist()
     if not usable.any():
         raise InputError("there is nothing to cluster: every value is missing", field="data")
     notes = explain(table, encoder, allowed, gaps, usable)
     weights = None if weight is None else _weights(table, weight, columns[weight].numbers, usable)
-    return encoder, Features(values, encoder.feature_names, groups, usable, weights, imputed, fills, notes)
+    return encoder, Features(
+        stated, encoder.layout, encoder.feature_names, usable, weights, incomplete, notes
+    )
 
 
-def _choose(table: Table, columns: dict[int, Column]) -> dict[int, Column]:
+def _choose(table: Table, columns: dict[int, Column], with_categories: bool) -> dict[int, Column]:
     # Constants come last, so that a table of identical rows is one cluster rather than an error.
-    for role in ("number", "sparse", "category", "constant"):
+    first = ("number", "category") if with_categories else ("number",)
+    for roles in (first, ("sparse",), ("category",), ("constant",)):
         if chosen := {
-            p: c for p, c in columns.items() if c.role == role and (role != "constant" or c.numbers)
+            p: c for p, c in columns.items() if c.role in roles and (c.role != "constant" or c.numbers)
         }:
             return chosen
     raise nothing_to_cluster(table, columns)

@@ -16,20 +16,6 @@ class Usefulness(NamedTuple):
     informative: Mask  # related to another column, or with several peaks of its own
 
 
-def winsorizing_bounds(values: Floats) -> tuple[Floats, Floats]:
-    """Bounds for each column that only its wildest few values pass."""
-    tail = 0 if len(values) < 10 else max(1, len(values) // 50)
-    ordered = np.sort(values.T.copy(), axis=1)
-    low, high = ordered[:, tail], ordered[:, -1 - tail]
-    margin = np.where(high > low, high - low, np.inf)
-    return low - margin, high + margin
-
-
-def winsorize(values: Floats) -> Floats:
-    """`values` with the wildest few pulled in, so that they cannot set a column's scale."""
-    return np.clip(values, *winsorizing_bounds(values))
-
-
 def log_knees(values: Floats, coded: Mask) -> tuple[Ints, Floats]:
     """The columns that look like amounts, and for each the knee that leaves it most symmetric."""
     ordered = np.sort(values.T.copy(), axis=1)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from autok.core.problem import Problem
-from autok.methods.auto.views.gaps import refilled
 from autok.methods.auto.views.rare_groups import rare_group_rows
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.nearest.neighbours import nearest_neighbours
@@ -38,7 +37,7 @@ def draw_sample(problem: Problem, rng: np.random.Generator) -> Sample:
         rows = _with_copies(problem, size)
     elif len(rows) == size < problem.n_rows:
         rows = np.concatenate([rows, rare_group_rows(problem, rows, rng)])
-    values = refilled(problem.features, rows)
+    values = problem.filled(rows)
     steps, coded = _rounding(values)
     # One coded column must not leave gaps. Many of them fill each other's, and noise would only blur them.
     steps[coded] *= min(1.0, 2 / np.sqrt(max(1, coded.sum())))
@@ -60,7 +59,7 @@ def _with_copies(problem: Problem, size: int) -> Ints:
     rows = rows[first]
     if len(rows) >= _FEW_DISTINCT_ROWS:
         counts = np.round(counts / counts.min()).astype(np.int64)
-        around = nearest_neighbours(problem.space.transform(problem.features.values[rows]), 8).indices
+        around = nearest_neighbours(problem.points(rows), 8).indices
         counts = np.minimum(counts, 2 * counts[around].max(axis=1))
     return np.random.default_rng(0).permutation(np.repeat(rows, counts))
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from autok.core.problem import Problem
-from autok.methods.auto.views.columns import log_knees, usefulness, winsorize
+from autok.methods.auto.views.columns import log_knees, usefulness
 from autok.methods.auto.views.sample import Sample
 from autok.numeric.arrays import Floats, Mask
 from autok.numeric.pca import principal_axes
-from autok.preprocess.scaling import Space, fit_space
+from autok.preprocess.scaling import Space, fit_space, winsorize
 
 SCALINGS = {
     "standard": "standardised columns",
@@ -31,17 +31,17 @@ class Scaling(NamedTuple):
 
 def propose_scalings(problem: Problem, sample: Sample) -> list[Scaling]:
     """The first keeps every column that may form clusters. There are none if no column may."""
-    values, groups, base = winsorize(sample.dithered), problem.features.groups, problem.unscaled
+    values, layout, base = winsorize(sample.dithered), problem.features.layout, problem.unscaled
     varying = sample.values.max(axis=0) > sample.values.min(axis=0)
     if problem.spec.scale != "auto" or problem.spec.metric == "cosine":
         name = "none" if problem.spec.scale == "auto" else problem.spec.scale
-        space = problem.space if name != "standard" else fit_space(values, groups, name, base)
+        space = problem.space if name != "standard" else fit_space(values, layout, name, base)
         return [Scaling(name, _only(space, varying), selective=False)]
-    spaces = {name: fit_space(values, groups, name, base) for name in ("standard", "none", "minmax")}
+    spaces = {name: fit_space(values, layout, name, base) for name in ("standard", "none", "minmax")}
     columns, knees = log_knees(sample.values, sample.coded)
     if len(columns):
         logs = base.with_logs(columns, knees)
-        fitted = fit_space(winsorize(logs.straighten(sample.dithered)), groups, "standard", base)
+        fitted = fit_space(winsorize(logs.straighten(sample.dithered)), layout, "standard", base)
         spaces["log"] = logs.with_scaling(fitted.shift, fitted.factor)
     allowed = informative = varying
     if len(varying) <= _MOST_COLUMNS_TO_WEIGH:

@@ -1,0 +1,65 @@
+"""A table's values are kept one cell to a column, and expanded into coordinates a few rows at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from autok.numeric.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A category's code becomes a 0/1 indicator for each level; any later code is 0 in all of them.
+
+    Latitude and longitude become a point on the unit sphere. Two of its coordinates take their places and the
+    third comes last, so that the coordinates line up with the features, which users know by name.
+    """
+
+    levels: tuple[int, ...]  # for each column; 0 for a number
+    sphere: tuple[int, int] | None = None  # the columns of latitude and longitude, in degrees
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Each column's first feature, then the number of features."""
+        return np.append(0, np.maximum(self.levels, 1).cumsum())
+
+    @cached_property
+    def columns(self) -> Ints:
+        """For each coordinate, the column that it comes from."""
+        columns = np.repeat(np.arange(len(self.levels)), np.diff(self.starts))
+        return np.append(columns, self.sphere[0]) if self.sphere else columns
+
+    @cached_property
+    def groups(self) -> Ints:
+        """For each coordinate: the column that it indicates a level of, or -1."""
+        return np.where(np.array(self.levels)[self.columns] > 0, self.columns, -1)
+
+    @cached_property
+    def on_sphere(self) -> Ints:
+        """The three coordinates of a place, or none."""
+        return np.flatnonzero(np.isin(self.columns, self.sphere or ()))
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
+
+    def features(self, values: Floats) -> Floats:
+        """`values` with indicators in place of codes. A missing category is NaN in all of its own."""
+        if not any(self.levels):
+            return values
+        count = self.starts[-1]
+        features = values.take(self.columns[:count], axis=1)
+        matches = features == np.arange(count) - self.starts[self.columns[:count]]
+        np.copyto(features, matches, where=(self.groups[:count] >= 0) & ~np.isnan(features))
+        return features
+
+    def expand(self, values: Floats) -> Floats:
+        """The coordinates of `values`, with NaN where they are missing."""
+        cells = self.features(values)
+        if self.sphere:
+            latitude, longitude = np.radians(values[:, self.sphere]).T
+            cells = np.column_stack([cells, np.where(np.isnan(longitude), np.nan, np.sin(latitude))])
+            cells[:, self.starts[self.sphere[0]]] = np.cos(latitude) * np.cos(longitude)
+            cells[:, self.starts[self.sphere[1]]] = np.cos(latitude) * np.sin(longitude)
+        return cells
