@@ -23,13 +23,15 @@ def test_a_model_holds_an_encoding_for_each_column_in_the_order_named():
     ]
 
 
-def test_version_1_keeps_its_decimal_commas_and_levels():
+def test_version_1_keeps_its_decimal_commas_levels_and_fills():
     model = fitted_model()
     saved = json.loads(model.model_dump_json()) | {"format_version": 1}
     del saved["encoder"]["columns"]
     saved["encoder"] |= {"positions": [1, 0], "levels": {"0": ["basic", "pro"]}, "decimal_commas": [1]}
+    saved["encoder"]["fills"] = [16.5, 0, 0]
     encoder = Model.model_validate(saved).encoder
-    assert encoder.encode(encoder.read(b"plan;spend\npro;1.200\n"))[0].tolist() == [[1200, 0, 1]]
+    values = encoder.encode(encoder.read(b"plan;spend\npro;1.200\nbasic;\n;3\n"))[0]
+    assert encoder.layout.expand(values).tolist() == [[1200, 0, 1], [16.5, 1, 0], [3, 0, 0]]
 
 
 @pytest.mark.parametrize(

@@ -75,9 +75,8 @@ IN_MEMORY = {
 @pytest.mark.parametrize("name", FILES | IN_MEMORY)
 def test_features_are_the_same_bit_for_bit(name):
     table = read_table(FILES[name]) if name in FILES else as_table(IN_MEMORY[name])
-    expected = np.where(np.isnan(X), np.nanmedian(X[:, 1]), X)[:, 1:]
     for same in (table, table_from_bytes(table_to_bytes(table))):
-        assert prepare(same, Spec())[1].values.tobytes() == expected.tobytes()
+        assert prepare(same, Spec())[1].values.tobytes() == X[:, 1:].tobytes()
         assert preview(same) == preview(table)
 
 
@@ -86,15 +85,15 @@ def test_an_array_is_clustered_whole_and_not_copied():
     assert prepare(as_table(matrix), Spec())[1].values is matrix
 
 
-def test_gaps_in_an_array_are_filled_in_a_copy():
+def test_an_array_keeps_its_gaps_and_loses_its_empty_rows():
     matrix = np.array([[1, np.nan], [np.nan, np.nan], [3, 4], [5, 8]], np.float32)
     features = prepare(as_table(matrix), Spec())[1]
-    assert features.values.tolist() == [[1, 6], [3, 4], [5, 8]]
+    np.testing.assert_array_equal(features.values, [[1, np.nan], [3, 4], [5, 8]])
     assert features.usable.tolist() == [True, False, True, True]
-    assert features.imputed.tolist() == [True, False, False]
+    assert features.incomplete.tolist() == [True, False, False]
     assert np.isnan(matrix).sum() == 3
     masked = np.ma.masked_equal(np.nan_to_num(matrix, nan=-1), -1)
-    assert prepare(as_table(masked), Spec())[1].values.tolist() == features.values.tolist()
+    assert prepare(as_table(masked), Spec())[1].values.tobytes() == features.values.tobytes()
 
 
 def test_an_array_needs_no_frame_library():

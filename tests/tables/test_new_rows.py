@@ -34,21 +34,26 @@ def test_one_row(rows):
     assert encoder.encode(table)[0].tolist() == [[1200, 1.25]]
 
 
-def test_gaps_take_the_training_median_and_an_empty_row_is_not_usable():
-    values, usable = fitted().encode(as_table([{"income": "oops", "größe": 1}, {"income": None}]))
-    assert (values.tolist(), usable.tolist()) == ([[1500, 1]], [True, False])
+def test_gaps_stay_gaps_and_an_empty_row_is_not_usable():
+    rows = [{"income": "oops", "größe": 1}, {"income": None}, {"income": 2, "größe": 3}]
+    values, usable, incomplete = fitted().encode(as_table(rows))
+    np.testing.assert_array_equal(values, [[np.nan, 1], [2, 3]])
+    assert (usable.tolist(), incomplete.tolist()) == ([True, False, True], [True, False])
 
 
 @pytest.mark.parametrize("copies", [1, 400])
 def test_an_unseen_category_is_like_no_level(copies):
     rows = [{"kind": kind, "income": 1} for kind in (" b", "new", None)] * copies
-    values, _ = fitted(columns=["kind", "income"]).encode(as_table(rows))
-    assert values.tolist() == [[0, 1, 1], [0, 0, 1], [0, 0, 1]] * copies
+    encoder = fitted(columns=["kind", "income"])
+    values = encoder.encode(as_table(rows))[0]
+    np.testing.assert_array_equal(values, [[1, 1], [2, 1], [np.nan, 1]] * copies)
+    cells = [[0, 1, 1], [0, 0, 1], [np.nan, np.nan, 1]]
+    np.testing.assert_array_equal(encoder.layout.expand(values), cells * copies)
 
 
 def test_levels_match_across_formats():
     encoder = fitted(b"zip,member\n10001,TRUE\n10001,FALSE\n94103,TRUE\n94103,TRUE\n")
-    assert encoder.encode(as_table([{"zip": 94103.0, "member": False}]))[0].tolist() == [[0, 1, 1, 0]]
+    assert encoder.encode(as_table([{"zip": 94103.0, "member": False}]))[0].tolist() == [[1, 0]]
 
 
 def test_options_given_in_training_are_remembered():
@@ -68,13 +73,12 @@ def test_a_bare_row_of_another_width_is_refused():
         fitted().encode(as_table([[1, 2, 3]]))
 
 
-@pytest.mark.parametrize("distinct", [5, 200_000])
-def test_a_large_tables_gaps_take_the_median_too_in_any_row_order(distinct):
-    random = np.random.default_rng(0)
-    values = random.lognormal(size=(distinct, 2))[random.integers(0, distinct, 200_000)]
-    fills = prepare(as_table(values), Spec())[0].fills
-    assert fills == pytest.approx(np.median(values, axis=0), rel=0.02)
-    assert fills == prepare(as_table(values[::-1]), Spec())[0].fills
+def test_an_encoder_holds_no_number_of_the_training_rows():
+    first, second = np.random.default_rng(0).lognormal(size=(2, 200, 2))
+    first[0, 0] = np.nan
+    assert (
+        prepare(as_table(first), Spec())[0].model_dump() == prepare(as_table(second), Spec())[0].model_dump()
+    )
 
 
 def test_labelled_rows_are_taken_back_with_the_users_own_distance():

@@ -113,16 +113,17 @@ def test_categories_describe_unless_they_are_named_or_alone():
     assert category_columns(TABLE, encoder)["kind"].to_list() == ["b", "a", None, "b"]
     features = prepare(TABLE, Spec(columns=["kind", "x"]))[1]
     assert features.names == ["kind=a", "kind=b", "x"]
-    assert features.groups.tolist() == [2, 2, -1]
-    assert features.values.tolist() == [[0, 1, 1], [1, 0, 3], [0, 0, 3], [0, 1, 8]]
+    assert features.layout.levels == (2, 0)
+    np.testing.assert_array_equal(features.values, [[1, 1], [0, np.nan], [np.nan, 3], [1, 8]])
     assert prepare(TABLE, Spec(exclude=["x", "0"]))[1].usable.tolist() == [True, True, False, True]
 
 
 def test_a_categorys_levels_are_bounded():
     table = as_table({"word": [f"w{row % 3000}" for row in range(4000)]})
     features = prepare(table, Spec(columns=["word"]))[1]
-    assert features.values.shape == (4000, 50)
-    assert features.values.sum() == 100
+    assert features.values.shape == (4000, 1)
+    indicators = features.layout.expand(features.values)
+    assert (indicators.shape, indicators.sum()) == ((4000, 50), 100)
 
 
 @pytest.mark.parametrize(

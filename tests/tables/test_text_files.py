@@ -177,7 +177,7 @@ def test_a_row_without_values_is_kept(content):
 def test_what_follows_the_first_rows_is_read_as_carefully():
     rows = "".join(f"{row % 7};{row % 5}\n" for row in range(500))
     found = features(f"a;b\n{rows}1.234;0,5\noops;2\n")
-    assert found.values[-2:].tolist() == [[1234, 0.5], [3, 2]]
+    np.testing.assert_array_equal(found.values[-2:], [[1234, 0.5], [np.nan, 2]])
     assert "'oops' in row 502 (line 503)" in " ".join(note.message for note in found.notes)
 
 

@@ -17,7 +17,7 @@ class Layout:
     """
 
     levels: tuple[int, ...]  # for each column; 0 for a number
-    sphere: tuple[int, int] | None = None  # the columns of latitude and longitude, in degrees
+    sphere: tuple[tuple[int, int], ...] = ()  # for each place: its latitude and longitude columns, in degrees
 
     @cached_property
     def starts(self) -> Ints:
@@ -28,7 +28,7 @@ class Layout:
     def columns(self) -> Ints:
         """For each coordinate, the column that it comes from."""
         columns = np.repeat(np.arange(len(self.levels)), np.diff(self.starts))
-        return np.append(columns, self.sphere[0]) if self.sphere else columns
+        return np.append(columns, [latitude for latitude, _ in self.sphere]) if self.sphere else columns
 
     @cached_property
     def groups(self) -> Ints:
@@ -37,8 +37,8 @@ class Layout:
 
     @cached_property
     def on_sphere(self) -> Ints:
-        """The three coordinates of a place, or none."""
-        return np.flatnonzero(np.isin(self.columns, self.sphere or ()))
+        """The three coordinates of every place."""
+        return np.flatnonzero(np.isin(self.columns, self.sphere))
 
     @property
     def width(self) -> int:
@@ -57,9 +57,9 @@ class Layout:
     def expand(self, values: Floats) -> Floats:
         """The coordinates of `values`, with NaN where they are missing."""
         cells = self.features(values)
-        if self.sphere:
-            latitude, longitude = np.radians(values[:, self.sphere]).T
+        for place in self.sphere:
+            latitude, longitude = np.radians(values[:, place]).T
             cells = np.column_stack([cells, np.where(np.isnan(longitude), np.nan, np.sin(latitude))])
-            cells[:, self.starts[self.sphere[0]]] = np.cos(latitude) * np.cos(longitude)
-            cells[:, self.starts[self.sphere[1]]] = np.cos(latitude) * np.sin(longitude)
+            cells[:, self.starts[place[0]]] = np.cos(latitude) * np.cos(longitude)
+            cells[:, self.starts[place[1]]] = np.cos(latitude) * np.sin(longitude)
         return cells

@@ -144,7 +144,9 @@ def _weigh_groups(factor: Floats, deviation: Floats, layout: Layout) -> None:
     for column in np.flatnonzero(layout.levels):
         levels = slice(*layout.starts[column : column + 2])
         factor[levels] = fair / (np.linalg.norm(deviation[levels]) or 1.0)
-    factor[layout.on_sphere] = fair * np.sqrt(2) / (np.linalg.norm(deviation[layout.on_sphere]) or 1.0)
+    for place in layout.sphere:
+        axes = np.isin(layout.columns, place)
+        factor[axes] = fair * np.sqrt(2) / (np.linalg.norm(deviation[axes]) or 1.0)
 
 
 def winsorizing_bounds(values: Floats) -> tuple[Floats, Floats]:
