@@ -12,9 +12,9 @@ from autok.methods.auto.views.scalings import Scaling, narrowed
 from autok.numeric.arrays import Floats, Mask
 from autok.numeric.nearest.neighbours import Neighbours, nearest_neighbours
 from autok.numeric.parallel import parallel_map
+from autok.preprocess.outliers import inliers, isolation
 
 _NEIGHBOURS = 18
-_MOST_STRAYS = 0.15
 
 
 @dataclass(frozen=True)
@@ -51,15 +51,5 @@ def build_views(sample: Sample, scalings: list[Scaling], seed: int) -> tuple[lis
         return View(scaling, unit, points, nearest_neighbours(points, _NEIGHBOURS))
 
     views = parallel_map(build, scalings)
-    isolation = np.min([_isolation(view) for view in views], axis=0)
-    kept = isolation <= max(1, np.quantile(isolation, 1 - _MOST_STRAYS, method="higher"))
+    kept = inliers(np.min([isolation(view.neighbours) for view in views], axis=0))
     return [view.among(kept) for view in views], kept
-
-
-def _isolation(view: View) -> Floats:
-    """Over 1 for a row that is much farther from its neighbours than they are from theirs."""
-    n_rows, width = len(view.points), view.neighbours.dimension
-    radii = view.neighbours.distances[:, min(n_rows // 25, 4)]
-    around = np.sort(radii[view.neighbours.indices[:, :10]], axis=1)
-    # Distances vary less in more columns, and more among few rows.
-    return np.asarray(radii / around[:, around.shape[1] // 3] / (1.5 + 3 / width + 60 / n_rows))
