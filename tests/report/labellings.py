@@ -6,28 +6,33 @@ from autok.core.assigners import Prototypes
 from autok.core.features import Features
 from autok.core.labelling import Labelling
 from autok.core.problem import Partition, Problem
+from autok.preprocess.layout import Layout
 from autok.profile.profiles import profile_clusters
 from autok.spec import Spec
 
 
-def labelled(values, labels, *, names=None, weights=None, usable=None, groups=None, imputed=None, fill=0.0):
+def labelled(values, labels, *, names=None, weights=None, usable=None, layout=None):
+    """NaN is a gap. A gap's point is its cluster's mean, as a model would place it."""
     values = np.ascontiguousarray(values, float).reshape(len(labels), -1)
     labels = np.asarray(labels, np.int32)
-    width = values.shape[1]
+    layout = layout or Layout((0,) * values.shape[1])
+    incomplete = np.isnan(values).any(axis=1)
     features = Features(
         values=values,
-        names=names or [f"x{column}" for column in range(width)],
-        groups=np.full(width, -1) if groups is None else np.array(groups),
+        layout=layout,
+        names=names or [f"x{column}" for column in range(layout.starts[-1])],
         usable=np.ones(len(values), bool) if usable is None else usable,
-        imputed=imputed,
-        fills=np.array(fill),
         weights=None if weights is None else np.asarray(weights, float),
+        incomplete=incomplete if incomplete.any() else None,
     )
     problem = Problem(features, Spec())
-    unused = Prototypes(points=np.zeros((1, width)), clusters=[0])
+    points = problem.space.rescale(layout.expand(values))
+    for label in np.unique(labels[incomplete]):
+        own = np.ma.masked_invalid(points[labels == label])
+        points[labels == label] = np.where(own.mask, own.mean(axis=0).filled(0), own.data)
+    unused = Prototypes(points=np.zeros((1, layout.width)), clusters=[0])
     partition = Partition(problem.space, unused, "The clusters were given.", fe_count=0)
-    sizes = np.bincount(labels[labels >= 0])
-    return Labelling(problem, partition, problem.space.transform(values), labels, sizes)
+    return Labelling(problem, partition, points, labels, np.bincount(labels[labels >= 0]))
 
 
 def profiled(values, labels, categories=None, **features):

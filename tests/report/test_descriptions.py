@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from autok.preprocess.layout import Layout
 from autok.profile.wording import number, percent, short_names, tick_labels
 from tests.report.labellings import around, profiled
 
@@ -43,9 +44,7 @@ def test_rings_are_told_apart_by_their_spread():
 def test_a_clustered_category_is_described_by_its_level():
     labels = np.repeat([0, 1, 2], 5)
     names = ["plan=free", "plan=gold", "plan=team"]
-    assert descriptions(np.eye(3)[labels], labels, names=names, groups=[0, 0, 0]) == [
-        f"mostly {n}" for n in names
-    ]
+    assert descriptions(labels, labels, names=names, layout=Layout((3,))) == [f"mostly {n}" for n in names]
 
 
 def test_units_stay_when_they_are_all_that_tells_names_apart():

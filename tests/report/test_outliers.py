@@ -62,9 +62,9 @@ def test_the_list_is_bounded_and_starts_with_the_farthest():
     assert [outlier.row for outlier in outliers.rows] == list(range(152, 52, -1))
 
 
-def test_a_filled_in_value_makes_no_outlier():
+def test_a_gap_makes_no_outlier():
     values, labels = around([[0, 0], [100, 9]])
-    values[[1, 2], 0] = 50
+    values[[1, 2], 0] = np.nan
     values[2, 1] = -20
-    outliers = profiled(values, labels, fill=[50, 4.5], imputed=np.isin(range(80), [1, 2])).outliers
+    outliers = profiled(values, labels).outliers
     assert [(outlier.row, outlier.column) for outlier in outliers.rows] == [(3, "x1")]

@@ -89,8 +89,8 @@ def test_an_outlier_does_not_choose_the_typical_row():
 
 
 def test_a_row_with_gaps_is_not_the_typical_row():
-    imputed = np.array([False, False, True, False])
-    assert profiled([1, 4, 5, 9], np.zeros(4), fill=5, imputed=imputed).clusters[0].typical_row.row == 2
+    values = [[1, 1], [4, 4], [np.nan, 4.7], [9, 9]]
+    assert profiled(values, np.zeros(4)).clusters[0].typical_row.row == 2
 
 
 def test_a_constant_column_sets_nothing_apart():
