@@ -7,9 +7,10 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
+from autok.algorithms.covariances import whiten
 from autok.algorithms.density_trees import density_trees
+from autok.algorithms.gaussian_mixture import cluster_moments, fit_mixture
 from autok.algorithms.knn_graph import build_graph
-from autok.algorithms.mixture import cluster_moments, fit_mixture, whiten
 from autok.core.assigners import Gaussians
 from autok.methods.auto.candidates.agreement import measure_agreement
 from autok.numeric.nearest.neighbours import nearest_neighbours

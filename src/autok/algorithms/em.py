@@ -35,11 +35,16 @@ def run_em(
     likelihood, least = -np.inf, tolerance * float(weights.sum())
     for _ in range(max_steps):
         parameters, log_densities = step(shares)
-        posterior = Posterior(log_densities, *_normalise(log_densities, weights))
+        posterior = posterior_of(log_densities, weights)
         if abs(posterior.likelihood - likelihood) < least:
             break
         shares, likelihood = posterior.shares, posterior.likelihood
     return MixtureFit(parameters, posterior)
+
+
+def posterior_of(log_densities: Floats, weights: Floats) -> Posterior:
+    """The E step. The shares overwrite `log_densities`."""
+    return Posterior(log_densities, *_normalise(log_densities, weights))
 
 
 def hard_shares(labels: Ints, k: int, weights: Floats) -> Floats:

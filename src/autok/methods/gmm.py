@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from autok.algorithms.covariances import floored_covariances
+from autok.algorithms.em import hard_shares
+from autok.algorithms.gaussian_mixture import SHAPES, Components, Shape, bic, fit_gaussians
 from autok.algorithms.kmeans.sweep import sweep
-from autok.algorithms.likelihood import SHAPES, Mixture, MixtureFitter, Shape
 from autok.core.assigners import Gaussians
 from autok.core.problem import Partition, Problem
 from autok.methods.common.centroids import stop_check
@@ -20,11 +23,18 @@ from autok.numeric.arrays import Floats
 from autok.numeric.parallel import parallel_map
 from autok.numeric.pca import principal_axes
 
-_MOST_ROWS = 5000  # EM holds every product of two columns for each row
+_MOST_ROWS = 5000  # every step of EM, for each K and shape, visits them all
+_MOST_STEPS = 100  # as in scikit-learn
 _MOST_AXES = 32  # a full covariance has 528 terms at this width, and they grow as its square
 _SAFE_EXPONENT = 200  # of two; squares and their sums then stay well within float64
 _SHAPE_PATIENCE, _SEARCH_PATIENCE = 3, 30  # values of K without a better BIC before giving up
 _ROWS_AN_AXIS = 10  # fewer rows for each axis cannot support a covariance
+
+
+class _Mixture(NamedTuple):
+    bic: float
+    shape: Shape
+    components: Components
 
 
 def fit(problem: Problem) -> Partition:
@@ -39,12 +49,12 @@ def fit(problem: Problem) -> Partition:
         if not axes.size:
             yield Trial(problem.k_range[0], np.zeros(len(sample), np.int32))
             return
-        for mixture in _mixtures(problem, sample, centred @ axes):
-            k, means = len(mixture.means), origin + mixture.means @ axes.T * units
-            whiteners = axes @ mixture.whiteners / units[:, None]
-            assigner = Gaussians.of_components(means, whiteners, mixture.offsets)
-            shapes[k] = mixture.shape
-            yield Trial(k, assigner.assign(sample.points), assigner, mixture.bic)
+        for score, shape, (means, whiteners, offsets) in _mixtures(problem, sample, centred @ axes):
+            k, means = len(means), origin + means @ axes.T * units
+            whiteners = axes @ whiteners / units[:, None]
+            assigner = Gaussians.of_components(means, whiteners, offsets)
+            shapes[k] = shape
+            yield Trial(k, assigner.assign(sample.points), assigner, score)
 
     choice = choose(problem, sample, trials(), str(problem.spec.chosen_objective), start=0.1)
     shape = f" with {shapes[choice.best.k]} covariances" if choice.best.assigner else ""
@@ -72,18 +82,32 @@ def _axes(centred: Floats, weights: Floats) -> tuple[Floats, list[Note]]:
     return axes, [Note(code="principal_components", message=message)]
 
 
-def _mixtures(problem: Problem, sample: Sample, points: Floats) -> Iterator[Mixture]:
+def _variance_floors(points: Floats) -> Floats:
+    """No component may be thinner than the rounding of a column, or it would fit the rounding itself."""
+    steps = np.diff(np.sort(points, axis=0), axis=0)
+    finest = np.where(steps > 1e-9 * steps.max(axis=0), steps, np.inf).min(axis=0)
+    return np.asarray(np.maximum(finest**2 / 12, 1e-8 * points.var(axis=0)))
+
+
+def _mixtures(problem: Problem, sample: Sample, points: Floats) -> Iterator[_Mixture]:
     """The mixture of least BIC for each K. A shape that has stopped improving is dropped, unless it leads."""
     (low, high), rng = problem.k_range, np.random.default_rng(problem.spec.seed)
     stop = stop_check(problem, "searching", 0, 0.1)
     starts = sweep(points, high, rng, sample.weights, 2 if low == high else 1, low, stop)
     # BIC counts the rows in the sample, not all those that they stand for.
-    fitter = MixtureFitter(points, sample.weights * sample.copies.sum() / sample.weights.sum())
+    rows = float(sample.copies.sum())
+    weights = (sample.weights * rows / sample.weights.sum()).astype(np.float32)
+    estimator = partial(floored_covariances, _variance_floors(points))
+
+    def fit_shape(shares: Floats, shape: Shape) -> _Mixture:
+        fitted = fit_gaussians(points, weights, shares, shape, estimator, _MOST_STEPS)
+        return _Mixture(bic(fitted, shape, rows), shape, fitted.parameters)
+
     records = dict.fromkeys(SHAPES, (np.inf, low))  # each shape's least BIC, and the K that gave it
     for k, start in enumerate(starts, start=low):
         leader = min(records, key=records.__getitem__)
         active = [shape for shape in SHAPES if shape == leader or k - records[shape][1] <= _SHAPE_PATIENCE]
-        mixtures = parallel_map(partial(fitter.fit, start.labels, k), active)
+        mixtures = parallel_map(partial(fit_shape, hard_shares(start.labels, k, weights)), active)
         for mixture in mixtures:
             records[mixture.shape] = min(records[mixture.shape], (mixture.bic, k))
         yield min(mixtures, key=lambda mixture: mixture.bic)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from autok.algorithms.gaussian_mixture import fit_mixture
 from autok.algorithms.kmeans.lloyd import lloyd
-from autok.algorithms.mixture import fit_mixture
 from autok.core.assigners import Assigner, Gaussians, Prototypes
 from autok.core.problem import Problem
 from autok.methods.auto.candidates.candidate import Candidate

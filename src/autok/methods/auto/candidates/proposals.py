@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from autok.algorithms.gaussian_mixture import fit_mixture
 from autok.algorithms.graph_cuts import GraphCuts
 from autok.algorithms.kmeans.lloyd import KMeansFit
 from autok.algorithms.kmeans.sweep import sweep
 from autok.algorithms.knn_graph import smoothed
-from autok.algorithms.mixture import fit_mixture
 from autok.methods.auto.views.view import View
 from autok.numeric.arrays import Floats, Ints
 

@@ -4,7 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from autok.algorithms.mixture import cluster_moments, log_likelihood, squared_gaps, whiten, whitened_gaps
+from autok.algorithms.covariances import squared_gaps, whiten, whitened_gaps
+from autok.algorithms.gaussian_mixture import cluster_moments, log_likelihood
 from autok.methods.auto.views.view import View
 from autok.numeric.arrays import Floats, Ints
 
