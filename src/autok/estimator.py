@@ -73,7 +73,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.model_ = clustering.model
         self.labels_ = clustering.labelling.input_labels
         self.n_clusters_ = self.result_.k
-        self.cluster_centers_ = clustering.labelling.centers
+        self.cluster_centers_ = np.array(self.result_.centers, float)
         self.cs_ = self.result_.cs
         self.fe_count_ = self.result_.fe_count
         self._chart_data = make_chart_data(clustering.labelling)

@@ -1,6 +1,6 @@
 """The one path from a table to a result. Workers, the estimator and the command line all take it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -71,7 +71,8 @@ def _native_pools(method: str) -> ThreadpoolController:
 
 def _search(problem: Problem) -> Partition:
     if problem.spec.k_range[1] == 1:
-        return one_cluster(problem, "the spec allows no more")
+        explanation = "All rows were kept as one cluster, as the spec asks."
+        return replace(one_cluster(problem, ""), explanation=explanation)
     if problem.k_range[1] == 1:
         return one_cluster(problem, "there are too few different rows to divide")
     partition: Partition = _module(problem.spec.method).fit(problem)

@@ -1,8 +1,8 @@
 """The result that every interface returns."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from autok.monitor import StoppedBy
 from autok.notes import Note
@@ -35,10 +35,17 @@ class Alternative(BaseModel):
     spec: dict[str, Any] = Field(description="Send this spec with the same data to get it.")
 
 
-class Trait(BaseModel):
+class Feature(BaseModel):
+    """One of the result's `columns`: a column of numbers, or a category's level, whose mean is its share."""
+
+    column: str = Field(examples=["income", "plan=gold"])
+    category: str | None = Field(default=None, description="For a level: the name of its column.")
+    level: str | None = Field(default=None, description="For a level: its text.")
+
+
+class Trait(Feature):
     """A column that sets a cluster apart."""
 
-    column: str
     mean: float = Field(description="In this cluster.")
     others_mean: float = Field(description="In the other clusters together.")
     difference: float = Field(description="`mean - others_mean`, in the column's standard deviations.")
@@ -49,7 +56,7 @@ class LeadingCategory(BaseModel):
 
     column: str
     value: str
-    share: float = Field(description="Of this cluster, from 0 to 1.")
+    share: float = Field(description="Of this cluster's rows that have a value there, from 0 to 1.")
     overall_share: float = Field(description="Of all clusters together.")
 
 
@@ -57,7 +64,8 @@ class TypicalRow(BaseModel):
     """The real row nearest to the middle of a cluster."""
 
     row: int = Field(description="Counted from 1, without the header.")
-    values: dict[str, float]
+    values: dict[str, float | None] = Field(description="Null where the row has no value.")
+    words: dict[str, str] = Field(default={}, description="Its text in categories and ordered answers.")
 
 
 class SilhouetteAnalysis(BaseModel):
@@ -75,11 +83,13 @@ class ClusterProfile(BaseModel):
     """What one cluster is like. `center` and `spread` cover the result's `separating_columns`."""
 
     cluster: int
-    description: str = Field(description="Unique in the result.", examples=["high income, low spending"])
+    description: str = Field(
+        description="Unique in the result.", examples=["income about 86,000 (high), plan gold (92%)"]
+    )
     size: int
     share: float = Field(description="Of the clustered rows, or of their weight, from 0 to 1.")
-    center: dict[str, float] = Field(description="Means, in the data's units.")
-    spread: dict[str, float] = Field(description="Standard deviations, in the data's units.")
+    center: dict[str, float | None] = Field(description="Means of the stated values; null if there are none.")
+    spread: dict[str, float | None] = Field(description="Their standard deviations, in the data's units.")
     traits: list[Trait] = Field(description="The columns that most set it apart, strongest first.")
     categories: list[LeadingCategory] = Field(description="The most over-represented first.")
     typical_row: TypicalRow
@@ -88,13 +98,14 @@ class ClusterProfile(BaseModel):
     stability: float | None = Field(description="From 0 to 1: how well it recurs in resampled data (auto).")
 
 
-class SeparatingColumn(BaseModel):
+class SeparatingColumn(Feature):
     """How much one column tells the clusters apart."""
 
-    column: str
     separation: float = Field(description="The share of its variance that lies between clusters, 0 to 1.")
     mean: float = Field(description="Over all clusters.")
     spread: float = Field(description="The standard deviation over all clusters.")
+    scale: list[str] | None = Field(default=None, description="An ordered answer's words, from value 1 up.")
+    circular: bool = Field(default=False, description="Whether it is a longitude, whose ends meet.")
 
 
 class Outlier(BaseModel):
@@ -105,7 +116,7 @@ class Outlier(BaseModel):
     score: float = Field(description="Its distance as a multiple of the farthest that is ordinary; over 1.")
     column: str = Field(description="The column in which it is most unusual.")
     value: float = Field(description="Its value there.")
-    expected: float = Field(description="A typical row's value there.")
+    expected: float = Field(description="The typical row's value there, or else the cluster's median.")
 
 
 class Outliers(BaseModel):
@@ -118,12 +129,21 @@ class Outliers(BaseModel):
 class Result(BaseModel):
     """A clustering, with the evidence for it."""
 
-    k: int = Field(description="The number of clusters; 1 means that no structure was found.")
+    k: int = Field(description="The number of clusters.")
     structure: Structure = Field(description="How clearly the rows fall into clusters.")
+    searched: bool = Field(
+        default=True,
+        description="False if only one cluster was possible, as with `k: 1`, so that none were looked for.",
+    )
     explanation: str = Field(description="What was chosen and why.")
     sizes: list[int] = Field(description="Rows in each cluster.")
-    columns: list[str] = Field(description="The columns that were clustered.")
-    centers: list[list[float]] = Field(description="Cluster means in the data's units, ordered as `columns`.")
+    columns: list[str] = Field(
+        description="The columns that were clustered; a category has one for each level."
+    )
+    source_columns: list[str] = Field(default=[], description="The same, with each category named once.")
+    centers: list[list[float | None]] = Field(
+        description="Means in the data's units, ordered as `columns`; null where a cluster has no value."
+    )
     cs: float | None = Field(description="The CS measure in the clustered space; lower is better.")
     cs_estimated: bool = Field(description="Whether `cs` came from a sample.")
     silhouette: float | None = Field(description="The mean silhouette; of a sample on large data.")
@@ -146,3 +166,10 @@ class Result(BaseModel):
         repr=False,
         description="One for each input row: 0 to k-1 by falling size, or -1 for noise and unusable rows.",
     )
+
+    @model_validator(mode="after")
+    def _read_version_1(self) -> Self:
+        """A stored result of format version 1 says only in its explanation that there was no search."""
+        if "searched" not in self.model_fields_set:
+            self.searched = not self.explanation.endswith(("allows no more.", "different rows to divide."))
+        return self

@@ -10,8 +10,10 @@ from autok.preprocess.layout import Layout
 from autok.profile.profiles import profile_clusters
 from autok.spec import Spec
 
+PLACE = Layout((0, 0), ((0, 1),))
 
-def labelled(values, labels, *, names=None, weights=None, usable=None, layout=None):
+
+def labelled(values, labels, *, names=None, weights=None, usable=None, layout=None, scales=None):
     """NaN is a gap. A gap's point is its cluster's mean, as a model would place it."""
     values = np.ascontiguousarray(values, float).reshape(len(labels), -1)
     labels = np.asarray(labels, np.int32)
@@ -23,6 +25,7 @@ def labelled(values, labels, *, names=None, weights=None, usable=None, layout=No
         names=names or [f"x{column}" for column in range(layout.starts[-1])],
         usable=np.ones(len(values), bool) if usable is None else usable,
         weights=None if weights is None else np.asarray(weights, float),
+        scales=scales or {},
         incomplete=incomplete if incomplete.any() else None,
     )
     problem = Problem(features, Spec())
@@ -37,6 +40,13 @@ def labelled(values, labels, *, names=None, weights=None, usable=None, layout=No
 
 def profiled(values, labels, categories=None, **features):
     return profile_clusters(labelled(values, labels, **features), categories or {})
+
+
+def across_the_date_line():
+    """Latitudes and longitudes about 180° and 150° east, and their labels."""
+    values, labels = around([[-18, 180], [-18, 150]], each=200)
+    values[:, 1] = (values[:, 1] + 180) % 360 - 180
+    return values, labels
 
 
 def around(centers, each=40, spread=1.0, seed=0):

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from autok.profile.chart_data import make_chart_data
-from tests.report.labellings import around, labelled
+from tests.report.labellings import PLACE, across_the_date_line, around, labelled
 
 
 def test_two_columns_are_shown_as_they_are():
@@ -15,6 +15,18 @@ def test_two_columns_are_shown_as_they_are():
     assert (chart_data.x.columns, chart_data.y.columns, sorted(rows)) == (["a"], ["b"], list(range(80)))
     assert np.array_equal(np.column_stack([chart_data.x.values, chart_data.y.values]), values[rows])
     assert chart_data.labels == labels[rows].tolist()
+
+
+def test_a_row_is_not_drawn_at_a_value_that_it_lacks():
+    values, labels = around([[0, 0], [9, 9]])
+    values[:5, 1] = np.nan
+    assert sorted(make_chart_data(labelled(values, labels)).rows) == list(range(6, 81))
+
+
+def test_places_make_a_map_that_is_not_cut_at_the_date_line():
+    chart_data = make_chart_data(labelled(*across_the_date_line(), layout=PLACE, names=["lat", "lon"]))
+    assert (chart_data.x.columns, chart_data.y.columns) == (["lon"], ["lat"])
+    assert np.ptp(chart_data.x.values) < 40
 
 
 def test_a_projection_keeps_the_clusters_apart_among_useless_columns():

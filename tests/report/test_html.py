@@ -14,10 +14,12 @@ from autok.pipeline import cluster
 from autok.profile.chart_data import ChartData, make_chart_data
 from autok.report.html import render_comparison, render_embedded, render_report
 from autok.report.palette import mark
+from autok.report.scatter import scatter_chart
 from autok.result import Alternative, Result
 from autok.spec import Spec
 from autok.tables import as_table
-from tests.report.labellings import around
+from autok_service.cli.summaries import result_lines
+from tests.report.labellings import PLACE, across_the_date_line, around, labelled
 from tests.support import blobs
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -107,7 +109,8 @@ def test_every_cluster_has_its_own_look_in_a_small_page():
     ("data", "fields", "said"),
     [
         ([[1.0, 2.0]], {}, "One group"),
-        (np.ones((30, 3)), {}, "no structure"),
+        (np.ones((30, 3)), {}, "too few different rows"),
+        (around([[0] * 5], 300)[0], {"method": "hdbscan"}, "no structure"),
         (blobs()[0][:, :1], {}, "Spread at random"),
         (blobs()[0][:, :2] * 1e200, {}, "e+201"),
         (np.vstack([blobs()[0], np.full(4, np.nan)]), {}, "1 row with no usable value"),
@@ -120,6 +123,78 @@ def test_odd_results_are_reported(data, fields, said):
     text = Document(render_report(*stored(data, **fields))).text
     assert said in text
     assert not re.search(r"\b(nan|inf|None)\b", text)
+
+
+def test_a_result_claims_only_what_was_found(three_blobs):
+    result, chart_data = stored(blobs()[0], k=1)
+    former = result.model_dump(exclude={"searched"})
+    former["explanation"] = "All rows form one cluster: the spec allows no more."
+    for asked in (result, Result.model_validate(former)):
+        for text in (Document(render_report(asked, chart_data)).text, " ".join(result_lines(asked))):
+            assert "no groups looked for" in text
+            assert not re.search("no structure|were found", text)
+
+    other = Alternative(k=4, score=0.5, description="Steady segments.", spec={"k": 4})
+    plain = result.model_copy(update={"searched": True, "alternatives": [other]})
+    text = Document(render_report(plain, chart_data)).text
+    assert all(part in text for part in ["No natural groups were found", "all the same", "4 segments"])
+    assert "To divide the rows all the same: K = 4" in result_lines(plain)
+
+    weak = three_blobs[0].model_copy(update={"method": "auto", "structure": "weak"})
+    assert "segments of a continuum" in Document(render_report(weak, three_blobs[1])).text
+    assert "segments of a continuum" in " ".join(result_lines(weak))
+
+
+def test_many_levels_leave_room_for_the_other_columns():
+    values, labels = around([[0, 0], [9, 1], [0, 2]], each=600, spread=2)
+    shops = labels * 15 + np.random.default_rng(0).integers(15, size=len(labels))
+    rows = [
+        {"x": x, "y": y, "shop": f"s{shop}", "till": f"t{shop}", "paid": "yes" if shop < 15 else "no"}
+        for (x, y), shop in zip(values.tolist(), shops.tolist(), strict=True)
+    ]
+    result, chart_data = stored(rows, k=3, columns=list(rows[0]))
+    source = render_report(result, chart_data)
+    names = re.findall(r'<th scope="row" class="name">(.*?)</th>', source)
+    assert sorted(name.partition(":")[0] for name in names) == [
+        "paid",
+        *["shop"] * 3,
+        *["till"] * 3,
+        "x",
+        "y",
+    ]
+    assert "paid: yes" in names
+    assert not re.search("(shop|till|paid)=", source + " ".join(result_lines(result)))
+    typical = result.clusters[0].typical_row
+    assert typical.words == {name: rows[typical.row - 1][name] for name in ("shop", "till", "paid")}
+
+
+def test_a_column_that_a_cluster_lacks_is_shown_as_such():
+    values, labels = around([[0, 0, 0], [30, 30, 9], [-30, 30, 0]])
+    values[labels == 1, 2] = np.nan
+    result, chart_data = stored(values, k=3)
+    assert sum(center[2] is None for center in result.centers) == 1
+    text = Document(render_report(result, chart_data)).text
+    assert text.count("no value") == 2  # in the heat map and in the typical row
+    assert not re.search(r"\b(nan|None)\b", text)
+
+
+def test_long_names_can_be_told_apart():
+    question = (
+        "How did you like this part of your most recent stay: {} (on a scale that runs from none to all)?"
+    )
+    topics = ["the room", "the food", "the staff"]
+    rows = [
+        {question.format(t): x for t, x in zip(topics, row, strict=True)}
+        for row in blobs()[0][:, :3].tolist()
+    ]
+    names = re.findall(r'<th scope="row" class="name">(.*?)</th>', render_report(*stored(rows, k=3)))
+    assert sorted(name[1:5] for name in names) == ["food", "room", "staf"]
+
+
+def test_a_map_is_marked_in_real_longitudes():
+    chart_data = make_chart_data(labelled(*across_the_date_line(), layout=PLACE))
+    ticks = [float(text) for text in re.findall(r">(-?\d+)</text>", scatter_chart(chart_data, []))]
+    assert -180 == min(ticks) < max(ticks) < 180
 
 
 def test_only_a_long_tailed_column_gets_a_log_scale():

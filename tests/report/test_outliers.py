@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.report.labellings import around, profiled
+from autok.preprocess.layout import Layout
+from tests.report.labellings import PLACE, across_the_date_line, around, profiled
 
 
 def flagged(values, labels, **features):
@@ -60,6 +61,39 @@ def test_the_list_is_bounded_and_starts_with_the_farthest():
     outliers = profiled(values, labels, usable=np.arange(5002) >= 2).outliers
     assert outliers.count == 150
     assert [outlier.row for outlier in outliers.rows] == list(range(152, 52, -1))
+
+
+def test_a_rare_level_or_flag_makes_no_outlier():
+    values, labels = around([[0, 0, 0], [9, 0, 0]], 1000)
+    values[:, 1:] = 0
+    values[5, 1] = values[6, 2] = 1
+    values[7, 0] = -50
+    assert flagged(values, labels, layout=Layout((0, 2, 0))) == [7]
+
+
+def test_a_full_row_among_sparse_ones_is_no_outlier():
+    values, labels = around([[0] * 40], 1000)
+    values[20:, 1:][np.random.default_rng(0).random((980, 39)) < 0.95] = np.nan
+    assert flagged(values, labels) == []
+
+
+def test_an_outlier_is_compared_with_a_stated_value():
+    values, labels = around([[0, 50, 0]], 200)
+    values[::2, 0], values[1::2, 1] = np.nan, np.nan
+    values[[0, 1], [1, 0]] = 90, -40
+    outliers = profiled(values, labels).outliers.rows
+    assert sorted((each.row, each.column, each.value) for each in outliers) == [(1, "x1", 90), (2, "x0", -40)]
+    assert all(each.expected in values[:, int(each.column[1])] for each in outliers)
+
+
+def test_a_far_place_is_named_by_the_way_it_lies():
+    values, labels = across_the_date_line()
+    values[0], values[1] = (30, 179), (-18, -130)
+    outliers = profiled(values, labels, layout=PLACE).outliers.rows
+    assert sorted((each.row, each.column, each.value) for each in outliers) == [
+        (1, "x0", 30),
+        (2, "x1", -130),
+    ]
 
 
 def test_a_gap_makes_no_outlier():

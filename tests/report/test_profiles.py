@@ -1,15 +1,20 @@
 """Sizes, centres, spreads, traits, categories and typical rows, against plain arithmetic."""
 
 import json
+import re
+import tracemalloc
 
 import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import circmean
 
+from autok.preprocess.layout import Layout
 from autok.profile.chart_data import make_chart_data
-from tests.report.labellings import around, labelled, profiled
+from autok.profile.profiles import profile_clusters
+from tests.report.labellings import PLACE, across_the_date_line, around, labelled, profiled
 
 
 def as_json(profiles):
@@ -60,6 +65,90 @@ def test_a_weight_counts_as_copies_of_the_row():
         assert weights[one.typical_row.row - 1] > 0
 
 
+@pytest.mark.parametrize("weighted", [False, True])
+def test_figures_are_those_of_a_group_by_that_skips_gaps(weighted):
+    rng = np.random.default_rng(0)
+    numbers, labels = around([[0, 5], [4, 0], [9, 2]], each=100)
+    values = np.column_stack([numbers, (labels + (rng.random(300) < 0.3)) % 4])  # code 3 has no feature
+    values[:, 1:][rng.random((300, 2)) < 0.1 + 0.2 * labels[:, None]] = np.nan
+    weights = rng.integers(0, 4, 300) if weighted else np.ones(300)
+    layout, names = Layout((0, 0, 3)), ["x", "y", "plan=a", "plan=b", "plan=c"]
+    profiles = profiled(values, labels, layout=layout, names=names, weights=weights if weighted else None)
+    cells = dict(zip(names, layout.features(values).T, strict=True))
+
+    def moments(name, rows):
+        rows = rows & ~np.isnan(cells[name])
+        mean = np.average(cells[name][rows], weights=weights[rows])
+        return mean, np.average((cells[name][rows] - mean) ** 2, weights=weights[rows]), weights[rows].sum()
+
+    assert len(profiles.separating_columns) == 5
+    for column in profiles.separating_columns:
+        name = column.column
+        mean, variance, _ = moments(name, labels >= 0)
+        means, variances, sizes = np.array([moments(name, labels == c) for c in range(3)]).T
+        assert (column.mean, column.spread**2) == pytest.approx((mean, variance))
+        assert column.separation == pytest.approx(
+            1 - np.average(variances, weights=sizes) / variance, abs=1e-4
+        )
+        assert [c.center[name] for c in profiles.clusters] == pytest.approx(means)
+        assert [center[names.index(name)] for center in profiles.centers] == pytest.approx(means)
+        assert [c.spread[name] ** 2 for c in profiles.clusters] == pytest.approx(variances)
+    for cluster in profiles.clusters:
+        assert [trait.category for trait in cluster.traits].count("plan") == 1
+        for trait in cluster.traits:
+            assert trait.others_mean == pytest.approx(moments(trait.column, labels != cluster.cluster)[0])
+
+
+def test_a_column_that_a_cluster_never_states_is_null():
+    values, labels = around([[0, 0], [9, 9]])
+    values[labels == 1, 1] = np.nan
+    profiles = profiled(values, labels)
+    lacking = profiles.clusters[1]
+    figures = [
+        profiles.centers[1][1],
+        lacking.center["x1"],
+        lacking.spread["x1"],
+        lacking.typical_row.values["x1"],
+    ]
+    assert figures == [None] * 4
+    assert [trait.column for cluster in profiles.clusters for trait in cluster.traits] == ["x0", "x0"]
+    assert "x1" not in lacking.description
+
+
+def test_the_typical_row_has_the_clusters_usual_level():
+    values = np.column_stack([np.linspace(-1, 1, 41), np.arange(41) % 5 == 0])
+    (cluster,) = profiled(values, np.zeros(41), layout=Layout((0, 2)), names=["x", "a=no", "a=yes"]).clusters
+    assert cluster.typical_row.row in (20, 22)
+
+
+def test_memory_does_not_grow_with_levels():
+    def peak(levels):
+        codes = np.random.default_rng(0).integers(levels, size=(60_000, 4))
+        labelling = labelled(codes, codes[:, 0] % 2, layout=Layout((levels,) * 4))
+        assert labelling.silhouettes  # of a sample, so of a fixed size
+        tracemalloc.start()
+        profile_clusters(labelling, {})
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    assert peak(50) < 1.2 * peak(2)
+
+
+def test_longitudes_meet_at_the_date_line():
+    values, labels = across_the_date_line()
+    profiles = profiled(values, labels, layout=PLACE, names=["lat", "lon"])
+    eastward, fiji, column = values[:, 1] % 360, profiles.clusters[0], profiles.separating_columns[0]
+    assert fiji.center["lon"] == pytest.approx(circmean(values[labels == 0, 1], 180, -180))
+    assert fiji.spread["lon"] == pytest.approx(eastward[labels == 0].std(), rel=1e-4)
+    assert (column.column, column.mean) == ("lon", pytest.approx(eastward.mean(), abs=0.01))
+    assert column.spread == pytest.approx(eastward.std(), rel=1e-4)
+    assert column.separation > 0.99
+    assert fiji.traits[0].difference == pytest.approx(2, abs=0.02)
+    assert profiles.outliers.count == 0
+    assert re.fullmatch(r"lat about -1[78](\.\d)?, lon about -?(180|179\.\d)", fiji.description)
+
+
 def test_leading_categories_put_the_over_represented_first():
     values, labels = around([[0], [9]], each=10)
     categories = {
@@ -69,7 +158,7 @@ def test_leading_categories_put_the_over_represented_first():
     }
     leaders = profiled(values, labels, categories).clusters[0].categories
     assert [(c.column, c.value, c.share, c.overall_share) for c in leaders] == [
-        ("plan", "gold", 0.7, 0.35),
+        ("plan", "gold", 0.875, 0.388889),
         ("country", "uk", 1, 1),
     ]
 
@@ -98,7 +187,10 @@ def test_a_constant_column_sets_nothing_apart():
     values[:, 1] = 0.1
     profiles = profiled(values, labels)
     assert (profiles.separating_columns[1].separation, profiles.separating_columns[1].spread) == (0, 0)
-    assert [cluster.description for cluster in profiles.clusters] == ["low x0", "high x0"]
+    assert [cluster.description for cluster in profiles.clusters] == [
+        "x0 about -0.1 (low)",
+        "x0 about 8.9 (high)",
+    ]
 
 
 def test_silhouette_analysis_matches_scikit_learn():
@@ -123,27 +215,42 @@ def test_the_answer_stays_small(k, each, width, most_bytes):
 
 @st.composite
 def awkward_clusterings(draw):
-    """Few rows with ties, copies, constant columns, noise, weights and extreme magnitudes."""
+    """Few rows with ties, copies, constant columns, noise, weights, gaps, levels and extreme magnitudes."""
     rng = np.random.default_rng(draw(st.integers(0, 999)))
     k, extra, width = draw(st.integers(1, 5)), draw(st.integers(0, 60)), draw(st.integers(1, 4))
     labels = np.append(np.arange(k), rng.integers(-1, k, extra))
     values = rng.integers(0, draw(st.sampled_from([1, 2, 5, 1000])), (len(labels), width)).astype(float)
     values = values * draw(st.sampled_from([1, 0.1, 1e-200, 1e200])) + draw(st.sampled_from([0, 1e9]))
-    return values, labels, rng.integers(1, 4, len(labels)) if draw(st.booleans()) else None
+    levels = draw(st.sampled_from([0, 0, 1, 3]))
+    if levels:
+        values = np.column_stack([values, rng.integers(0, levels + 1, len(labels))])
+    gaps = rng.random(values.shape) < draw(st.sampled_from([0, 0.2, 0.8]))
+    values[gaps & ~gaps.all(axis=1, keepdims=True)] = np.nan
+    layout = Layout((0,) * width + (levels,) * bool(levels))
+    names = [f"x{column}" for column in range(width)] + [f"kind={level}" for level in range(levels)]
+    weights = rng.integers(1, 4, len(labels)) if draw(st.booleans()) else None
+    return values, labels, weights, {"layout": layout, "names": names}
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(awkward_clusterings())
 @pytest.mark.filterwarnings("error")
 def test_profiles_are_finite_distinct_and_independent_of_row_order(clustering):
-    values, labels, weights = clustering
+    values, labels, weights, columns = clustering
     order = np.random.default_rng(0).permutation(len(labels))
-    first = profiled(values, labels, weights=weights)
-    second = profiled(values[order], labels[order], weights=None if weights is None else weights[order])
+    first = profiled(values, labels, weights=weights, **columns)
+    second = profiled(
+        values[order], labels[order], weights=None if weights is None else weights[order], **columns
+    )
     as_json(first)
-    json.dumps(make_chart_data(labelled(values, labels, weights=weights)).model_dump(), allow_nan=False)
+    json.dumps(
+        make_chart_data(labelled(values, labels, weights=weights, **columns)).model_dump(), allow_nan=False
+    )
     assert len({cluster.description for cluster in first.clusters}) == len(first.clusters)
     assert first.outliers.count == second.outliers.count
     for one, other in zip(first.clusters, second.clusters, strict=True):
+        own = columns["layout"].features(values)[one.typical_row.row - 1]
+        for name, value in one.typical_row.values.items():
+            np.testing.assert_equal(np.nan if value is None else value, own[columns["names"].index(name)])
         assert one.typical_row.values == other.typical_row.values
         assert [trait.column for trait in one.traits] == [trait.column for trait in other.traits]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from autok.comparison import Comparison, Spread
 from autok.notes import Note
+from autok.profile.findings import finding, rating
 from autok.profile.wording import counted, percent
 from autok.result import Result
 from autok_service.cli.terminal import aligned
@@ -15,7 +16,7 @@ _MOST_CLUSTERS, _MOST_COLUMNS, _MOST_NOTES = 20, 12, 12  # about one screen; --j
 
 def result_lines(result: Result) -> list[str]:
     rows = len(result.labels or ())
-    structure = "no" if result.structure == "none" else result.structure
+    columns = result.source_columns or result.columns
     figures = {"silhouette": result.silhouette, "CS": result.cs}
     scores = [f"{name} {value:.2f}" for name, value in figures.items() if value is not None]
     clusters = [
@@ -25,19 +26,19 @@ def result_lines(result: Result) -> list[str]:
     if unlabelled := rows - sum(result.sizes):
         clusters.insert(0, ["-1", f"{unlabelled:,}", "", "in no cluster"])
     lines = [
-        f"{counted(result.k, 'cluster')} in {counted(rows, 'row')}: {structure} structure",
+        f"{counted(result.k, 'cluster')} in {counted(rows, 'row')}: {rating(result)}",
         *_wrapped(result.explanation),
+        *(_wrapped(finding(result)) if result.k > 1 and result.structure in ("weak", "none") else []),
         "",
         *aligned([["cluster", "rows", "share", "what sets it apart"], *clusters[:_MOST_CLUSTERS]]),
         *_rest(clusters, _MOST_CLUSTERS),
         "",
-        *_wrapped(
-            "Columns: " + ", ".join(result.columns[:_MOST_COLUMNS] + _rest(result.columns, _MOST_COLUMNS))
-        ),
+        *_wrapped("Columns: " + ", ".join(columns[:_MOST_COLUMNS] + _rest(columns, _MOST_COLUMNS))),
         ", ".join([f"Method: {result.method}", *scores, f"{result.seconds:.2f} s"]),
     ]
     if result.alternatives:
-        lines.append("Also reasonable: " + ", ".join(f"K = {other.k}" for other in result.alternatives))
+        lead = "To divide the rows all the same" if result.k == 1 and result.searched else "Also reasonable"
+        lines.append(f"{lead}: " + ", ".join(f"K = {other.k}" for other in result.alternatives))
     return lines + _note_lines(result.notes)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from autok.core.problem import Partition, Problem
 from autok.indices.silhouette import silhouette_samples
 from autok.numeric.arrays import Floats, Ints
-from autok.numeric.geometry import cluster_means, distances_to_means
+from autok.numeric.geometry import cluster_means, cluster_sizes, distances_to_means
 from autok.preprocess.sampling import distinct_rows, stratified_rows
 
 _SAMPLE_ROWS = (1000, 3000)  # silhouettes take time quadratic in the rows
@@ -51,28 +51,25 @@ class Labelling:
         return cluster_means(self.points, self.labels, self.k, self.problem.features.weights)
 
     @cached_property
-    def centers(self) -> Floats:
-        """In the user's units, over the stated values."""
-        features = self.problem.features
-        cells = features.layout.features(features.values)
-        if features.incomplete is None:
-            return cluster_means(cells, self.labels, self.k, features.weights)
-        sums, shares = (
-            cluster_means(part, self.labels, self.k, features.weights)
-            for part in (np.nan_to_num(cells), 1.0 - np.isnan(cells))
-        )
-        return np.asarray(sums / np.where(shares > 0, shares, 1))
+    def weights(self) -> Floats:
+        """One for each row. As in `cluster_means`, the rows of a cluster of no weight count alike."""
+        stated = self.problem.features.weights
+        if stated is None:
+            return np.ones(len(self.labels))
+        return np.where(np.bincount(self.labels + 1, stated)[self.labels + 1] > 0, stated, 1.0)
 
     @cached_property
-    def cells(self) -> Floats:
-        """Every row's features, with its cluster's centre in the gaps."""
-        features = self.problem.features
-        cells = features.layout.features(features.values)
-        return (
-            cells
-            if features.incomplete is None
-            else np.where(np.isnan(cells), self.centers[self.labels], cells)
-        )
+    def shares(self) -> Floats:
+        """Each cluster's share of the clustered rows, or of their weight."""
+        stated = self.problem.features.weights
+        sizes = self.sizes if stated is None else cluster_sizes(self.labels, self.k, stated)
+        return np.asarray(sizes / sizes.sum() if sizes.any() else self.sizes / self.sizes.sum())
+
+    @cached_property
+    def members(self) -> list[Ints]:
+        """Each cluster's rows."""
+        order = np.argsort(self.labels.astype(np.int16), kind="stable")  # 16 bits get a radix sort
+        return np.split(order, len(order) - np.cumsum(self.sizes[::-1])[::-1])[1:]
 
     @cached_property
     def distances(self) -> Floats:
@@ -115,4 +112,12 @@ def label_rows(problem: Problem, partition: Partition) -> Labelling:
     parts["clusters"] = number[parts["clusters"]]
     stability = None if partition.stability is None else partition.stability[order]
     renumbered = replace(partition, assigner=assigner.model_copy(update=parts), stability=stability)
+    if len(order) < len(counts):
+        renumbered = replace(renumbered, explanation=_explain_drop(problem, len(order)))
     return Labelling(problem, renumbered, points, number[labels], counts[order])
+
+
+def _explain_drop(problem: Problem, k: int) -> str:
+    """The method's own explanation speaks of a K that no longer holds."""
+    clusters = f"{k} cluster{'s' * (k != 1)}"
+    return f"{problem.spec.method} gave {clusters}: it fitted more, but no row was assigned to the others."

@@ -47,7 +47,9 @@ def fit(problem: Problem) -> Partition:
         order = np.lexsort((-np.arange(len(sides)), -parted))
         cut = tree.cut(order[: k - 1])
         labels = np.where((labels < 0) & (cut < 0), -1, attach(sample.points, cut))
-        reason = f"the nearest that the spec allows to the {found} that density alone gives"
+        reason = (
+            f"the nearest that the spec allows, as density alone gives {'more' if found > k else 'fewer'}"
+        )
 
     best = conform(problem, sample, Trial(k, labels))
     reach = float(tree.heights[real].max()) if real.any() and k > 1 else None

@@ -86,6 +86,18 @@ class Space(BaseModel, frozen=True):
     def with_scaling(self, shift: Floats, factor: Floats) -> Self:
         return self.model_copy(update={"shift": shift, "factor": factor})
 
+    def select(self, columns: Ints) -> Self:
+        """The space of `columns` alone, which must rise, without the projection."""
+        logged = np.isin(self.log_columns, columns)
+        ranks = [
+            each.model_copy(update={"column": int(columns.searchsorted(each.column))})
+            for each in self.ranks
+            if each.column in columns
+        ]
+        space = self.with_logs(columns.searchsorted(self.log_columns[logged]), self.log_knees[logged])
+        space = space.with_scaling(self.shift[columns], self.factor[columns])
+        return space.model_copy(update={"ranks": ranks, "projection": None})
+
     def straighten(self, values: Floats) -> Floats:
         """The steps that are not linear."""
         if self.unit_length:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.pca import principal_axes
+from autok.profile.columns import Columns, first_meridian, unwrapped
 from autok.profile.wording import short_names
 
 _DOTS = 1500  # more would only overlap, and swell the page
@@ -22,9 +23,10 @@ _FOLLOWS = 0.5  # a column less correlated with an axis than this would be a mis
 class Axis(BaseModel):
     """One direction of the picture."""
 
-    kind: Literal["column", "projection", "jitter"]
+    kind: Literal["column", "longitude", "projection", "jitter"]
     columns: list[str] = Field(description="The column, or those that a projection follows most closely.")
     knee: float | None = Field(default=None, description="Set for a log scale, which is linear below it.")
+    start: float | None = Field(default=None, description="The first longitude; values run on past the last.")
     values: list[float]
 
 
@@ -44,8 +46,7 @@ class ChartData(BaseModel):
 def make_chart_data(labelling: Labelling) -> ChartData:
     usable = labelling.problem.features.usable
     n_noise = len(labelling.labels) - int(labelling.sizes.sum())
-    rows = _dots(labelling, n_noise)
-    x, y = _axes(labelling, rows)
+    rows, x, y = _picture(Columns(labelling), _dots(labelling, n_noise))
     steps = max(3, _SILHOUETTE_STEPS // labelling.k)
     return ChartData(
         n_rows=len(usable),
@@ -77,16 +78,34 @@ def _dots(labelling: Labelling, n_noise: int) -> Ints:
     return rows[np.argsort(keys[rows])]
 
 
-def _axes(labelling: Labelling, rows: Ints) -> tuple[Axis, Axis]:
-    """The columns themselves where the clustering used one or two; otherwise a projection."""
-    features, space = labelling.problem.features, labelling.partition.space
-    values, used = labelling.cells[rows], np.flatnonzero(space.factor[: len(features.names)]).tolist() or [0]
-    if len(used) > 2:
-        x, y = _project(labelling, rows).T
-        return _projected_axis(x, values, features.names), _projected_axis(y, values, features.names)
-    axes = [_column_axis(features.names[column], values[:, column]) for column in used]
+def _picture(columns: Columns, rows: Ints) -> tuple[Ints, Axis, Axis]:
+    """The columns themselves where the clustering used one or two numbers; otherwise a projection.
+
+    A row that lacks one of the two has no place among real units, and is left out.
+    """
+    labelling, used = columns.labelling, np.flatnonzero(columns.used).tolist()
+    values = labelling.problem.features.values[rows]
+    stated = ~np.isnan(values[:, used]).any(axis=1)
+    hides_a_cluster = len(np.unique(labelling.labels[rows[stated]])) < len(np.unique(labelling.labels[rows]))
+    if len(used) > 2 or columns.is_category[used].any() or hides_a_cluster:
+        for _, longitude in columns.layout.sphere:
+            values[:, longitude] = unwrapped(values[:, longitude])
+        cells = columns.layout.features(values)
+        x, y = (_projected_axis(positions, cells, columns) for positions in _project(labelling, rows).T)
+        return rows, x, y
+    rows, values = rows[stated], values[stated]
+    for latitude, longitude in columns.layout.sphere:
+        if latitude in used:
+            east, start = unwrapped(values[:, longitude]).tolist(), first_meridian(values[:, longitude])
+            x = Axis(kind="longitude", columns=[columns.names[longitude]], start=start, values=east)
+            return (
+                rows,
+                x,
+                Axis(kind="column", columns=[columns.names[latitude]], values=values[:, latitude].tolist()),
+            )
+    axes = [_column_axis(columns.names[column], values[:, column]) for column in used]
     jitter = Axis(kind="jitter", columns=[], values=_coarse(np.random.default_rng(0).random(len(rows))))
-    return axes[0], [*axes, jitter][1]
+    return rows, axes[0], [*axes, jitter][1]
 
 
 def _column_axis(name: str, values: Floats) -> Axis:
@@ -110,15 +129,17 @@ def _project(labelling: Labelling, rows: Ints) -> Floats:
     return flat
 
 
-def _projected_axis(positions: Floats, values: Floats, names: list[str]) -> Axis:
+def _projected_axis(positions: Floats, cells: Floats, columns: Columns) -> Axis:
     """Named after the columns that follow it most closely, and turned so that the first of them rises."""
-    centred = values - values[0]
-    centred /= np.maximum(np.abs(centred).max(axis=0), np.finfo(float).tiny)
-    centred -= centred.mean(axis=0)
+    stated = ~np.isnan(cells)
+    centred = np.nan_to_num(cells - np.fmin.reduce(cells))
+    centred /= np.maximum(centred.max(axis=0), np.finfo(float).tiny)
+    centred = (centred - centred.sum(axis=0) / np.maximum(stated.sum(axis=0), 1)) * stated
     lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred)) * np.linalg.norm(positions)
     correlations = (positions @ centred / np.where(lengths > 0, lengths, 1)).round(4)
-    closest = np.argsort(-np.abs(correlations), kind="stable")[:2]
-    followed = [names[column] for column in closest if abs(correlations[column]) >= _FOLLOWS]
+    closest = np.argsort(-np.abs(correlations), kind="stable")
+    owners = columns.layout.columns[closest[abs(correlations[closest]) >= _FOLLOWS]]
+    followed = [columns.names[column] for column in dict.fromkeys(owners.tolist())][:2]
     turned = -positions if correlations[closest[0]] < 0 else positions
     return Axis(kind="projection", columns=short_names(followed), values=_coarse(turned))
 

@@ -1,22 +1,26 @@
-"""Each column's spread within and between the clusters, in one pass over the rows."""
+"""Each feature's mean and spread within and between the clusters, in time linear in the table's cells."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
 from autok.core.labelling import Labelling
-from autok.numeric.arrays import Floats, Ints
-from autok.numeric.jit import kernel, read_only
-from autok.numeric.parallel import map_blocks
+from autok.numeric.arrays import Floats
+from autok.profile.columns import first_meridian, wrapped
+from autok.profile.moments import ClusterMoments, level_shares, measure_moments, power_of_two, ratio
 
 _DECIMALS = 4  # what is ranked is rounded first, so that the order of summing cannot reorder it
 
 
 @dataclass(frozen=True)
 class ColumnStatistics:
-    """Weighted, in the user's units, without noise rows. Matrices are clusters by columns."""
+    """Of stated values, weighted, in the user's units, without noise. Matrices are clusters by features.
 
-    shares: Floats
+    A mean or a spread of no values is NaN, and then makes no difference and separates nothing.
+    """
+
+    coverage: Floats  # the share of the cluster that states the feature
+    means: Floats
     spreads: Floats
     others_means: Floats
     differences: Floats  # from the other clusters' mean, in overall standard deviations
@@ -25,63 +29,77 @@ class ColumnStatistics:
     separation: Floats
 
 
-def measure_columns(labelling: Labelling, typical: Ints) -> ColumnStatistics:
-    """Sums are taken about each cluster's `typical` row, so a constant column has a spread of exactly 0."""
-    origins = labelling.cells[typical]
-    # Working in a power of two near each column's magnitude keeps squares finite and loses nothing.
-    unit = np.ldexp(1.0, np.frexp(np.maximum(abs(origins), abs(labelling.centers)).max(axis=0))[1] - 1)
-    origins = origins / unit
-    sizes, offsets, variances = _about_origins(labelling, origins, unit)
-    shares = sizes / sizes.sum()
-    means = origins - origins[0] + offsets
-    overall = shares @ means
+def measure_columns(labelling: Labelling) -> ColumnStatistics:
+    features, labels, k = labelling.problem.features, labelling.labels, labelling.k
+    values, layout, weights = features.values, features.layout, labelling.weights
+    by_column = measure_moments(values, labels, k, weights)
+    moments = ClusterMoments(*(part[:, layout.columns[: layout.starts[-1]]] for part in by_column))
+    for column in np.flatnonzero(layout.levels).tolist():
+        levels = slice(*layout.starts[column : column + 2])
+        shares = level_shares(values[:, column], layout.levels[column], labels, k, weights)[:, :-1]
+        moments.means[:, levels], moments.spreads[:, levels] = shares, np.sqrt(shares * (1 - shares))
+    statistics = _compare(labelling, moments)
+    for _, column in layout.sphere:
+        circular = _measure_longitude(labelling, values[:, [column]])
+        for field in fields(statistics):
+            getattr(statistics, field.name)[..., [layout.starts[column]]] = getattr(circular, field.name)
+    return statistics
+
+
+def _compare(labelling: Labelling, moments: ClusterMoments) -> ColumnStatistics:
+    coverage = moments.weights / np.bincount(labelling.labels + 1, labelling.weights)[1:, None]
+    weights = coverage * labelling.shares[:, None]
+    shares = ratio(weights, weights.sum(axis=0))
+    unit = power_of_two(np.fmax.reduce(np.fmax(abs(moments.means), moments.spreads)))
+    # About the heaviest cluster's mean, so that a constant column has exactly no spread.
+    origin = np.take_along_axis(moments.means, weights.argmax(axis=0)[None], axis=0)[0] / unit
+    means = moments.means / unit - origin
+    overall = (shares * np.nan_to_num(means)).sum(axis=0)
     gaps = means - overall
-    between = shares @ gaps**2
-    total = between + shares @ variances
-    divisor = np.where(total > 0, total, 1.0)
-    from_others = gaps / np.where(shares < 1, 1 - shares, 1.0)[:, None]
+    between = (shares * np.nan_to_num(gaps) ** 2).sum(axis=0)
+    total = between + (shares * np.nan_to_num(moments.spreads / unit) ** 2).sum(axis=0)
+    from_others = ratio(gaps, 1 - shares)
     return ColumnStatistics(
-        shares=shares,
-        spreads=np.sqrt(variances) * unit,
-        others_means=(origins[0] + means - from_others) * unit,
-        differences=(from_others / np.sqrt(divisor)).round(_DECIMALS),
-        overall_mean=(origins[0] + overall) * unit,
+        coverage=coverage,
+        means=moments.means,
+        spreads=moments.spreads,
+        others_means=(origin + means - from_others) * unit,
+        differences=np.nan_to_num(ratio(from_others, np.sqrt(total))).round(_DECIMALS),
+        overall_mean=(origin + overall) * unit,
         overall_spread=np.sqrt(total) * unit,
-        separation=(between / divisor).round(_DECIMALS),
+        separation=np.nan_to_num(ratio(between, total)).round(_DECIMALS),
     )
 
 
-def _about_origins(labelling: Labelling, origins: Floats, unit: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each cluster's weight, its mean's offset from its origin, and its variance."""
-    values, stated = labelling.cells, labelling.problem.features.weights
-    labels = labelling.labels.astype(np.int32, copy=False)
-    sizes = labelling.sizes.astype(float)
-    weights, counted = np.ones(len(labels)), sizes
-    if stated is not None:
-        weighed = np.bincount(labels + 1, stated, labelling.k + 1)
-        # As in `cluster_means`, the rows of a cluster of no weight count alike.
-        weights = np.where(weighed[labels + 1] > 0, stated, 1.0)
-        counted = np.where(weighed[1:], weighed[1:], sizes)
-        sizes = weighed[1:] if weighed[1:].any() else sizes
+def _measure_longitude(labelling: Labelling, degrees: Floats) -> ColumnStatistics:
+    """Means are circular, and a spread is the root mean square of the shorter way round to the mean."""
+    labels, k, weights = labelling.labels, labelling.k, labelling.weights
+    start, radians = first_meridian(degrees), np.radians(degrees)
+    circle = measure_moments(np.hstack([np.cos(radians), np.sin(radians)]), labels, k, weights)
+    coverage = _compare(labelling, circle).coverage[:, :1]
+    stated = coverage * labelling.shares[:, None]
+    sums = stated * np.nan_to_num(circle.means)
 
-    def add(rows: slice) -> Floats:
-        return _power_sums(read_only(values[rows]), labels[rows], weights[rows], origins, 1 / unit)
+    def direction(vectors: Floats) -> Floats:
+        angles = np.degrees(np.arctan2(vectors[..., 1:], vectors[..., :1]))
+        return wrapped(np.where(vectors.any(axis=-1, keepdims=True), angles, np.nan), start)
 
-    # Blocks hold many more rows than there are clusters, or their sums would outweigh the data.
-    width = min(values.shape[1], max(1, 2**15 // labelling.k))
-    first, second = np.sum(map_blocks(add, len(values), width), axis=0) / counted[:, None]
-    return sizes, first, np.maximum(second - first**2, 0)
+    def mean_squares(about: Floats) -> Floats:
+        offsets = measure_moments(wrapped(degrees - about), labels, k, weights)
+        return (offsets.means**2 + offsets.spreads**2).round(18)  # what is left of a round trip by sines
 
-
-@kernel
-def _power_sums(values: Floats, labels: Ints, weights: Floats, origins: Floats, factor: Floats) -> Floats:
-    """Each cluster's weighted sums of `values * factor - origin`, and of its square."""
-    sums = np.zeros((2, len(origins), len(factor)))
-    for row in range(len(values)):
-        cluster, weight = labels[row], weights[row]
-        if cluster >= 0:
-            for column in range(len(factor)):
-                gap = values[row, column] * factor[column] - origins[cluster, column]
-                sums[0, cluster, column] += weight * gap
-                sums[1, cluster, column] += weight * gap * gap
-    return sums
+    means, overall = direction(circle.means), direction(sums.sum(axis=0))
+    others, variances = direction(sums.sum(axis=0) - sums), mean_squares(means[labels])
+    shares = ratio(stated, stated.sum(axis=0))
+    total = (shares * np.nan_to_num(mean_squares(overall))).sum(axis=0)
+    within = (shares * np.nan_to_num(variances)).sum(axis=0)
+    return ColumnStatistics(
+        coverage=coverage,
+        means=means,
+        spreads=np.sqrt(variances),
+        others_means=others,
+        differences=np.nan_to_num(ratio(wrapped(means - others), np.sqrt(total))).round(_DECIMALS),
+        overall_mean=overall,
+        overall_spread=np.sqrt(total),
+        separation=np.nan_to_num(1 - ratio(within, total)).clip(0, 1).round(_DECIMALS),
+    )

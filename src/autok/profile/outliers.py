@@ -3,7 +3,9 @@
 import numpy as np
 
 from autok.core.labelling import Labelling
-from autok.numeric.arrays import Ints
+from autok.numeric.arrays import Floats, Ints
+from autok.profile.amounts import Amounts
+from autok.profile.columns import wrapped
 from autok.profile.outlier_scores import OutlierScores
 from autok.result import Outlier, Outliers
 
@@ -11,18 +13,17 @@ _LISTED = 100  # keeps the result small; the count covers them all
 _HIGHEST_SCORE = 1e6  # a cluster of identical rows has no spread, so any other row's score is unbounded
 
 
-def list_outliers(labelling: Labelling, scored: OutlierScores, numbers: Ints) -> Outliers:
+def list_outliers(amounts: Amounts, scored: OutlierScores, typical: Ints, numbers: Ints) -> Outliers:
     """`numbers` holds the user's number for each usable row."""
-    features = labelling.problem.features
+    if not len(scored.outliers):
+        return Outliers(count=0, rows=[])
+    labelling = amounts.columns.labelling
     scores = np.minimum(scored.scores, _HIGHEST_SCORE).round(3)
     listed = np.lexsort((labelling.problem.keys[scored.outliers], -scores))[:_LISTED]
     rows, clusters = scored.outliers[listed], scored.clusters[listed]
-    typical = scored.typical[clusters]
-    values, expected = labelling.cells[rows], labelling.cells[typical]
-    # An outlier inflates its own column's spread, so the clustered space is the better measure.
-    space = labelling.partition.space
-    gaps = np.abs(space.straighten(values) - space.straighten(expected)) * space.factor
-    columns = gaps.argmax(axis=1)
+    usual = {cluster: _usual_values(labelling, cluster, typical[cluster]) for cluster in set(clusters)}
+    values, expected = labelling.problem.features.values[rows], np.array([usual[c] for c in clusters])
+    columns = _farthest_columns(amounts, values, expected)
     return Outliers(
         count=len(scores),
         rows=[
@@ -30,10 +31,31 @@ def list_outliers(labelling: Labelling, scored: OutlierScores, numbers: Ints) ->
                 row=numbers[row],
                 cluster=labelling.labels[row],
                 score=scores[listed[place]],
-                column=features.names[column],
+                column=amounts.columns.names[column],
                 value=values[place, column],
                 expected=expected[place, column],
             )
             for place, (row, column) in enumerate(zip(rows, columns, strict=True))
         ],
     )
+
+
+def _usual_values(labelling: Labelling, cluster: int, typical: int) -> Floats:
+    """The typical row's, with the cluster's middle value for any that it lacks."""
+    values = labelling.problem.features.values
+    usual: Floats = values[typical].copy()
+    for column in np.flatnonzero(np.isnan(usual)):
+        rising = np.sort(values[labelling.members[cluster], column])
+        usual[column] = rising[np.count_nonzero(~np.isnan(rising)) // 2]
+    return usual
+
+
+def _farthest_columns(amounts: Amounts, values: Floats, expected: Floats) -> Ints:
+    """An outlier inflates its own column's spread, so the clustered space is the better measure."""
+    gaps = np.abs(amounts.coordinates(values) - amounts.coordinates(expected))
+    columns: Ints = amounts.sources[np.nan_to_num(gaps, nan=-1).argmax(axis=1)]
+    for place in amounts.columns.layout.sphere:
+        north, east = abs(wrapped(values[:, place] - expected[:, place])).T
+        farther = np.where(north >= east * np.cos(np.radians(expected[:, place[0]])), *place)
+        columns = np.where(np.isin(columns, place), farther, columns)
+    return columns

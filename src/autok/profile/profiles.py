@@ -1,17 +1,20 @@
 """Say what each cluster is like, which columns separate the clusters, and which rows fit none."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
+from autok.profile.amounts import Amounts
 from autok.profile.categories import leading_categories
 from autok.profile.column_statistics import ColumnStatistics, measure_columns
+from autok.profile.columns import Columns
 from autok.profile.descriptions import describe_clusters
 from autok.profile.outlier_scores import score_outliers
 from autok.profile.outliers import list_outliers
+from autok.profile.typical_rows import typical_rows
 from autok.result import ClusterProfile, Outliers, SeparatingColumn, SilhouetteAnalysis, Trait, TypicalRow
 
 if TYPE_CHECKING:
@@ -19,11 +22,14 @@ if TYPE_CHECKING:
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 4, 50  # shown for each cluster, within `_PROFILE_CELLS`
 _PROFILE_CELLS = 4000  # clusters times columns; keeps the result small
+_FEWEST_LEVELS, _MOST_LEVELS = 3, 6  # of one category, before other columns have had their turn
 _TRAITS = 5  # for each cluster: as many as a reader takes in
 _FAINTEST_TRAIT = 0.2  # standard deviations; the usual bound of a small effect
 
 
 class Profiles(NamedTuple):
+    source_columns: list[str]
+    centers: list[list[float | None]]
     clusters: list[ClusterProfile]
     separating_columns: list[SeparatingColumn]
     outliers: Outliers
@@ -32,21 +38,23 @@ class Profiles(NamedTuple):
 def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]) -> Profiles:
     """Linear in the cells. The size of the answer does not grow with the rows or the columns."""
     features, stability = labelling.problem.features, labelling.partition.stability
-    scored = score_outliers(labelling)
-    stats = measure_columns(labelling, scored.typical)
-    width = min(max(_PROFILE_CELLS // labelling.k, _FEWEST_COLUMNS), _MOST_COLUMNS)
-    ranked = np.argsort(-stats.separation, kind="stable")[:width]
+    columns = Columns(labelling, categories)
+    stats, amounts = measure_columns(labelling), Amounts(columns)
+    scored = score_outliers(amounts)
+    typical = typical_rows(amounts, stats, scored.distances)
+    ranked = _separating_features(columns, stats)
     shown = np.sort(ranked)
-    names = [features.names[column] for column in shown]
+    names = [features.names[feature] for feature in shown]
 
-    def by_name(matrix: Floats) -> list[dict[str, float]]:
-        return [dict(zip(names, row, strict=True)) for row in matrix[:, shown].tolist()]
+    def by_name(matrix: Floats) -> list[dict[str, float | None]]:
+        return [dict(zip(names, row, strict=True)) for row in _with_nulls(matrix[:, shown])]
 
-    centers, spreads = by_name(labelling.centers), by_name(stats.spreads)
-    examples = by_name(labelling.cells[scored.typical])
+    centers, spreads = by_name(stats.means), by_name(stats.spreads)
+    examples = by_name(features.layout.features(features.values[typical]))
     numbers = np.flatnonzero(features.usable) + 1
-    traits = _strongest_columns(stats.differences)
-    descriptions = describe_clusters(labelling, stats, traits, ranked)
+    words = _words(columns, categories, shown, typical, numbers)
+    traits = _traits(columns, stats)
+    descriptions = describe_clusters(columns, stats, numbers[typical])
     leaders = leading_categories(labelling, categories)
     silhouettes = labelling.silhouettes
     clusters = [
@@ -54,12 +62,14 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
             cluster=cluster,
             description=descriptions[cluster],
             size=size,
-            share=stats.shares[cluster],
+            share=labelling.shares[cluster],
             center=centers[cluster],
             spread=spreads[cluster],
-            traits=_traits(labelling, stats, cluster, traits[cluster]),
+            traits=traits[cluster],
             categories=leaders[cluster],
-            typical_row=TypicalRow(row=numbers[scored.typical[cluster]], values=examples[cluster]),
+            typical_row=TypicalRow(
+                row=numbers[typical[cluster]], values=examples[cluster], words=words[cluster]
+            ),
             silhouette=silhouettes[cluster].mean() if silhouettes else None,
             silhouette_analysis=_analyse(silhouettes[cluster]) if silhouettes else None,
             stability=None if stability is None else stability[cluster],
@@ -68,37 +78,98 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
     ]
     separating = [
         SeparatingColumn(
-            column=features.names[column],
-            separation=stats.separation[column],
-            mean=stats.overall_mean[column],
-            spread=stats.overall_spread[column],
+            **_identify(columns, feature),
+            separation=stats.separation[feature],
+            mean=stats.overall_mean[feature],
+            spread=stats.overall_spread[feature],
+            scale=features.scales.get(feature),
+            circular=any(feature == features.layout.starts[east] for _, east in features.layout.sphere),
         )
-        for column in ranked
+        for feature in ranked.tolist()
     ]
-    return Profiles(clusters, separating, list_outliers(labelling, scored, numbers))
+    return Profiles(
+        columns.names,
+        _with_nulls(stats.means),
+        clusters,
+        separating,
+        list_outliers(amounts, scored, typical, numbers),
+    )
 
 
-def _strongest_columns(differences: Floats) -> Ints:
-    """For each cluster, its few largest differences; the earlier column wins a tie."""
-    strengths = np.abs(differences)
-    strongest = np.empty((len(strengths), min(_TRAITS, strengths.shape[1])), int)
-    for place in strongest.T:
-        place[:] = strengths.argmax(axis=1)
-        strengths[np.arange(len(strengths)), place] = -1
-    return strongest
+def _with_nulls(matrix: Floats) -> list[list[float | None]]:
+    gaps = np.isnan(matrix)
+    rows: list[list[float | None]] = (
+        np.where(gaps, np.array(None), matrix) if gaps.any() else matrix
+    ).tolist()
+    return rows
 
 
-def _traits(labelling: Labelling, stats: ColumnStatistics, cluster: int, columns: Ints) -> list[Trait]:
-    return [
-        Trait(
-            column=labelling.problem.features.names[column],
-            mean=labelling.centers[cluster, column],
-            others_mean=stats.others_means[cluster, column],
-            difference=difference,
-        )
-        for column, difference in zip(columns, stats.differences[cluster, columns].tolist(), strict=True)
-        if abs(difference) >= _FAINTEST_TRAIT
-    ]
+def _identify(columns: Columns, feature: int) -> dict[str, Any]:
+    """The fields of a `Feature`."""
+    name, column = columns.labelling.problem.features.names[feature], columns.layout.columns[feature]
+    if not columns.is_category[column]:
+        return {"column": name}
+    category = columns.names[column]
+    return {"column": name, "category": category, "level": name[len(category) + 1 :]}
+
+
+def _separating_features(columns: Columns, stats: ColumnStatistics) -> Ints:
+    """The strongest first. If not all fit, a category's lesser levels give way to other columns."""
+    k, layout = columns.labelling.k, columns.layout
+    width = min(max(_PROFILE_CELLS // k, _FEWEST_COLUMNS), _MOST_COLUMNS)
+    # Among equals, as all are in a single cluster, the commoner level comes first.
+    commonness = np.where(layout.groups[: layout.starts[-1]] < 0, 1, stats.overall_mean).round(6)
+    ranked = np.lexsort((-commonness, -stats.separation))
+    ranked = ranked[~np.isnan(stats.overall_mean[ranked])]
+    owners = layout.columns[ranked]
+    by_owner = np.argsort(owners, kind="stable")
+    turns = np.empty(len(ranked), int)
+    turns[by_owner] = np.arange(len(ranked)) - owners[by_owner].searchsorted(owners[by_owner])
+    lesser = turns >= np.clip(k, _FEWEST_LEVELS, _MOST_LEVELS)
+    return ranked[np.sort(np.argsort(lesser, kind="stable")[:width])]
+
+
+def _words(
+    columns: Columns, categories: Mapping[str, "pl.Series"], shown: Ints, rows: Ints, numbers: Ints
+) -> list[dict[str, str]]:
+    """For each of `rows`, its text in the categories and ordered answers among the `shown` features."""
+    words: list[dict[str, str]] = [{} for _ in rows]
+    for column in np.unique(columns.layout.columns[shown]).tolist():
+        name, values = columns.names[column], columns.labelling.problem.features.values[rows, column]
+        if scale := columns.scale(column):
+            texts = [dict(enumerate(scale, 1)).get(value) for value in values.tolist()]
+        elif columns.is_category[column] and name in categories:
+            texts = (
+                categories[name].gather(numbers[rows] - 1).to_list()
+            )  # a rare level has no code of its own
+        else:
+            continue
+        for own, text in zip(words, texts, strict=True):
+            if text is not None:
+                own[name] = text
+    return words
+
+
+def _traits(columns: Columns, stats: ColumnStatistics) -> list[list[Trait]]:
+    """Each cluster's few largest differences, one to a column. The earlier feature wins a tie."""
+    owners, clusters = columns.layout.columns[: columns.layout.starts[-1]], np.arange(len(stats.means))
+    # Of a category's two opposite levels, the one that the cluster has more of is the plainer to read.
+    preferred = columns.is_category[owners] & (stats.differences > 0)
+    strengths = np.abs(stats.differences) + preferred * 1e-9
+    traits: list[list[Trait]] = [[] for _ in clusters]
+    for _ in range(_TRAITS):
+        strongest = strengths.argmax(axis=1)
+        for cluster in np.flatnonzero(strengths[clusters, strongest] >= _FAINTEST_TRAIT).tolist():
+            feature = int(strongest[cluster])
+            trait = Trait(
+                **_identify(columns, feature),
+                mean=stats.means[cluster, feature],
+                others_mean=stats.others_means[cluster, feature],
+                difference=stats.differences[cluster, feature],
+            )
+            traits[cluster].append(trait)
+            strengths[cluster, columns.features(owners[feature])] = 0
+    return traits
 
 
 def _analyse(rising: Floats) -> SilhouetteAnalysis:

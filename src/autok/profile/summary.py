@@ -20,11 +20,13 @@ def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
     silhouette = _mean_silhouette(profiles.clusters)
     result = Result(
         k=labelling.k,
-        structure=partition.structure or _structure(silhouette),
+        structure=_structure(labelling, silhouette),
+        searched=problem.k_range[1] > 1,
         explanation=partition.explanation,
         sizes=labelling.sizes.tolist(),
         columns=problem.features.names,
-        centers=labelling.centers.tolist(),
+        source_columns=profiles.source_columns,
+        centers=profiles.centers,
         cs=cs if cs is not None and np.isfinite(cs) else None,
         cs_estimated=cs_estimated,
         silhouette=silhouette,
@@ -52,17 +54,27 @@ def _mean_silhouette(clusters: list[ClusterProfile]) -> float | None:
     return sum(parts) if parts else None
 
 
-def _structure(silhouette: float | None) -> Structure:
+def _structure(labelling: Labelling, silhouette: float | None) -> Structure:
     if silhouette is None:
         return "none"
-    return "strong" if silhouette > _STRONG else "moderate" if silhouette > _MODERATE else "weak"
+    structure = labelling.partition.structure or (
+        "strong" if silhouette > _STRONG else "moderate" if silhouette > _MODERATE else "weak"
+    )
+    # A better K may lie beyond the bound. Only `auto` looks there, and it rates its own result.
+    unsure = _is_at_k_max(labelling) and labelling.problem.spec.method != "auto"
+    return "moderate" if structure == "strong" and unsure else structure
+
+
+def _is_at_k_max(labelling: Labelling) -> bool:
+    low, high = labelling.problem.spec.k_range
+    return labelling.k == high > low
 
 
 def _search_notes(labelling: Labelling) -> list[Note]:
     spec, k = labelling.problem.spec, labelling.k
     low, high = spec.k_range
     notes = []
-    if k == high > low:
+    if _is_at_k_max(labelling):
         message = f"K is at its upper bound, {high}. There may be more clusters: raise k_max to look."
         notes.append(Note(code="k_max_reached", message=message))
     if k < low:

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections import defaultdict
+from collections.abc import Callable
 from itertools import pairwise
 
 _UNIT = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\]|_(mm|cm|km|g|mg|kg|ml|ms|pct|usd|eur|gbp))$", re.IGNORECASE)
@@ -37,9 +39,21 @@ def rough(value: float) -> str:
     return number(float(f"{value:.2g}"))
 
 
-def about(value: float, spread: float) -> str:
-    """`value` to no more digits than matter beside a positive `spread`."""
-    return number(round(value, 1 - math.floor(math.log10(spread))), spread)
+def about(value: float, lower: float, upper: float) -> str:
+    """`value` to no more digits than matter, where the bulk of the values runs from `lower` to `upper`."""
+    if value == 0 or not upper > lower:
+        return exact(value)
+    place = math.floor(math.log10(upper - lower)) - 1
+    second_digit = math.floor(math.log10(abs(value))) - 1
+    # Away from zero, two digits are both enough and needed: 86,000, and 30 in a tail that runs to 9,000.
+    if not lower < 0 < upper and 10.0**second_digit <= (upper - lower) / 2:
+        place = second_digit
+    return exact(round(value, -place))
+
+
+def exact(value: float) -> str:
+    """Every digit that a person would have typed."""
+    return number(float(f"{value:.15g}"), abs(value) * 1e-13)
 
 
 def percent(share: float) -> str:
@@ -53,16 +67,45 @@ def counted(count: int, noun: str) -> str:
 
 def short_names(names: list[str]) -> list[str]:
     """`names` as words on one line, without their units, unless that would make two of them alike."""
+    return _as_words(names, lambda unit: "")
+
+
+def readable_names(names: list[str]) -> list[str]:
+    """As `short_names`, with the units that a figure needs: "bill length (mm)"."""
+    return _as_words(names, lambda unit: f" ({unit[2]})" if unit[2] else unit[0])
+
+
+def _as_words(names: list[str], write_unit: Callable[[re.Match[str]], str]) -> list[str]:
+    whole = shortened(names, 4 * _LONGEST_NAME)
+    words = [_JOINT.sub(" ", _UNIT.sub(write_unit, name) or name) for name in whole]
+    return shortened(words if len(set(words)) == len(words) else whole)
+
+
+def shortened(names: list[str], longest: int = _LONGEST_NAME) -> list[str]:
+    """`names` on one line each and cut in the middle, but never so that different ones read alike."""
     whole = [" ".join(name.split()) for name in names]
-    bare = [
-        _clipped(_JOINT.sub(" ", _UNIT.sub("", _clipped(name, 4 * _LONGEST_NAME)) or name)) for name in whole
-    ]
-    return bare if len(set(bare)) == len(bare) else [_clipped(name) for name in whole]
+    alike = defaultdict(set)
+    for name in whole:
+        alike[_clipped(name, longest)].add(name)
+    short: dict[str, str] = {}
+    for clipped, group in alike.items():
+        parts = _differing_parts(group, longest) if len(group) > 1 else dict.fromkeys(group, clipped)
+        apart = len({*parts.values()} - {*short.values()}) == len(group)
+        short |= parts if apart else {name: name for name in group}
+    return [short[name] for name in whole]
 
 
-def _clipped(name: str, longest: int = _LONGEST_NAME) -> str:
-    half = longest // 2
-    return name if len(name) <= longest else f"{name[:half]}…{name[1 - half :]}"
+def _differing_parts(names: set[str], longest: int) -> dict[str, str]:
+    """Each name from the first word that not all of them share."""
+    first, last = min(names), max(names)
+    shared = next((at for at, letter in enumerate(first) if letter != last[at]), len(first))
+    start = first.rfind(" ", 0, shared) + 1
+    return {name: _clipped("…" * bool(start) + name[start:], longest, front=0.75) for name in names}
+
+
+def _clipped(name: str, longest: int, front: float = 0.5) -> str:
+    kept = int(longest * front)
+    return name if len(name) <= longest else f"{name[:kept]}…{name[kept + 1 - longest :]}"
 
 
 def tick_labels(values: list[float]) -> list[str]:

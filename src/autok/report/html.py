@@ -5,12 +5,15 @@ from bisect import bisect
 from functools import cache, partial
 from typing import NamedTuple
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autok.comparison import Comparison
-from autok.profile import wording
+from autok.profile import findings, wording
 from autok.profile.chart_data import ChartData
+from autok.profile.columns import wrapped
+from autok.report.columns import column_names, shown_columns
 from autok.report.curves import convergence_chart, curve_over_k, silhouette_chart
 from autok.report.palette import mark
 from autok.report.runs import runs_chart
@@ -38,6 +41,8 @@ def render_report(result: Result, chart_data: ChartData) -> str:
         result=result,
         chart_data=chart_data,
         clusters=result.clusters[:_SHOWN_CLUSTERS],
+        columns=shown_columns(result),
+        names=column_names(result),
         scatter=scatter_chart(chart_data, [outlier.row for outlier in result.outliers.rows]),
         evidence=_evidence(result, chart_data),
     )
@@ -93,8 +98,9 @@ def _evidence(result: Result, chart_data: ChartData) -> list[Chart]:
 
 def _shade(mean: float, column: SeparatingColumn) -> str:
     """The heat map's class for a cluster's `mean`."""
-    step = bisect(_SHADES, abs(mean - column.mean) / column.spread) if column.spread else 0
-    return f"{'high' if mean > column.mean else 'low'}{step}" if step else "level"
+    gap = float(wrapped(np.array(mean - column.mean))) if column.circular else mean - column.mean
+    step = bisect(_SHADES, abs(gap) / column.spread) if column.spread else 0
+    return f"{'high' if gap > 0 else 'low'}{step}" if step else "level"
 
 
 def _render(template: str, **context: object) -> str:
@@ -112,6 +118,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(number=wording.number, rough=wording.rough, percent=wording.percent)
     environment.filters.update(counted=wording.counted, as_json=partial(json.dumps, ensure_ascii=False))
-    environment.globals.update(mark=mark, shade=_shade)
+    environment.filters.update(shortened=lambda text: wording.shortened([text])[0])
+    environment.globals.update(mark=mark, shade=_shade, findings=findings)
     environment.globals.update(stylesheet=Markup(STYLESHEET), policy=CONTENT_SECURITY_POLICY)
     return environment

@@ -10,11 +10,13 @@ from matplotlib.ticker import MaxNLocator
 
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.profile.chart_data import Axis, ChartData
-from autok.profile.wording import tick_labels
+from autok.profile.columns import wrapped
+from autok.profile.wording import exact, tick_labels
 from autok.report.canvas import draw
 from autok.report.palette import INK, mark
 
 _NUMBERED_CLUSTERS = 60  # more numbers would cover the dots
+_NEAR_POLE = 0.2  # the cosine of a latitude past which a map is stretched no further
 _MARGIN = 0.05  # of each axis, so that a ring at the edge is drawn whole
 
 
@@ -34,10 +36,15 @@ def scatter_chart(chart_data: ChartData, outliers: Collection[int]) -> Markup:
         axes.margins(_MARGIN)
         if chart_data.x.kind == "projection":
             axes.set_aspect("equal", adjustable="datalim")
+        elif chart_data.x.kind == "longitude":  # a degree east is shorter than a degree north
+            axes.set_aspect(1 / max(np.cos(np.radians(np.median(y))), _NEAR_POLE), adjustable="datalim")
         if labels.max() > 0:
             _number_clusters(axes, x, y, labels)
+        is_map = chart_data.x.kind == "longitude"
+        if is_map:
+            axes.apply_aspect()  # which widens the view that ticks must cover
         _mark_axis(axes.xaxis, chart_data.x, x)
-        _mark_axis(axes.yaxis, chart_data.y, y)
+        _mark_axis(axes.yaxis, chart_data.y, y, limit=90 if is_map else np.inf)
 
     alt = f"Scatter plot of {len(labels):,} rows, with a colour and a shape for each cluster"
     return draw("scatter", alt, paint, size=(560, 420))
@@ -64,9 +71,9 @@ def _number_clusters(axes: Axes, x: Floats, y: Floats, labels: Ints) -> None:
         axes.text(x[dot], y[dot], str(cluster), ha="center", va="center_baseline", color=INK, zorder=4)
 
 
-def _mark_axis(drawn: DrawnAxis, axis: Axis, positions: Floats) -> None:
+def _mark_axis(drawn: DrawnAxis, axis: Axis, positions: Floats, limit: float = np.inf) -> None:
     """Only a real column has units worth marking."""
-    if axis.kind != "column":
+    if axis.kind in ("projection", "jitter"):
         drawn.set_ticks([])
         return
     low, high = drawn.get_view_interval()
@@ -76,5 +83,10 @@ def _mark_axis(drawn: DrawnAxis, axis: Axis, positions: Floats) -> None:
         places = np.arcsinh(values / axis.knee)
     else:
         values = places = np.asarray(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low, high))
-    seen = (low <= places) & (places <= high)
-    drawn.set_ticks(places[seen], tick_labels(values[seen].tolist()))
+    seen = (low <= places) & (places <= high) & (abs(values) <= limit)
+    if axis.start is None:
+        drawn.set_ticks(places[seen], tick_labels(values[seen].tolist()))
+    else:
+        drawn.set_ticks(
+            places[seen], [exact(round(at, 9)) for at in wrapped(values[seen], axis.start).tolist()]
+        )

@@ -33,7 +33,13 @@ export async function showOutcome(job, signal, run) {
   showAlternatives(job.result, run);
   frame.srcdoc = report;
   showJobPart("outcome");
-  return announce(`Found ${counted(job.result.k, "cluster")}. The report follows.`);
+  return announce(`${summary(job.result)}. The report follows.`);
+}
+
+function summary({ k, structure, searched }) {
+  if (k === 1) return searched === false ? "Kept the rows as one cluster" : "Found no natural groups";
+  if (structure === "weak" || structure === "none") return `Divided the rows into ${counted(k, "segment")}`;
+  return `Found ${counted(k, "cluster")}`;
 }
 
 function showEnding({ status, error }) {
@@ -45,12 +51,13 @@ function showEnding({ status, error }) {
   announce(byId("ending").textContent);
 }
 
-function showAlternatives({ alternatives }, run) {
+function showAlternatives({ alternatives, structure }, run) {
+  const noun = (k) => (structure === "none" && k > 1 ? "segment" : "cluster");
   const buttons = alternatives.toSorted((one, other) => one.k - other.k).map(({ k, description, spec }) =>
     element(
       "button",
       { type: "button", className: "chip", title: description, onclick: handler(() => run(spec)) },
-      counted(k, "cluster"),
+      counted(k, noun(k)),
     ),
   );
   byId("alternatives").replaceChildren(element("span", { className: "quiet" }, "Or try"), ...buttons);

@@ -93,7 +93,7 @@ def choose(
     # Every index favours cutting off a few far rows, even when the rest falls into clear clusters.
     rival = leaders.get(False, best)
     if rival is not best and not rival.flawed and _is_clear(sample, rival.trial):
-        passed_over = f", leaving aside K = {best.score.k}, which only cuts off a few far rows"
+        passed_over = ", leaving aside a partition that only cuts off a few far rows"
         return Choice(rival.trial, scores, _reason(problem, criterion, rival, scores) + passed_over, scorer)
     return Choice(best.trial, scores, _reason(problem, criterion, best, scores), scorer)
 
@@ -135,5 +135,5 @@ def _reason(problem: Problem, criterion: str, entry: _Entry, scores: list[KScore
     if len(scores) == 1 or leader.score is None:
         return "no other number could be scored"
     span = f"a usable K from {scores[0].k} to {scores[-1].k}"
-    absorbed = f", at K = {leader.k} less its clusters under min_cluster_size" * (entry.trial.k < leader.k)
+    absorbed = ", after merging away clusters under min_cluster_size" * (entry.trial.k < leader.k)
     return f"{_CRITERIA[criterion]} ({round(leader.score, 3):g}) for {span}{absorbed}"

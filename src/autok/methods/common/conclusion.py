@@ -16,7 +16,7 @@ def conclude(problem: Problem, sample: Sample, choice: Choice, name: str) -> Par
     if problem.spec.min_cluster_size:
         assigner, k = hold_size(problem, sample, choice.best.labels, k, assigner)
     if k < choice.best.k:
-        reason = f"the {choice.best.k} that it first chose could not all keep min_cluster_size"
+        reason = "it first chose more, which could not all keep min_cluster_size"
         message = "Clusters under min_cluster_size were given to their neighbours."
         notes.append(Note(code="small_clusters_merged", message=message))
     explanation = f"{name} found {k} cluster{'s' * (k > 1)}: {reason}."

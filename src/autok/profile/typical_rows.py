@@ -1,0 +1,56 @@
+"""The real row that stands best for each cluster."""
+
+import numpy as np
+
+from autok.core.labelling import Labelling
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.parallel import map_blocks
+from autok.profile.amounts import Amounts
+from autok.profile.column_statistics import ColumnStatistics
+from autok.profile.moments import ratio
+
+_ROUNDING = 1e-9  # relative differences below this are float64 rounding
+_LEVEL_COST = 4  # an even flag's two values lie two standard deviations apart, and this is the square
+
+
+def typical_rows(amounts: Amounts, stats: ColumnStatistics, distances: Floats) -> Ints:
+    """`distances` are in the amounts. Uncommon levels, flags and answers add to them."""
+    labelling = amounts.columns.labelling
+    if (amounts.columns.used & ~amounts.chosen).any():
+        distances = np.sqrt(distances**2 + _other_squares(amounts, stats))
+    return np.array([_most_central(labelling, rows, distances[rows]) for rows in labelling.members])
+
+
+def _other_squares(amounts: Amounts, stats: ColumnStatistics) -> Floats:
+    columns, labelling = amounts.columns, amounts.columns.labelling
+    values, starts = labelling.problem.features.values, columns.layout.starts
+    categories = np.flatnonzero(columns.used & columns.is_category)
+    steps = np.flatnonzero(columns.used & ~columns.is_category & ~amounts.chosen)
+    commonest = np.maximum.reduceat(stats.means, starts[:-1], axis=1)[:, categories]
+    n_levels, means = np.diff(starts)[categories], stats.means[:, starts[steps]]
+
+    def add(rows: slice) -> Floats:
+        labels, codes = labelling.labels[rows], values[rows].take(categories, axis=1)
+        features = starts[categories] + np.fmin(codes, n_levels - 1).astype(np.intp)
+        shares = np.where(codes < n_levels, stats.means[labels[:, None], features], 0)
+        gaps = ratio(values[rows].take(steps, axis=1) - means[labels], stats.overall_spread[starts[steps]])
+        return np.asarray(
+            _LEVEL_COST * np.nansum(commonest[labels] - shares, axis=1) + np.nansum(gaps**2, axis=1)
+        )
+
+    return np.concatenate(map_blocks(add, *values.shape))
+
+
+def _most_central(labelling: Labelling, rows: Ints, distances: Floats) -> int:
+    """Among the rows with weight and the fewest gaps. Ties go by the rows' content, not their order."""
+    features = labelling.problem.features
+    if features.weights is not None:
+        counted = labelling.weights[rows] > 0
+        rows, distances = rows[counted], distances[counted]
+    if features.incomplete is not None:
+        gaps = features.incomplete[rows]
+        counts = np.isnan(features.values[rows]).sum(axis=1) if gaps.all() else gaps
+        fullest = counts == counts.min()
+        rows, distances = rows[fullest], distances[fullest]
+    nearest = rows[distances <= distances.min() * (1 + _ROUNDING)]
+    return int(nearest[labelling.problem.keys[nearest].argmin()])
