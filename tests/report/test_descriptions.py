@@ -56,11 +56,19 @@ def test_an_ordered_answer_is_described_by_its_words():
     assert lines == ["walks never (90%)", "walks often or always"]
 
 
-def test_a_long_tail_or_a_wild_value_does_not_set_the_figure():
-    spend = np.outer([30, 4000], np.exp(np.linspace(-3, 3, 101))).ravel()
-    spend[100] = 1e20
-    lines = descriptions(spend, np.repeat([0, 1], 101), names=["spend"])
+@pytest.mark.parametrize("each", [101, 20_001])
+def test_a_long_tail_or_a_wild_value_does_not_set_the_figure(each):
+    spend = np.outer([30, 4000], np.exp(np.linspace(-3, 3, each))).ravel()
+    spend[each - 1] = 1e20
+    lines = descriptions(spend, np.repeat([0, 1], each), names=["spend"])
     assert lines == ["spend about 30 (low)", "spend about 4000 (high)"]
+
+
+def test_large_clusters_are_described_alike():
+    assert descriptions(*around([[20], [60]], each=20_000, spread=3)) == [
+        "x0 about 20 (low)",
+        "x0 about 60 (high)",
+    ]
 
 
 def test_a_column_of_mostly_zeros_is_described_by_a_share():

@@ -99,6 +99,18 @@ def test_figures_are_those_of_a_group_by_that_skips_gaps(weighted):
             assert trait.others_mean == pytest.approx(moments(trait.column, labels != cluster.cluster)[0])
 
 
+@pytest.mark.parametrize("others", [0.0, 1.0, np.nan])
+@pytest.mark.filterwarnings("error")
+def test_a_value_that_the_sample_misses_still_counts(others):
+    values, labels = around([[0, 0]], each=20_000)
+    values[:, 1] = others
+    values[[10, 11], 1] = 1e200, 3e200
+    assert not {10, 11} & set(labelled(values, labels).sample)
+    (cluster,) = profiled(values, labels).clusters
+    figures = np.nanmean(values[:, 1]), np.nanstd(values[:, 1] / 1e200) * 1e200
+    assert (cluster.center["x1"], cluster.spread["x1"]) == pytest.approx(figures)
+
+
 def test_a_column_that_a_cluster_never_states_is_null():
     values, labels = around([[0, 0], [9, 9]])
     values[labels == 1, 1] = np.nan

@@ -59,6 +59,13 @@ class Labelling:
         return np.where(np.bincount(self.labels + 1, stated)[self.labels + 1] > 0, stated, 1.0)
 
     @cached_property
+    def cluster_weights(self) -> Floats:
+        """The sum of `weights` in each cluster."""
+        if self.problem.features.weights is None:
+            return self.sizes.astype(float)
+        return cluster_sizes(self.labels, self.k, self.weights)
+
+    @cached_property
     def shares(self) -> Floats:
         """Each cluster's share of the clustered rows, or of their weight."""
         stated = self.problem.features.weights
@@ -68,7 +75,8 @@ class Labelling:
     @cached_property
     def members(self) -> list[Ints]:
         """Each cluster's rows."""
-        order = np.argsort(self.labels.astype(np.int16), kind="stable")  # 16 bits get a radix sort
+        narrow = self.labels.astype(np.min_scalar_type(-self.k))  # up to 16 bits get a radix sort
+        order = np.argsort(narrow, kind="stable")
         return np.split(order, len(order) - np.cumsum(self.sizes[::-1])[::-1])[1:]
 
     @cached_property

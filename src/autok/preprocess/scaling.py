@@ -103,7 +103,8 @@ class Space(BaseModel, frozen=True):
         if self.unit_length:
             lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
             gapped = np.isnan(lengths)  # their missing cells are taken to be as large as their stated ones
-            lengths[gapped] = np.sqrt(np.nanmean(values[gapped] ** 2, axis=1) * values.shape[1])
+            stated = np.maximum(np.count_nonzero(~np.isnan(values[gapped]), axis=1), 1)
+            lengths[gapped] = np.sqrt(np.nansum(values[gapped] ** 2, axis=1) / stated * values.shape[1])
             # Rounded, so that rows of one direction coincide.
             values = np.round(values / np.where(lengths > 0, lengths, 1)[:, None], 11)
         if len(self.log_columns) or self.ranks:

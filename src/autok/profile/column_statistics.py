@@ -32,7 +32,7 @@ class ColumnStatistics:
 def measure_columns(labelling: Labelling) -> ColumnStatistics:
     features, labels, k = labelling.problem.features, labelling.labels, labelling.k
     values, layout, weights = features.values, features.layout, labelling.weights
-    by_column = measure_moments(values, labels, k, weights)
+    by_column = measure_moments(labelling, values)
     moments = ClusterMoments(*(part[:, layout.columns[: layout.starts[-1]]] for part in by_column))
     for column in np.flatnonzero(layout.levels).tolist():
         levels = slice(*layout.starts[column : column + 2])
@@ -47,7 +47,7 @@ def measure_columns(labelling: Labelling) -> ColumnStatistics:
 
 
 def _compare(labelling: Labelling, moments: ClusterMoments) -> ColumnStatistics:
-    coverage = moments.weights / np.bincount(labelling.labels + 1, labelling.weights)[1:, None]
+    coverage = moments.weights / labelling.cluster_weights[:, None]
     weights = coverage * labelling.shares[:, None]
     shares = ratio(weights, weights.sum(axis=0))
     unit = power_of_two(np.fmax.reduce(np.fmax(abs(moments.means), moments.spreads)))
@@ -73,9 +73,8 @@ def _compare(labelling: Labelling, moments: ClusterMoments) -> ColumnStatistics:
 
 def _measure_longitude(labelling: Labelling, degrees: Floats) -> ColumnStatistics:
     """Means are circular, and a spread is the root mean square of the shorter way round to the mean."""
-    labels, k, weights = labelling.labels, labelling.k, labelling.weights
     start, radians = first_meridian(degrees), np.radians(degrees)
-    circle = measure_moments(np.hstack([np.cos(radians), np.sin(radians)]), labels, k, weights)
+    circle = measure_moments(labelling, np.hstack([np.cos(radians), np.sin(radians)]))
     coverage = _compare(labelling, circle).coverage[:, :1]
     stated = coverage * labelling.shares[:, None]
     sums = stated * np.nan_to_num(circle.means)
@@ -85,11 +84,11 @@ def _measure_longitude(labelling: Labelling, degrees: Floats) -> ColumnStatistic
         return wrapped(np.where(vectors.any(axis=-1, keepdims=True), angles, np.nan), start)
 
     def mean_squares(about: Floats) -> Floats:
-        offsets = measure_moments(wrapped(degrees - about), labels, k, weights)
+        offsets = measure_moments(labelling, wrapped(degrees - about))
         return (offsets.means**2 + offsets.spreads**2).round(18)  # what is left of a round trip by sines
 
     means, overall = direction(circle.means), direction(sums.sum(axis=0))
-    others, variances = direction(sums.sum(axis=0) - sums), mean_squares(means[labels])
+    others, variances = direction(sums.sum(axis=0) - sums), mean_squares(means[labelling.labels])
     shares = ratio(stated, stated.sum(axis=0))
     total = (shares * np.nan_to_num(mean_squares(overall))).sum(axis=0)
     within = (shares * np.nan_to_num(variances)).sum(axis=0)

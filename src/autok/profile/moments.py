@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel, read_only
 from autok.numeric.parallel import map_blocks
 
+_MOST_CANCELLED = 1e4  # a squared offset this many times the variance costs it four digits
 _ROUNDING = 1e-15  # a spread this small beside the values is left over from summing a constant
 
 
@@ -19,14 +21,24 @@ class ClusterMoments(NamedTuple):
     spreads: Floats
 
 
-def measure_moments(values: Floats, labels: Ints, k: int, weights: Floats) -> ClusterMoments:
-    """The second pass is taken about the first one's means, so a constant has a spread of exactly 0."""
-    shape = (k, values.shape[1])
-    stated, rough, _, magnitude = _averages(values, labels, weights, np.zeros(shape), np.ones(shape))
-    # Working in a power of two near each magnitude keeps squares finite and loses nothing.
-    unit = power_of_two(magnitude)
-    _, first, second, _ = _averages(values, labels, weights, rough / unit, 1 / unit)
-    spreads = np.sqrt(np.maximum(second - first**2, 0))
+def measure_moments(labelling: Labelling, values: Floats, labels: Ints | None = None) -> ClusterMoments:
+    """Sums are taken about the means of the labelling's sample, so a constant has a spread of exactly 0.
+
+    Only where those are a poor guess does it take further passes over all rows.
+    """
+    labels, weights = labelling.labels if labels is None else labels, labelling.weights
+    zeros = np.zeros((labelling.k, values.shape[1]))
+    for rows in (labelling.sample, slice(None)):
+        seen, rough, _, magnitude = _averages(values[rows], labels[rows], weights[rows], zeros, zeros + 1)
+        # Working in a power of two near each magnitude keeps squares finite and loses nothing.
+        unit, rough = power_of_two(magnitude), np.nan_to_num(rough)
+        stated, first, second, _ = _averages(values, labels, weights, rough / unit, 1 / unit)
+        with np.errstate(over="ignore", invalid="ignore"):
+            variances = np.maximum(second - first**2, 0)
+            precise = np.isfinite(second) & (first**2 <= _MOST_CANCELLED * variances + _ROUNDING**2)
+        if ((stated == 0) | (precise & (seen > 0))).all():
+            break
+    spreads = np.sqrt(variances)
     return ClusterMoments(stated, rough + first * unit, np.where(spreads < _ROUNDING, 0, spreads) * unit)
 
 
@@ -56,7 +68,7 @@ def _averages(values: Floats, labels: Ints, weights: Floats, origins: Floats, fa
 
     # Blocks hold many more rows than there are clusters, or their sums would outweigh the data.
     width = min(values.shape[1], max(1, 2**15 // len(origins)))
-    with np.errstate(over="ignore"):  # of squares that the first pass has no use for
+    with np.errstate(over="ignore", invalid="ignore"):  # sums that overflow are not used
         sums: Floats = np.sum(map_blocks(add, len(values), width), axis=0)
         sums[1:] = ratio(sums[1:], sums[0])
     return sums
@@ -65,15 +77,16 @@ def _averages(values: Floats, labels: Ints, weights: Floats, origins: Floats, fa
 @kernel
 def _power_sums(values: Floats, labels: Ints, weights: Floats, origins: Floats, factors: Floats) -> Floats:
     """Each cluster's weighted sums of 1, x, x² and |x|, for x = `value * factor - origin`, less the gaps."""
-    sums = np.zeros((4, *origins.shape))
+    shape = origins.shape  # apart, and not as one array, so that the compiler knows them not to overlap
+    counts, firsts, seconds, sizes = np.zeros(shape), np.zeros(shape), np.zeros(shape), np.zeros(shape)
     for row in range(len(values)):
         cluster, weight = labels[row], weights[row]
         if cluster >= 0 and weight > 0:
             for column in range(values.shape[1]):
                 x = values[row, column] * factors[cluster, column] - origins[cluster, column]
-                if not np.isnan(x):
-                    sums[0, cluster, column] += weight
-                    sums[1, cluster, column] += weight * x
-                    sums[2, cluster, column] += weight * x * x
-                    sums[3, cluster, column] += weight * abs(x)
-    return sums
+                counted, x = (0.0, 0.0) if np.isnan(x) else (weight, x)  # no branch, so that it vectorises
+                counts[cluster, column] += counted
+                firsts[cluster, column] += weight * x
+                seconds[cluster, column] += weight * x * x
+                sizes[cluster, column] += weight * abs(x)
+    return np.stack((counts, firsts, seconds, sizes))

@@ -31,7 +31,7 @@ _LEAST_SCALE = 20  # the median distance over this; on a ring all distances are 
 class OutlierScores:
     """The rows past a cluster's fence. All index usable rows."""
 
-    distances: Floats  # of every row from the middle of its cluster, which outliers do not move
+    distances: list[Floats]  # of each cluster's members from its middle, which outliers do not move
     outliers: Ints
     scores: Floats  # each outlier's distance over its fence
     clusters: Ints  # the cluster that each outlier was measured against
@@ -42,7 +42,9 @@ def score_outliers(amounts: Amounts) -> OutlierScores:
     labelling = amounts.columns.labelling
     labels, k, members = labelling.labels, labelling.k, labelling.members
     if not amounts.chosen.any():
-        return OutlierScores(np.zeros(len(labels)), np.empty(0, int), np.empty(0), np.empty(0, int))
+        return OutlierScores(
+            [np.zeros(len(rows)) for rows in members], np.empty(0, int), np.empty(0), np.empty(0, int)
+        )
     points, allowance = amounts.points, _gap_allowance(amounts)
     means = labelling.means if amounts.are_clustered_points else _means(amounts, labels)
     for rounds_left in reversed(range(_ROUNDS)):
@@ -71,7 +73,7 @@ def score_outliers(amounts: Amounts) -> OutlierScores:
         far, clusters = np.append(far, unclustered), np.append(clusters, nearest)
         gaps = np.append(gaps, _distances(points[unclustered], nearest, means, factor))
     scores = gaps / fences[clusters]
-    return OutlierScores(distances, far[scores > 1], scores[scores > 1], clusters[scores > 1])
+    return OutlierScores(grouped, far[scores > 1], scores[scores > 1], clusters[scores > 1])
 
 
 def _gap_allowance(amounts: Amounts) -> Floats | None:
@@ -86,7 +88,7 @@ def _means(amounts: Amounts, labels: Ints) -> Floats:
     labelling = amounts.columns.labelling
     if labelling.problem.features.incomplete is None:
         return cluster_means(amounts.points, labels, labelling.k, labelling.problem.features.weights)
-    return measure_moments(amounts.points, labels, labelling.k, labelling.weights).means
+    return measure_moments(labelling, amounts.points, labels).means
 
 
 def _nearest(points: Floats, means: Floats) -> Ints:

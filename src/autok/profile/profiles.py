@@ -51,7 +51,7 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
 
     centers, spreads = by_name(stats.means), by_name(stats.spreads)
     examples = by_name(features.layout.features(features.values[typical]))
-    numbers = np.flatnonzero(features.usable) + 1
+    numbers = np.flatnonzero(np.append(False, features.usable))  # counted from 1
     words = _words(columns, categories, shown, typical, numbers)
     traits = _traits(columns, stats)
     descriptions = describe_clusters(columns, stats, numbers[typical])

@@ -1,5 +1,6 @@
 """What one column says of each cluster: "income about 86,000 (high)" or "plan gold (92%)"."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from functools import cached_property
@@ -7,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from autok.core.labelling import Labelling
-from autok.numeric.arrays import Floats, Ints
+from autok.numeric.arrays import Floats, Ints, Mask
 from autok.profile.column_statistics import ColumnStatistics
 from autok.profile.columns import Columns, first_meridian, unwrapped, wrapped
 from autok.profile.moments import level_shares, ratio
@@ -20,6 +21,9 @@ _MAJORITY = 0.5  # a level of a smaller share is shown beside its share elsewher
 _ENOUGH_ALONE = 0.6  # a level of a smaller share is named together with a second
 _WORTH_ADDING = 0.1  # how much commoner than elsewhere that second level must be
 _LEAST_VARIANCE = 0.1  # of a share: a rare level says little of a cluster, however rare it is elsewhere
+_QUANTILES = (0.1, 0.25, 0.5, 0.75, 0.9)
+_LARGE_CLUSTER = 5000  # rows; sorting fewer takes no time worth saving
+_CHANCE = 3  # standard errors that a sample's lean to one side may reach by chance
 _LONGEST_LEVEL = 30  # characters
 _DECIMALS = 4  # what is ranked is rounded first, so that the order of summing cannot reorder it
 
@@ -159,31 +163,49 @@ class _Amount(Terms):
         by_rank, by_mean = abs(self._differences), stats.differences[:, feature] * np.sign(self._differences)
         self.strengths = np.where(by_rank >= NOTABLE, np.maximum(by_rank, by_mean), by_rank)
         self.positions = np.nan_to_num(means)[:, None]
+        self._means = stats.means[:, feature]
 
     def _continuous(self, values: Floats) -> Floats:
         return values
 
-    def _quantiles(self, cluster: int, shares: list[float]) -> list[float]:
+    @cached_property
+    def _mean_serves(self) -> Mask:
+        """For a large cluster whose sample lies evenly about its mean, which saves sorting its rows."""
+        sample, labelling = self._sample, self._sample.labelling
+        large = labelling.sizes > _LARGE_CLUSTER
+        if not large.any() or labelling.problem.features.weights is not None or self._usual is not None:
+            return np.zeros(labelling.k, bool)
+        sides = np.nan_to_num(np.sign(self._cells[sample.rows] - self._means[sample.labels]))
+        lean, counts = sample.sums(sides), sample.sums(abs(sides))
+        even = abs(lean) < _CHANCE * np.sqrt(counts)
+        even &= abs(lean.sum()) < _CHANCE * np.sqrt(counts.sum())
+        return np.asarray(large & even & (counts > _CHANCE**2))
+
+    def _quantiles(self, rows: Ints) -> list[float]:
         labelling = self._sample.labelling
-        rows = labelling.members[cluster]
         values = self._continuous(self._cells[rows])
         stated = ~np.isnan(values)
         values = values[stated]
         if labelling.problem.features.weights is None:
             values.sort()  # vectorised, and so quicker than several selections
-            return [float(values[int(np.ceil(share * len(values))) - 1]) for share in shares]
-        found = np.quantile(values, shares, weights=labelling.weights[rows[stated]], method="inverted_cdf")
-        return [float(value) for value in found]
+            return [float(values[math.ceil(share * len(values)) - 1]) for share in _QUANTILES]
+        weights = labelling.weights[rows[stated]]
+        return [float(q) for q in np.quantile(values, _QUANTILES, weights=weights, method="inverted_cdf")]
 
     def _figure(self, value: float, lower: float, upper: float) -> str:
         return about(value, lower, upper)
 
     def text(self, cluster: int, *, as_range: bool = False) -> str:
-        low, lower, median, upper, high = self._quantiles(cluster, [0.1, 0.25, 0.5, 0.75, 0.9])
+        # A median says nothing of a cluster that lies on both sides of the others, as a ring does.
+        diffuse = self._is_diffuse[cluster] and self.gist(cluster) == "medium"
+        if self._mean_serves[cluster] and not (as_range or diffuse):
+            low, lower, _, upper, high = self._quantiles(self._sample.rows[self._sample.labels == cluster])
+            median = float(self._means[cluster])
+        else:
+            low, lower, median, upper, high = self._quantiles(self._sample.labelling.members[cluster])
         if median == self._usual and not as_range:
             return self._beside_usual.text(cluster)
-        # A median says nothing of a cluster that lies on both sides of the others, as a ring does.
-        if low < high and (as_range or (self._is_diffuse[cluster] and self.gist(cluster) == "medium")):
+        if low < high and (as_range or diffuse):
             return f"mostly {self._figure(low, low, high)} to {self._figure(high, low, high)}"
         if lower == upper:
             lower, upper = low, high
@@ -214,6 +236,8 @@ class _Degrees(_Amount):
         self._start = first_meridian(cells) if is_longitude else None
         super().__init__(sample, stats, feature, cells)
         self._usual = None
+        if is_longitude:
+            self._mean_serves = np.zeros(len(self._means), bool)  # its sides meet at the date line
 
     def _continuous(self, values: Floats) -> Floats:
         return values if self._start is None else unwrapped(values)

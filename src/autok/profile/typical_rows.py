@@ -13,12 +13,17 @@ _ROUNDING = 1e-9  # relative differences below this are float64 rounding
 _LEVEL_COST = 4  # an even flag's two values lie two standard deviations apart, and this is the square
 
 
-def typical_rows(amounts: Amounts, stats: ColumnStatistics, distances: Floats) -> Ints:
+def typical_rows(amounts: Amounts, stats: ColumnStatistics, distances: list[Floats]) -> Ints:
     """`distances` are in the amounts. Uncommon levels, flags and answers add to them."""
     labelling = amounts.columns.labelling
     if (amounts.columns.used & ~amounts.chosen).any():
-        distances = np.sqrt(distances**2 + _other_squares(amounts, stats))
-    return np.array([_most_central(labelling, rows, distances[rows]) for rows in labelling.members])
+        others = np.sqrt(_other_squares(amounts, stats))
+        distances = [
+            np.hypot(own, others[rows]) for rows, own in zip(labelling.members, distances, strict=True)
+        ]
+    return np.array(
+        [_most_central(labelling, *each) for each in zip(labelling.members, distances, strict=True)]
+    )
 
 
 def _other_squares(amounts: Amounts, stats: ColumnStatistics) -> Floats:
