@@ -1,6 +1,7 @@
 """Which columns the report shows, and under what names."""
 
 from collections import defaultdict
+from itertools import chain
 
 from autok.profile.wording import shortened
 from autok.result import Result, SeparatingColumn
@@ -16,15 +17,14 @@ def shown_columns(result: Result) -> list[list[SeparatingColumn]]:
     grouped = defaultdict(list)
     for feature in result.separating_columns:
         grouped[feature.category or feature.column].append(feature)
-    shown, room = [], _ROWS
+    offered = []
     for features in grouped.values():
         mirrored = len(features) == 2 and features[0].mean + features[1].mean >= _WHOLE
         # Of two levels that add up to all, the later is the "yes" or "true" that a reader looks for.
         levels = [max(features, key=lambda each: each.column)] if mirrored else features
-        shown.append(levels[: min(max(result.k, _FEWEST_LEVELS), _MOST_LEVELS, room)])
-        if not (room := room - len(shown[-1])):
-            break
-    return shown
+        offered.append(levels[: min(max(result.k, _FEWEST_LEVELS), _MOST_LEVELS)])
+    strongest = sorted(chain(*offered), key=lambda each: -each.separation)[:_ROWS]
+    return [shown for levels in offered if (shown := [each for each in levels if each in strongest])]
 
 
 def column_names(result: Result) -> dict[str, str]:
