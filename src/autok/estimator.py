@@ -11,7 +11,7 @@ from autok.monitor import ProgressCallback
 from autok.numeric.arrays import Ints
 from autok.pipeline import cluster
 from autok.profile.chart_data import make_chart_data
-from autok.spec import MethodName, Objective, Scale, Spec
+from autok.spec import MethodName, Objective, Scale, Spec, StatedRole
 from autok.tables import Table, as_table
 
 
@@ -36,6 +36,8 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         metric: str = "euclidean",
         columns: list[str | int] | None = None,
         exclude: list[str | int] | None = None,
+        roles: dict[str | int, StatedRole] | None = None,
+        missing_codes: bool | None = None,
         weight: str | int | None = None,
         min_cluster_size: int | None = None,
         time_limit: float | None = None,

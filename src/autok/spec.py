@@ -1,7 +1,10 @@
 """The job spec: the JSON body, the query string, the command line's flags and the estimator's parameters."""
 
+import json
+import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
@@ -16,6 +19,7 @@ else:
 
 Objective = Literal["cs", "silhouette", "calinski_harabasz", "davies_bouldin", "elbow", "bic"]
 Scale = Literal["auto", "none", "standard", "robust", "minmax"]
+StatedRole = Literal["number", "category", "ordered", "id", "date", "text"]
 ClusterCount = Annotated[int, Field(ge=1, le=1000)]
 Value = TypeVar("Value")
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -25,6 +29,17 @@ _MOST_CENTRES = 750_000  # in a population; a search gives each at most 129 gene
 
 def _optional(description: str, **bounds: Any) -> Any:
     return Field(default=None, description=description, **bounds)
+
+
+def _role_pairs(text: str) -> list[tuple[str, Any]]:
+    """From `plan=category,zip=id`, with `=` or `:`, or from a JSON object. A name may hold any of these."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(parsed := json.loads(text), dict):
+            return list(parsed.items())
+    *parts, rest = re.split(r"[=:] ?(\w+)(?:,|$)", text)
+    if rest or not parts:
+        raise InputError(f"roles: write column=role, as in plan=category, not {rest[:60]!r}", field="roles")
+    return list(zip(parts[::2], parts[1::2], strict=True))
 
 
 class Options(ReadOptions):
@@ -42,6 +57,8 @@ class Options(ReadOptions):
     )
     columns: list[str | int] | None = _optional("Cluster on these: names, or positions from 0.", min_length=1)
     exclude: list[str | int] | None = _optional("Leave these columns out: names, or positions from 0.")
+    roles: dict[str, StatedRole] | None = _optional("How to read columns, by name or position from 0.")
+    missing_codes: bool | None = _optional("Read the likes of -999 and 1e20 as missing. Default: true.")
     weight: str | int | None = _optional("A column that says how much each row counts.")
     min_cluster_size: int | None = _optional(
         "The fewest rows in a cluster. Default: grows with the rows.", ge=1
@@ -73,6 +90,29 @@ class Options(ReadOptions):
         if isinstance(value, bool):
             raise ValueError("true and false are not numbers")
         return value
+
+    @field_validator("roles", mode="before")
+    @classmethod
+    def _read_roles(cls, roles: Any) -> Any:
+        """A command line or a query string gives text, once or several times."""
+        parts = [roles] if isinstance(roles, str) else roles
+        if isinstance(roles, Mapping):
+            pairs = list(roles.items())
+        elif isinstance(parts, list) and all(isinstance(part, str) for part in parts):
+            pairs = [pair for part in parts for pair in _role_pairs(part)]
+        else:
+            return roles
+        read: dict[str, Any] = {}
+        for column, role in pairs:
+            name = str(column)
+            if role not in (choices := get_args(StatedRole)):
+                message = (
+                    f"roles: {name[:60]!r} cannot be {str(role)[:60]!r}. The roles are {', '.join(choices)}"
+                )
+                raise InputError(message, field="roles", column=name)
+            if read.setdefault(name, role) != role:
+                raise InputError(f"roles: {name[:60]!r} is given two roles", field="roles", column=name)
+        return read
 
     def stated_or(self, field: str, default: Value) -> Value:
         """A field's value, or `default` where it was left out. Unlike `or`, this keeps a stated 0."""

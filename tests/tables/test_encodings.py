@@ -18,7 +18,7 @@ def test_a_model_holds_an_encoding_for_each_column_in_the_order_named():
     saved = json.loads(fitted_model().model_dump_json())
     assert saved["format_version"] == 2
     assert saved["encoder"]["columns"] == [
-        {"kind": "number", "positions": [1], "decimal": ","},
+        {"kind": "number", "positions": [1], "decimal": ",", "missing_codes": [], "fill_bound": None},
         {"kind": "category", "positions": [0], "levels": ["basic", "pro"], "n_levels": 2},
     ]
 

@@ -76,7 +76,7 @@ IN_MEMORY = {
 def test_features_are_the_same_bit_for_bit(name):
     table = read_table(FILES[name]) if name in FILES else as_table(IN_MEMORY[name])
     for same in (table, table_from_bytes(table_to_bytes(table))):
-        assert prepare(same, Spec())[1].values.tobytes() == X[:, 1:].tobytes()
+        assert prepare(same, Spec(method="kmeans"))[1].values.tobytes() == X[:, 1:].tobytes()
         assert preview(same) == preview(table)
 
 

@@ -10,7 +10,7 @@ TRAINING = "id;kind;income;größe\n1;a;1.500;1,5\n2;b;2.500;2,5\n3;a;900;4,5\n"
 
 
 def fitted(content=TRAINING, **fields):
-    spec = Spec(**fields)
+    spec = Spec(method="kmeans", **fields)
     return Encoder.model_validate_json(prepare(read_table(content, spec), spec)[0].model_dump_json())
 
 

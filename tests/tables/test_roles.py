@@ -68,6 +68,11 @@ CASES = [
     ("day", [20240101 + row % 28 for row in range(N)], "date"),
     ("created_at", distinct(16 * 10**8, 17 * 10**8), "date"),
     ("remark", [f"said thing {row} loudly" for row in range(N)], "text"),
+    ("remark", [f"said thing {row}" if row % 3 == 0 else "no comment" for row in range(N)], "text"),
+    ("city", [f"village {row}" if row % 10 == 0 else "ab"[row % 2] for row in range(N)], "category"),
+    ("Customer Name", [f"person {row % 20}" for row in range(N)], "id"),
+    ("product name", [f"product {row % 20}" for row in range(N)], "category"),
+    ("q1", some(["Agree", "Neutral", "Disagree"]), "ordered"),
     ("x", [7] * N, "constant"),
     ("x", ["a"] * N, "constant"),
     ("x", [None] * N, "empty"),
@@ -81,7 +86,7 @@ def test_a_role_holds_in_any_format_and_row_order(name, values, role):
     shuffled = frame.sample(fraction=1, shuffle=True, seed=1)
     for table in (as_table(frame), as_table(shuffled.to_dicts()), read_table(shuffled.write_csv().encode())):
         assert preview(table).columns[0].role == role
-        features = prepare(table, Spec())[1]
+        features = prepare(table, Spec(method="kmeans"))[1]
         assert (name in features.names) == (role == "number")
         assert role == "number" or [note.code for note in features.notes] == [f"{role}_column"]
 
@@ -108,7 +113,7 @@ TABLE = as_table(
 
 
 def test_categories_describe_unless_they_are_named_or_alone():
-    encoder, features = prepare(TABLE, Spec())
+    encoder, features = prepare(TABLE, Spec(method="kmeans"))
     assert features.names == ["x", "0"]
     assert category_columns(TABLE, encoder)["kind"].to_list() == ["b", "a", None, "b"]
     features = prepare(TABLE, Spec(columns=["kind", "x"]))[1]
@@ -116,6 +121,27 @@ def test_categories_describe_unless_they_are_named_or_alone():
     assert features.layout.levels == (2, 0)
     np.testing.assert_array_equal(features.values, [[1, 1], [0, np.nan], [np.nan, 3], [1, 8]])
     assert prepare(TABLE, Spec(exclude=["x", "0"]))[1].usable.tolist() == [True, True, False, True]
+
+
+def test_names_and_values_that_few_rows_share_are_no_categories():
+    names = pl.Series([f"person {row}" for row in range(900)], dtype=pl.Categorical)
+    table = as_table(pl.DataFrame({"who": names, "street": [f"road {row % 300}" for row in range(900)]}))
+    assert [column.role for column in preview(table).columns] == ["text", "id"]
+
+
+def test_an_encoder_holds_no_value_that_is_one_rows_own_among_many():
+    people = [f"person {row}" for row in range(N)]
+    table = as_table({"who": people, "job": ["clerk"] * (N - 20) + people[:20], "x": MEASURED})
+    encoder, features = prepare(table, Spec(columns=["who", "job", "x"]))
+    assert features.names == ["who=(rare)", "job=clerk", "x"]
+    assert "person" not in encoder.model_dump_json()
+
+
+def test_categories_share_one_note():
+    table = as_table({f"q{number}": some(["yes", "no"]) for number in range(20)})
+    (note,) = prepare(table, Spec())[1].notes
+    assert note.code == "category_encoded"
+    assert note.message.endswith("'q8' and 11 more.")
 
 
 def test_a_categorys_levels_are_bounded():
@@ -152,7 +178,7 @@ def test_a_wrong_choice_names_its_field(fields, message):
 
 
 def test_a_weight_is_not_clustered():
-    features = prepare(TABLE, Spec(weight="0"))[1]
+    features = prepare(TABLE, Spec(method="kmeans", weight="0"))[1]
     assert (features.names, features.weights.tolist()) == (["x"], [2, 1, 1])
 
 

@@ -16,6 +16,11 @@ def choose_file(page, content, name="table.csv", by="Choose a file"):
     chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
 
 
+def role_menu(page, column):
+    header = page.get_by_role("rowheader", name=column, exact=True)
+    return page.get_by_role("row").filter(has=header).get_by_label("Read as")
+
+
 def report(page):
     return page.frame_locator("#report")
 

@@ -7,7 +7,9 @@ import subprocess
 import pandas as pd
 from playwright.sync_api import expect
 
-from autok import AutoCluster
+from autok import AutoCluster, Spec
+from autok.registry import METHODS
+from autok.tables import prepare, read_table
 from autok_service.web.sample import sample_csv
 from tests.support import blobs_csv
 from tests.web.steps import (
@@ -18,6 +20,7 @@ from tests.web.steps import (
     downloaded_rows,
     expect_clusters,
     report,
+    role_menu,
     run,
     shown_job,
 )
@@ -45,7 +48,8 @@ def test_columns_are_shown_as_read_and_ticks_choose_them(page, service):
     page.goto(service.url)
     button(page, "Try the sample").click()
     expect(page.get_by_role("row", name="customer_id")).to_contain_text("0001")
-    expect(page.get_by_role("row", name="plan")).to_contain_text("category")
+    expect(role_menu(page, "plan")).to_have_value("category")
+    page.get_by_label("Method").select_option("kmeans")
     expect(page.get_by_role("checkbox", checked=True)).to_have_count(4)
     page.get_by_label("age", exact=True).uncheck()
     run(page, k=4)
@@ -62,6 +66,45 @@ def test_columns_are_shown_as_read_and_ticks_choose_them(page, service):
         "basket_value",
         "plan",
     ]
+
+
+def test_untouched_ticks_follow_the_method_and_name_no_columns(page, service):
+    page.goto(service.url)
+    button(page, "Try the sample").click()
+    table = read_table(sample_csv())
+    for method in METHODS:
+        page.get_by_label("Method").select_option(method)
+        clustered = prepare(table, Spec(method=method))[0].positions
+        for position, name in enumerate(table.names):
+            expect(page.get_by_label(name, exact=True)).to_be_checked(checked=position in clustered)
+    run(page, k=3)
+    expect_clusters(page, 3)
+    spec = shown_job(page, service)["spec"]
+    assert not any(map(spec.get, ("columns", "exclude", "roles")))
+
+
+def test_a_changed_role_moves_the_ticks_and_comes_back_with_its_job(page, service):
+    page.goto(service.url)
+    button(page, "Try the sample").click()
+    role_menu(page, "age").select_option("id")
+    role_menu(page, "customer_id").select_option("number")
+    role_menu(page, "plan").select_option("number")
+    run(page, k=3)
+    expect(page.get_by_role("alert")).to_contain_text("'plan' cannot be a number")
+    role_menu(page, "plan").select_option("category")
+    run(page, k=3)
+    expect_clusters(page, 3)
+    job = shown_job(page, service)
+    assert job["spec"]["roles"] == {"age": "id", "customer_id": "number"}
+    assert not job["spec"].get("columns")
+    assert job["result"]["columns"] == ["customer_id", "income", "orders_per_year", "basket_value"]
+
+    page.reload()
+    page.locator("summary").click()
+    expect(role_menu(page, "age")).to_have_value("id")
+    expect(page.get_by_label("age", exact=True)).to_be_disabled()
+    expect(page.get_by_label("age", exact=True)).not_to_be_checked()
+    expect(page.get_by_label("customer_id", exact=True)).to_be_checked()
 
 
 def test_a_dropped_file_is_read(page, service):
@@ -82,6 +125,7 @@ def test_hostile_names_stay_text_on_the_page_and_in_the_copied_command(page, ser
     page.goto(service.url)
     choose_file(page, file.read_bytes(), file.name)
     expect(page.get_by_role("row", name="kind")).to_contain_text(value)
+    page.get_by_label("Method").select_option("kmeans")
     page.get_by_label(names[1], exact=True).uncheck()
     run(page)
     expect_clusters(page, 3)
@@ -93,7 +137,7 @@ def test_hostile_names_stay_text_on_the_page_and_in_the_copied_command(page, ser
 
     answer = subprocess.run(["sh", "-c", copied_command(page)], cwd=tmp_path, capture_output=True, check=True)
     job = json.loads(answer.stdout)
-    assert job["spec"]["exclude"] == [names[1]]
+    assert job["spec"]["columns"] == [names[0], *names[2:]]
     assert job["result"]["labels"] == downloaded_rows(page)["cluster"].tolist()
 
 
@@ -152,7 +196,9 @@ def test_the_keyboard_alone_gets_from_the_sample_to_a_download(page, service):
     with page.expect_download() as started:
         page.keyboard.press("Enter")
     assert started.value.suggested_filename == "customers-clusters.csv"
-    assert shown_job(page, service)["spec"]["exclude"] == ["income"]
+    columns = shown_job(page, service)["spec"]["columns"]
+    assert "age" in columns
+    assert "income" not in columns
 
 
 def test_nothing_overflows_a_phone(page, service):

@@ -33,6 +33,8 @@ def add_spec_flags(parser: ArgumentParser, model: type[BaseModel]) -> None:
             group.add_argument(
                 f"--no-{flag}", dest=name, action="store_false", default=SUPPRESS, help=opposite
             )
+        elif any(get_origin(kind) is dict for kind in types):
+            group.add_argument(f"--{flag}", action="append", metavar="A=X,B=Y", **shared)
         elif any(get_origin(kind) is list for kind in types):
             group.add_argument(f"--{flag}", action="append", metavar="A,B", **shared)
         else:

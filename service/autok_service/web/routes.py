@@ -25,7 +25,10 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 def page() -> Response:
-    methods = "".join(f"<option>{name}</option>" for name in METHODS)
+    methods = "".join(
+        f"<option{' data-weighs-categories' * method.weighs_categories}>{name}</option>"
+        for name, method in METHODS.items()
+    )
     html = Template((_FOLDER / "index.html").read_text(encoding="utf-8")).substitute(methods=methods)
     return Response(html, media_type="text/html", headers=_HEADERS)
 

@@ -21,7 +21,7 @@ from autok.monitor import Progress
 from autok.result import Result
 from autok.spec import Options, Spec
 from autok.tables import ExportFormat, Table, as_table
-from autok.tables.lookup import find_columns
+from autok.tables.lookup import find_roles
 
 if TYPE_CHECKING:  # the model loads numba, which only `Job.predict` and `Job.model` need
     from autok.model import Model, Prediction
@@ -170,11 +170,12 @@ class Job(_Work[Result]):
 
 
 def _as_the_library_reads_it(data: Any, spec: Options) -> tuple[Table, Options]:
-    """Every column of an array is a measurement. In a file some would pass for ids, unless they are named."""
+    """Every column of an array is a measurement. In a file some would pass for ids, unless roles says so."""
     table = as_table(data)
-    if table.origin.matrix and spec.columns is None:
-        weight = find_columns(table.names, None if spec.weight is None else [spec.weight], "weight")
-        spec = spec.model_copy(update={"columns": [p for p in range(len(table.names)) if p not in weight]})
+    if table.origin.matrix:
+        stated = find_roles(table.names, spec.roles)
+        roles = {str(position): stated.get(position, "number") for position in range(len(table.names))}
+        spec = spec.model_copy(update={"roles": roles})
     return table, spec
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
 from autok.errors import InputError
+from autok.spec import StatedRole
 from autok.tables.table import clean_name, listed, quoted
 
 _MOST_DIGITS = 9  # in a position; a longer number is taken for a name
@@ -21,6 +22,17 @@ def find_columns(names: list[str], wanted: Sequence[str | int] | None, field: st
         parts = [column] if isinstance(column, int) or clean_name(column) in positions else column.split(",")
         found += [find_name(positions, part, field) for part in parts]
     return list(dict.fromkeys(found))
+
+
+def find_roles(names: list[str], roles: Mapping[str, StatedRole] | None) -> dict[int, StatedRole]:
+    """`roles` by position."""
+    positions = {name: position for position, name in enumerate(names)} if roles else {}
+    found: dict[int, StatedRole] = {}
+    for column, role in (roles or {}).items():
+        if found.setdefault(position := find_name(positions, column, "roles"), role) != role:
+            name = names[position]
+            raise InputError(f"roles: {quoted(name)} is given two roles", field="roles", column=name)
+    return found
 
 
 def find_name(positions: Mapping[str, int], wanted: str | int, field: str, noun: str = "column") -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
 from pydantic import BaseModel, Field
 
 from autok.notes import Note
@@ -22,7 +21,8 @@ class ColumnPreview(BaseModel):
 
     name: str
     role: Role = Field(
-        description="Numbers are clustered, categories describe the clusters, the rest are left out."
+        description="Numbers are clustered. Categories and ordered answers describe the clusters, and some "
+        "methods cluster them too. The rest are left out. A spec's `roles` overrules this."
     )
     reason: str
     missing: int = Field(description="Cells with no usable value.")
@@ -47,7 +47,7 @@ def preview(table: Table) -> Preview:
                 name=name,
                 role=column.role,
                 reason=column.reason,
-                missing=int(np.isnan(column.numbers.values).sum()) if column.numbers else column.missing,
+                missing=column.missing,
                 examples=list(examples)[:_EXAMPLES],
             )
         )

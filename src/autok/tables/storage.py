@@ -9,7 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from autok.errors import AutokError
 from autok.notes import Note
-from autok.tables.lazy import pa, pl
+from autok.tables.lazy import pa
+from autok.tables.read.ordered_types import series_from_arrow
 from autok.tables.table import Origin, SourceText, Table
 
 _WORTH_PACKING = 2**16  # bytes of text; less is not worth a call to the compressor
@@ -70,7 +71,8 @@ def table_from_bytes(stored: bytes) -> Table:
     if heading.cells == "npy":
         cells = np.load(stream, allow_pickle=False)
     elif heading.cells == "arrow":
-        cells = [pl.Series(column) for column in pa.ipc.open_stream(pa.py_buffer(body)).read_all()]
+        columns = pa.ipc.open_stream(pa.py_buffer(body)).read_all()
+        cells = list(map(series_from_arrow, columns, columns.schema))
     else:
         if heading.cells == "zstd text":
             body = pa.decompress(body, heading.text_bytes, "zstd", asbytes=True)

@@ -14,7 +14,7 @@ from autok_service.api.ingest.uploads import UploadContext
 
 Fields = TypeVar("Fields", bound=ReadOptions)
 
-_LISTS = ("columns", "exclude", "methods")
+_LISTS = ("columns", "exclude", "methods", "roles")
 _SOURCES = ("data", "dataset_id")
 _FOR_FILES = ("sheet", "delimiter", "encoding")
 _OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*\{")

@@ -1,23 +1,33 @@
-// The list of columns: how each was read, and which are ticked.
+// The list of columns: how each is read, and which are ticked.
 
 import { byId, capitalised, counted, element } from "./dom.js";
 
 const SHOWN_AT_ONCE = 200;
+const CATEGORICAL = ["category", "ordered"];
+const CLUSTERED = ["number", ...CATEGORICAL];
+const STATED_ROLES = [...CLUSTERED, "id", "date", "text"];
 
 export class ColumnList {
   #columns;
-  #usual;
-  #ticked;
+  #roles; // by name, where the user has overruled the service
+  #excluded;
+  #weight;
+  #byHand; // the ticks once the user has changed one; until then they follow the method and the roles
+  #weighsCategories = false;
+  #boxes = new Map();
   #onChange;
 
-  /** Ticks follow `spec` where it names columns, and otherwise are the service's own choice. */
+  /** Ticks and roles start from `spec`. */
   constructor(columns, spec, onChange) {
-    const withRole = (role) => columns.filter((column) => column.role === role).map(({ name }) => name);
-    const named = (list) => list?.map((entry) => (typeof entry === "number" ? columns[entry].name : entry));
-    const excluded = new Set(named([...(spec.exclude ?? []), ...(spec.weight == null ? [] : [spec.weight])]));
+    const names = new Set(columns.map(({ name }) => name));
+    const nameOf = (entry) => (names.has(entry) ? entry : (columns[entry]?.name ?? entry));
+    const parts = (entry) => (typeof entry === "number" || names.has(entry) ? entry : entry.split(","));
+    const named = (list) => list.flatMap(parts).map(nameOf);
     this.#columns = columns;
-    this.#usual = new Set(withRole("number").length ? withRole("number") : withRole("category"));
-    this.#ticked = new Set((named(spec.columns) ?? [...this.#usual]).filter((name) => !excluded.has(name)));
+    this.#roles = new Map(Object.entries(spec.roles ?? {}).map(([entry, role]) => [nameOf(entry), role]));
+    this.#excluded = new Set(named(spec.exclude ?? []));
+    [this.#weight] = named(spec.weight == null ? [] : [spec.weight]);
+    this.#byHand = spec.columns && new Set(named(spec.columns).filter((name) => !this.#excluded.has(name)));
     this.#onChange = onChange;
     byId("columns").replaceChildren();
     byId("more-columns").onclick = () => this.#showMore();
@@ -28,12 +38,37 @@ export class ColumnList {
     return this.#ticked.size;
   }
 
-  /** The shortest spec for these ticks: none at all if they are the service's own. */
+  /** Ticks that the user has not touched name no columns, which leaves the method free to weigh them. */
   get spec() {
-    const ticked = this.#columns.map(({ name }) => name).filter((name) => this.#ticked.has(name));
-    if (ticked.some((name) => !this.#usual.has(name))) return { columns: ticked };
-    const exclude = [...this.#usual].filter((name) => !this.#ticked.has(name));
-    return exclude.length ? { exclude } : {};
+    const roles = this.#roles.size ? { roles: Object.fromEntries(this.#roles) } : {};
+    const names = this.#columns.map(({ name }) => name);
+    if (this.#byHand) return { ...roles, columns: names.filter((name) => this.#byHand.has(name)) };
+    return this.#excluded.size ? { ...roles, exclude: [...this.#excluded] } : roles;
+  }
+
+  /** Say whether the chosen method clusters categories beside numbers. */
+  followMethod(weighsCategories) {
+    this.#weighsCategories = weighsCategories;
+    this.#refresh();
+  }
+
+  /** Unless they were set by hand, these are the service's choice: the first kind that the table has. */
+  get #ticked() {
+    if (this.#byHand) return this.#byHand;
+    const allowed = this.#columns.filter(({ name }) => !this.#excluded.has(name) && name !== this.#weight);
+    const kinds = [this.#weighsCategories ? CLUSTERED : ["number"], ["sparse"], CATEGORICAL];
+    const roleOf = ({ name, role }) => this.#roles.get(name) ?? role;
+    const choices = kinds.map((roles) => allowed.filter((column) => roles.includes(roleOf(column))));
+    return new Set(choices.find((choice) => choice.length)?.map(({ name }) => name));
+  }
+
+  #refresh() {
+    const ticked = this.#ticked;
+    for (const [name, box] of this.#boxes) {
+      box.checked = ticked.has(name);
+      box.disabled = !CLUSTERED.includes(this.#roles.get(name) ?? "number");
+    }
+    this.#onChange(ticked.size);
   }
 
   #showMore() {
@@ -42,22 +77,45 @@ export class ColumnList {
     body.append(...this.#columns.slice(shown, shown + SHOWN_AT_ONCE).map((column) => this.#row(column)));
     const left = this.#columns.length - body.rows.length;
     Object.assign(byId("more-columns"), { hidden: !left, textContent: `Show more (${counted(left, "column")} left)` });
+    this.#refresh();
   }
 
-  #row({ name, role, reason, examples, missing }) {
-    const box = element("input", { type: "checkbox", checked: this.#ticked.has(name) });
+  #row(column) {
+    const { name, examples, missing } = column;
+    const box = element("input", { type: "checkbox" });
     box.onchange = () => {
-      this.#ticked[box.checked ? "add" : "delete"](name);
-      this.#onChange();
+      this.#byHand = this.#ticked;
+      this.#byHand[box.checked ? "add" : "delete"](name);
+      this.#refresh();
     };
-    const why = role === "number" ? "" : capitalised(reason);
+    this.#boxes.set(name, box);
     return element(
       "tr",
       {},
       element("th", { scope: "row" }, element("label", {}, box, element("span", {}, name))),
-      element("td", { className: "reading" }, element("span", { className: `role ${role}` }, role), element("small", {}, why)),
+      this.#roleCell(column),
       element("td", { className: "examples" }, ...examples.map((value) => element("span", {}, value))),
       element("td", { className: "missing" }, missing ? missing.toLocaleString("en") : ""),
     );
+  }
+
+  #roleCell({ name, role: inferred, reason }) {
+    const options = [...new Set([...STATED_ROLES, inferred])].map((role) => element("option", {}, role));
+    const menu = element("select", { ariaLabel: "Read as", ariaDescription: name }, ...options);
+    const why = element("small");
+    const show = () => {
+      menu.className = `role ${menu.value}`;
+      why.textContent = menu.value === inferred && reason !== "it holds numbers" ? capitalised(reason) : "";
+    };
+    menu.value = this.#roles.get(name) ?? inferred;
+    menu.onchange = () => {
+      if (menu.value === inferred) this.#roles.delete(name);
+      else this.#roles.set(name, menu.value);
+      if (!CLUSTERED.includes(menu.value)) this.#byHand?.delete(name);
+      show();
+      this.#refresh();
+    };
+    show();
+    return element("td", { className: "reading" }, menu, why);
   }
 }

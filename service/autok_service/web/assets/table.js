@@ -16,6 +16,11 @@ byId("show-reading").onclick = () => {
   reading.elements.sheet.focus();
 };
 
+function followMethod() {
+  columns.followMethod("weighsCategories" in settings.elements.method.selectedOptions[0].dataset);
+}
+settings.elements.method.onchange = followMethod;
+
 export function hideTable() {
   card.hidden = true;
 }
@@ -38,17 +43,17 @@ export async function whileReading(name, upload) {
 
 /** `rereadable` says whether the file is still at hand. */
 export function showTable(dataset, spec, { open, rereadable }) {
-  const showSize = () => {
-    const ticked = `${columns.tickedCount.toLocaleString("en")} of ${counted(dataset.columns.length, "column")}`;
+  const showSize = (count) => {
+    const ticked = `${count.toLocaleString("en")} of ${counted(dataset.columns.length, "column")}`;
     byId("table-size").textContent = `${counted(dataset.n_rows, "row")} · ${ticked} ticked`;
   };
   columns = new ColumnList(dataset.columns, spec, showSize);
-  const { scale, metric, weight, seed, time_limit } = spec;
-  inherited = { scale, metric, weight, seed, time_limit };
-  showSize();
+  const { scale, metric, weight, missing_codes, seed, time_limit } = spec;
+  inherited = { scale, metric, weight, missing_codes, seed, time_limit };
   byId("table-name").textContent = nameOf(dataset.id);
   byId("table-notes").replaceChildren(...dataset.notes.map(({ message }) => element("li", {}, message)));
   settings.elements.method.value = spec.method ?? "auto";
+  followMethod();
   settings.elements.k.value = spec.k ?? "";
   byId("show-reading").hidden = !rereadable;
   reading.hidden = byId("uploading").hidden = true;

@@ -2,22 +2,20 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import ClassVar, Self
+from typing import Self
 
 from pydantic import BaseModel
 
 from autok.notes import Note
 from autok.numeric.arrays import Floats
 from autok.read_options import DecimalMark
+from autok.tables.infer.column import Column
 from autok.tables.infer.numbers import Numbers
-from autok.tables.infer.roles import Column
 from autok.tables.table import Table
 
 
 class Encoding(BaseModel, frozen=True):
     """How a column, or a few together, become features. A subclass has a `kind` and joins `AnyEncoding`."""
-
-    is_identity: ClassVar[bool] = False  # its one value is the column's number, so an array needs no work
 
     positions: tuple[int, ...]  # in the training table
 
@@ -26,9 +24,14 @@ class Encoding(BaseModel, frozen=True):
     def fit(cls, table: Table, columns: Mapping[int, Column]) -> Iterator[Self]:
         """Encodings for those of `columns` that are of this kind. The rest go to the next kind."""
 
-    @abstractmethod
-    def feature_names(self, names: list[str]) -> list[str]:
-        """`names` are those of all the training table's columns."""
+    def feature_names(self, name: str) -> list[str]:
+        """Those of one of its columns, which is called `name`."""
+        return [name]
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether its one value is the column's number, so that an array needs no work."""
+        return False
 
     @property
     def n_indicators(self) -> int:
@@ -44,5 +47,5 @@ class Encoding(BaseModel, frozen=True):
         """Values for each of `positions`, NaN where missing. `sources` says where those are in `table`."""
 
     @abstractmethod
-    def notes(self, table: Table, column: Column, missing: int) -> Iterator[Note]:
-        """What to tell the user, given its first column and how many of its values are missing."""
+    def notes(self, table: Table, columns: list[Column], missing: int) -> Iterator[Note]:
+        """What to tell the user, given its columns and how many rows have no value in them."""

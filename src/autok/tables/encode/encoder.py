@@ -16,13 +16,15 @@ from autok.read_options import DETECT, ReadOptions
 from autok.tables.encode.category import CategoryEncoding
 from autok.tables.encode.matrix import column_stack, is_finite
 from autok.tables.encode.number import NumberEncoding
+from autok.tables.encode.ordered import OrderedEncoding
+from autok.tables.encode.place import PlaceEncoding
 from autok.tables.infer.numbers import Numbers, read_numbers
 from autok.tables.lookup import suggestion
 from autok.tables.read.files import read_table
 from autok.tables.table import ADDED_COLUMNS, Origin, Table, TrainingLayout, exported_name, folded, quoted
 
 # In fitting, each kind takes its columns from those that the kinds before it left.
-AnyEncoding = NumberEncoding | CategoryEncoding
+AnyEncoding = OrderedEncoding | PlaceEncoding | NumberEncoding | CategoryEncoding
 
 
 class Encoder(BaseModel, frozen=True):
@@ -31,6 +33,7 @@ class Encoder(BaseModel, frozen=True):
     names: list[str]  # of every column of the training table
     origin: Origin
     columns: list[Annotated[AnyEncoding, Field(discriminator="kind")]]  # the clustered ones, in order
+    order: list[int] = []  # their positions, if a place's two are not side by side with latitude first
     categories: list[int] = []  # the columns that describe clusters, clustered or not
     fills: list[float] = []  # what a model of format version 1 puts in each column's gaps
 
@@ -38,21 +41,37 @@ class Encoder(BaseModel, frozen=True):
     def _refuse_unknown_positions(self) -> Self:
         if not self.positions or min(self.positions) < 0 or max(self.positions) >= len(self.names):
             raise ValueError("positions must lie within names")
+        if sorted(self.positions) != sorted(p for encoding in self.columns for p in encoding.positions):
+            raise ValueError("order must have the positions of the columns")
         if len(self.fills) not in (0, len(self.positions)):
             raise ValueError("fills must have a value for each column")
         return self
 
     @cached_property
     def positions(self) -> list[int]:
-        return [position for encoding in self.columns for position in encoding.positions]
+        return self.order or [position for encoding in self.columns for position in encoding.positions]
+
+    @cached_property
+    def encodings(self) -> dict[int, AnyEncoding]:
+        """By position, in the order of the matrix."""
+        found = {position: encoding for encoding in self.columns for position in encoding.positions}
+        return {position: found[position] for position in self.positions}
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(tuple(encoding.n_indicators for encoding in self.columns for _ in encoding.positions))
+        places = [e.positions for e in self.columns if isinstance(e, PlaceEncoding)]
+        sphere = tuple((self.positions.index(north), self.positions.index(east)) for north, east in places)
+        return Layout(tuple(encoding.n_indicators for encoding in self.encodings.values()), sphere)
 
     @property
     def feature_names(self) -> list[str]:
-        return [name for encoding in self.columns for name in encoding.feature_names(self.names)]
+        return [name for p, e in self.encodings.items() for name in e.feature_names(self.names[p])]
+
+    @property
+    def scales(self) -> dict[int, list[str]]:
+        """The words of each ordered answer, by the index of its feature."""
+        starts = zip(self.layout.starts.tolist(), self.encodings.values(), strict=False)
+        return {start: e.scale.words for start, e in starts if isinstance(e, OrderedEncoding)}
 
     def read(
         self, source: bytes | Path, options: ReadOptions = DETECT, limits: Limits = DEFAULT_LIMITS
@@ -76,8 +95,11 @@ class Encoder(BaseModel, frozen=True):
             whole = (taken := list(sources.values())) == list(range(len(table.names)))
             return np.ascontiguousarray(cells if whole else cells.take(taken, axis=1), np.float64)
         numbers = self._numbers(table, sources) if numbers is None else numbers
-        parts = (e.encode(table, [sources[p] for p in e.positions], numbers) for e in self.columns)
-        return column_stack([feature for features in parts for feature in features])
+        encoded: dict[int, Floats] = {}
+        for encoding in self.columns:
+            parts = encoding.encode(table, [sources[p] for p in encoding.positions], numbers)
+            encoded.update(zip(encoding.positions, parts, strict=True))
+        return column_stack([encoded[position] for position in self.positions])
 
     def screen(
         self, table: Table, sources: Mapping[int, int], values: Floats
@@ -91,8 +113,11 @@ class Encoder(BaseModel, frozen=True):
         gaps = np.isnan(values)
         counts = np.count_nonzero(gaps, axis=1)
         usable = counts < values.shape[1]
-        values, incomplete = values[usable], counts[usable] > 0
-        values[gaps[usable]] = np.nan  # one bit pattern, since rows are told apart by their bits
+        incomplete = counts[usable] > 0
+        # Every gap must have one bit pattern, since rows are told apart by their bits.
+        if not usable.all() or (values[gaps].view(np.uint64) != np.float64(np.nan).view(np.uint64)).any():
+            values = values[usable]
+            values[gaps[usable]] = np.nan
         return values, usable, incomplete if incomplete.any() else None
 
     def _numbers(self, table: Table, sources: Mapping[int, int]) -> dict[int, Numbers]:

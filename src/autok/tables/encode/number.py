@@ -1,40 +1,54 @@
 """A column of numbers is one feature."""
 
 from collections.abc import Iterator, Mapping
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 from autok.notes import Note
 from autok.numeric.arrays import Floats
 from autok.read_options import DecimalMark
 from autok.tables.encode.base import Encoding
+from autok.tables.infer.column import Column
+from autok.tables.infer.missing_codes import without_codes
 from autok.tables.infer.numbers import Numbers, refuse_ambiguous
-from autok.tables.infer.roles import Column
 from autok.tables.table import FEW_LISTED, Table, listed, quoted
 
 
 class NumberEncoding(Encoding, frozen=True):
-    is_identity: ClassVar[bool] = True
-
     kind: Literal["number"] = "number"
     positions: tuple[int]
     decimal: DecimalMark = "."
+    missing_codes: tuple[float, ...] = ()  # such as -999
+    fill_bound: float | None = None  # a value of this magnitude or more is a fill value, and so missing
 
     @classmethod
     def fit(cls, table: Table, columns: Mapping[int, Column]) -> Iterator[Self]:
-        return (cls(positions=(p,), decimal=c.numbers.decimal) for p, c in columns.items() if c.numbers)
+        for position, column in columns.items():
+            if column.numbers:
+                yield cls(
+                    positions=(position,),
+                    decimal=column.numbers.decimal,
+                    missing_codes=column.codes.codes,
+                    fill_bound=column.codes.fill_bound,
+                )
 
-    def feature_names(self, names: list[str]) -> list[str]:
-        return [names[self.positions[0]]]
+    @property
+    def is_identity(self) -> bool:
+        return not self.missing_codes and self.fill_bound is None
 
     def decimal_marks(self) -> dict[int, DecimalMark]:
         return {self.positions[0]: self.decimal}
 
     def encode(self, table: Table, sources: list[int], numbers: Mapping[int, Numbers]) -> list[Floats]:
         refuse_ambiguous(table, sources[0], numbers[sources[0]])
-        return [numbers[sources[0]].values]
+        return [without_codes(numbers[sources[0]].values, self.missing_codes, self.fill_bound)]
 
-    def notes(self, table: Table, column: Column, missing: int) -> Iterator[Note]:
-        name = table.names[self.positions[0]]
+    def notes(self, table: Table, columns: list[Column], missing: int) -> Iterator[Note]:
+        name, column = table.names[self.positions[0]], columns[0]
+        if column.codes:
+            message = (
+                f"{quoted(name)} has {column.codes} far outside its other values, which is read as missing."
+            )
+            yield Note(code="missing_code", message=message, column=name)
         if column.numbers and len(rows := column.numbers.word_rows):
             cells = table.column(self.positions[0])
             words = listed(rows, FEW_LISTED, lambda row: f"{quoted(cells[int(row)])} in {table.place(row)}")

@@ -10,9 +10,10 @@ from autok.numeric.arrays import Floats, Mask
 from autok.spec import Options
 from autok.tables.encode.encoder import AnyEncoding, Encoder
 from autok.tables.encode.explanation import explain, nothing_to_cluster
+from autok.tables.infer.column import CATEGORICAL, Column
 from autok.tables.infer.numbers import Numbers, refuse_ambiguous
-from autok.tables.infer.roles import Column, infer_roles
-from autok.tables.lookup import find_columns
+from autok.tables.infer.roles import infer_roles
+from autok.tables.lookup import find_columns, find_roles
 from autok.tables.table import Table, quoted
 
 
@@ -24,7 +25,8 @@ def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
     positions = [p for p in named or range(len(table.names)) if p not in excluded and (named or p != weight)]
     if not positions:
         raise InputError("no column is left to cluster", field="exclude" if excluded else "weight")
-    columns = infer_roles(table, spec.decimal)
+    literal = range(len(table.names)) if spec.missing_codes is False else [] if weight is None else [weight]
+    columns = infer_roles(table, spec.decimal, find_roles(table.names, spec.roles), literal)
     allowed = {position: columns[position] for position in positions}
     chosen = _check_named(table, allowed) if named else _choose(table, allowed, spec.weighs_categories)
     encodings = _fit_encodings(table, chosen)
@@ -33,27 +35,31 @@ def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
         names=table.names,
         origin=table.with_decimal(table.origin.options.decimal or spec.decimal).origin,
         columns=encodings,
-        categories=[p for p, column in enumerate(columns) if p in clustered or column.role == "category"],
+        order=[]
+        if [p for encoding in encodings for p in encoding.positions] == list(chosen)
+        else list(chosen),
+        categories=[p for p, column in enumerate(columns) if p in clustered or column.role in CATEGORICAL],
     )
     sources = {position: position for position in encoder.positions}
     values = encoder.gather(
         table, sources, {p: column.numbers for p, column in chosen.items() if column.numbers}
     )
     stated, usable, incomplete = encoder.screen(table, sources, values)
-    gaps = [0] * len(sources) if stated is values else np.count_nonzero(np.isnan(values), axis=0).tolist()
+    is_complete = incomplete is None and stated is values
+    gaps = [0] * len(sources) if is_complete else np.count_nonzero(np.isnan(values), axis=0).tolist()
     if not usable.any():
         raise InputError("there is nothing to cluster: every value is missing", field="data")
     notes = explain(table, encoder, allowed, gaps, usable)
     weights = None if weight is None else _weights(table, weight, columns[weight].numbers, usable)
     return encoder, Features(
-        stated, encoder.layout, encoder.feature_names, usable, weights, incomplete, notes
+        stated, encoder.layout, encoder.feature_names, usable, weights, incomplete, notes, encoder.scales
     )
 
 
 def _choose(table: Table, columns: dict[int, Column], with_categories: bool) -> dict[int, Column]:
     # Constants come last, so that a table of identical rows is one cluster rather than an error.
-    first = ("number", "category") if with_categories else ("number",)
-    for roles in (first, ("sparse",), ("category",), ("constant",)):
+    first = ("number", *CATEGORICAL) if with_categories else ("number",)
+    for roles in (first, ("sparse",), CATEGORICAL, ("constant",)):
         if chosen := {
             p: c for p, c in columns.items() if c.role in roles and (c.role != "constant" or c.numbers)
         }:
@@ -63,7 +69,8 @@ def _choose(table: Table, columns: dict[int, Column], with_categories: bool) -> 
 
 def _check_named(table: Table, columns: dict[int, Column]) -> dict[int, Column]:
     for position, column in columns.items():
-        if column.role == "date" and not column.numbers:
+        is_left_out = column.is_stated and column.role not in ("number", *CATEGORICAL)
+        if is_left_out or (column.role == "date" and not column.numbers):
             message = f"columns: {quoted(table.names[position])} cannot be clustered, because {column.reason}"
             raise InputError(message, field="columns", column=table.names[position])
     if all(column.role == "empty" for column in columns.values()):

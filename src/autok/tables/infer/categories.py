@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from autok.numeric.arrays import Ints
+from autok.numeric.arrays import Floats
 from autok.tables.infer.numerals import is_missing
 from autok.tables.lazy import pl
 
 _TRAILING_ZEROS = re.compile(r"(-?[0-9]+)(?:\.0+|(\.[0-9]*[1-9])0+)")
+MOST_FEATURE_LEVELS = 50  # of one category; rarer ones add width and hardly move a cluster
 _FEW_ROWS = 1000  # up to here, Python is quicker than starting polars
 _MOST_COUNTED = 2000  # different cells; twice what a category may have, for other spellings
 
@@ -24,6 +26,7 @@ class LevelCounts(NamedTuple):
     counts: Counter[str]  # of the commonest, if there are thousands
     distinct: int
     missing: int
+    cells: list[tuple[object, int]]  # those that were counted, as typed
 
 
 def level_of(cell: object) -> str | None:
@@ -55,11 +58,13 @@ def count_levels(column: pl.Series) -> LevelCounts:
     for cell, count in cells:
         counts[level_of(cell) or ""] += count
     missing = counts.pop("", 0)
-    return LevelCounts(counts, len(counts) + uncounted, missing)
+    return LevelCounts(counts, len(counts) + uncounted, missing, cells)
 
 
 def _commonest_cells(column: pl.Series) -> tuple[pl.Series, int]:
     """The gaps and the cells that hold the commonest values, and how many values that leaves out."""
+    if column.head(_FEW_ROWS).n_unique() < _FEW_ROWS // 2 and column.n_unique() <= _MOST_COUNTED:
+        return column, 0
     hashes = column.cast(pl.String).hash()  # far quicker to count than a million different texts
     distinct, counts = np.unique(hashes.drop_nulls().to_numpy(), return_counts=True)
     if len(distinct) <= _MOST_COUNTED:
@@ -69,9 +74,16 @@ def _commonest_cells(column: pl.Series) -> tuple[pl.Series, int]:
     return cells, len(distinct) - len(kept)
 
 
-def level_codes(column: pl.Series, levels: list[str]) -> Ints:
-    """Each cell's place among `levels`: one past the last for any other level, and -1 where it is missing."""
-    places = {None: -1} | {level: place for place, level in enumerate(levels)}
+def map_cells(column: pl.Series, number_of: Callable[[object], float]) -> Floats:
+    """A number for each cell, worked out once for each different one. A null gives NaN."""
     if len(column) <= _FEW_ROWS:
-        return np.array([places.get(level_of(cell), len(levels)) for cell in column.to_list()])
-    return as_levels(column).replace_strict(places, default=len(levels), return_dtype=pl.Int32).to_numpy()
+        cells = column.to_list()
+        known = {cell: np.nan if cell is None else number_of(cell) for cell in set(cells)}
+        return np.array([known[cell] for cell in cells], np.float64)
+    distinct = column.unique().drop_nulls()
+    # Half the memory of the matrix that they are about to join, and exact for codes.
+    numbers = pl.Series([float(number_of(cell)) for cell in distinct.to_list()], dtype=pl.Float32)
+    mapped = column.cast(pl.String).replace_strict(
+        distinct.cast(pl.String), numbers, default=None, return_dtype=pl.Float32
+    )
+    return mapped.to_numpy()

@@ -26,7 +26,7 @@ _COUNTER_FILL = 0.8  # of its range, as rows get deleted; random draws fill abou
 _MOST_CODES = 50  # more would not describe a cluster
 DISTINCT_SHARE = 0.9  # of an id's values; the rest allows for repeated rows
 
-Role = Literal["number", "category", "id", "date", "text", "constant", "empty", "sparse", "result"]
+Role = Literal["number", "category", "ordered", "id", "date", "text", "constant", "empty", "sparse", "result"]
 Range = tuple[float, float]
 
 

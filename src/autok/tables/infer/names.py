@@ -7,6 +7,7 @@ _OWNERS = (
     "|student|person|subject|transaction|session|store|vendor|supplier|policy|ticket|card|loan|case|device"
     "|kunden|artikel|auftrags|bestell|rechnungs|konto|personal|mitglieds|klant"
 )
+_PEOPLE = "customer|cust|client|user|member|patient|employee|student|person|passenger|respondent"
 _NUMBER_OF = "n|no|nº|num|n[uú]m[eé]ro|numer|nr|code|c[oó]digo|codice|код|номер"
 _OWNED_BY = "cliente?|klienta|commande|facture|factura|pedido|клиента|заказа|товара|сч[её]та|договора|карты"
 
@@ -35,6 +36,19 @@ MEASURE = re.compile(  # anywhere in the name
     r"\b(age|years?|score|price|income|salary|amount|weight|height|count|temp\w*|x|y|z|days|hours|minutes"
     r"|length|width|depth|distance|duration|size|speed|mass|area|volume|revenue|sales|spend\w*|cost|balance"
     r"|quantity|value|kg|km|cm|mm)\b"
+)
+PRICE = re.compile(r"\b(prices?|msrp|fees?|fares?|costs?|tariff|preis|prix|precio|цена)\b")  # anywhere
+PERSON = re.compile(
+    rf"((first|last|full|given|family|middle|contact|{_PEOPLE}) ?)?name|surname|forename|e ?mail( address)?"
+    r"|(street |home )?address"
+)
+
+# These are found anywhere in a name, and what is left of it says which place is meant.
+LATITUDE = re.compile(r"latitud(?:ine|e)?|breitengrad|широта|(?<![a-z])lat(?![a-z])")
+LONGITUDE = re.compile(r"longitud(?:ine|e)?|längengrad|долгота|(?<![a-z])(?:lon|lng|long)(?![a-z])")
+COMPASS = re.compile(r"\b([nsewxy]|north|east)\b")
+NO_PLACE = re.compile(
+    r"\b(acc\w*|vel\w*|speed|force|g|err\w*|std|sd|delta|diff\w*|offset|rad|radians|norm\w*|scaled)\b"
 )
 
 

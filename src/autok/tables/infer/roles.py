@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from autok.read_options import DecimalMark
-from autok.tables.infer.identifiers import Inference, Range, Role, infer_number_role
+from autok.spec import StatedRole
+from autok.tables.infer.column import CATEGORICAL, Column
+from autok.tables.infer.extremes import extremes, stated_extremes
+from autok.tables.infer.identifiers import Inference, Range, infer_number_role
+from autok.tables.infer.missing_codes import find_codes, without_codes
 from autok.tables.infer.numbers import Numbers, read_numbers
-from autok.tables.infer.text_roles import DATES, infer_text_role, is_declared_text
+from autok.tables.infer.scales import NUMBERED
+from autok.tables.infer.stated_roles import with_stated_role
+from autok.tables.infer.text_roles import DATES, is_declared_text, text_column
 from autok.tables.lazy import pl
 from autok.tables.table import ADDED_COLUMNS, Table
 
@@ -19,25 +26,49 @@ _MANY_ROWS, _SAMPLED_ROWS = 20_000, 1000  # from so many rows, trying a sample f
 _WORD_SHARE = 0.9  # of the sample; far above the half that a number column may have, so chance cannot mislead
 
 
-@dataclass(slots=True)
-class Column:
-    """What one column is, and why."""
+def infer_roles(
+    table: Table,
+    decimal: DecimalMark | None = None,
+    stated: Mapping[int, StatedRole] | None = None,
+    literal: Container[int] = (),
+) -> list[Column]:
+    """The role of every column, unless it is `stated`. No number in a `literal` one means "missing"."""
+    stated = stated or {}
+    columns, ranges = _by_type(table, decimal, {p for p, role in stated.items() if role == "number"})
+    for position, (low, high) in ranges.items():
+        if position not in literal:
+            ranges[position] = _take_out_codes(table.names[position], columns[position], low, high)
+    guesses = {} if table.origin.matrix else _examine_numbers(table, columns, ranges, stated)
+    for position, role in stated.items():
+        columns[position] = with_stated_role(table, position, columns[position], role)
+        guesses.pop(position, None)
+    if any(column.role in ("number", *CATEGORICAL) and p not in guesses for p, column in enumerate(columns)):
+        for position, inferred in guesses.items():
+            _apply(inferred, columns[position])
+    return columns
 
-    role: Role
-    reason: str
-    missing: int
-    numbers: Numbers | None = None  # unless clustering it means taking it as a category
+
+def _take_out_codes(name: str, column: Column, low: float, high: float) -> Range:
+    """Make a column's codes for "missing" into gaps, and give the range of what is left."""
+    assert column.numbers is not None
+    if not (found := find_codes(name, column.numbers.values, low, high)):
+        return low, high
+    values = without_codes(column.numbers.values, found.codes, found.fill_bound)
+    column.numbers, column.codes = replace(column.numbers, values=values), found
+    column.missing = int(np.count_nonzero(np.isnan(values)))
+    column.reason += f", among which {found} must mean missing"
+    return stated_extremes(values)
 
 
-def infer_roles(table: Table, decimal: DecimalMark | None = None) -> list[Column]:
-    """The role of every column. A plain array is taken as it is, unread."""
-    if table.origin.matrix:
-        numbers = read_numbers(table, range(len(table.names)))
-        return [Column("number", "it holds numbers", 0, column) for column in numbers.values()]
-    columns, ranges = _by_type(table, decimal)
+def _examine_numbers(
+    table: Table, columns: list[Column], ranges: dict[int, Range], stated: Container[int]
+) -> dict[int, Inference]:
+    """Give their roles to the number columns that are surely no measurements, and return the guesses."""
     fullest = table.n_rows - min((columns[position].missing for position in ranges), default=0)
     guesses = {}
     for position, (low, high) in ranges.items():
+        if position in stated:
+            continue
         column = columns[position]
         assert column.numbers is not None
         inferred = infer_number_role(table, position, column.numbers.values, ranges)
@@ -52,10 +83,7 @@ def infer_roles(table: Table, decimal: DecimalMark | None = None) -> list[Column
     if table.names[-2:] == ADDED_COLUMNS and len(columns) > 2:
         for position in (len(columns) - 2, len(columns) - 1):
             guesses[position] = Inference("result", "it is the result of an earlier clustering")
-    if any(column.role in ("number", "category") and p not in guesses for p, column in enumerate(columns)):
-        for position, inferred in guesses.items():
-            _apply(inferred, columns[position])
-    return columns
+    return guesses
 
 
 def _apply(inferred: Inference, column: Column) -> None:
@@ -64,37 +92,33 @@ def _apply(inferred: Inference, column: Column) -> None:
         column.numbers = None
 
 
-def _by_type(table: Table, decimal: DecimalMark | None) -> tuple[list[Column], dict[int, Range]]:
+def _by_type(
+    table: Table, decimal: DecimalMark | None, as_numbers: set[int]
+) -> tuple[list[Column], dict[int, Range]]:
     """Every column by what it holds, and the range of each that holds numbers."""
     columns, ranges = [], {}
     positions = range(len(table.names))
-    found = read_numbers(table, [p for p in positions if not _is_plainly_text(table, p)], decimal)
-    extremes = _extremes(table, found)
+    tried = [p for p in positions if p in as_numbers or not _is_plainly_text(table, p)]
+    found = read_numbers(table, tried, decimal)
+    ends = extremes(table, found)
     for position in positions:
         if position not in found:
             columns.append(_text_column(table, position))
             continue
-        numbers, (low, high), missing = found[position], extremes[position], 0
+        numbers, (low, high), missing = found[position], ends[position], 0
         if np.isnan(low):
-            low, high = np.fmin.reduce(numbers.values), np.fmax.reduce(numbers.values)
+            low, high = stated_extremes(numbers.values)
             missing = int(np.count_nonzero(np.isnan(numbers.values)))
-        if column := _as_text(table, position, numbers, missing):
+        column = _as_text(table, position, numbers, missing)
+        if column and not (position in as_numbers and missing < table.n_rows):
             columns.append(column)
-        elif missing == table.n_rows:
+        elif missing == table.n_rows and not table.origin.matrix:
             columns.append(Column("empty", "it has no values", missing, numbers))
         else:
             doubt = "" if numbers.ambiguous_row is None else ", but decimal must say what their mark is"
             columns.append(Column("number", f"it holds numbers{doubt}", missing, numbers))
-            ranges[position] = float(low), float(high)
+            ranges[position] = low, high
     return columns, ranges
-
-
-def _extremes(table: Table, found: dict[int, Numbers]) -> dict[int, Range]:
-    """NaN for a column with gaps."""
-    if isinstance(table.cells, np.ndarray):  # its columns are strided, and slow to take one by one
-        lows, highs = table.cells.min(axis=0).tolist(), table.cells.max(axis=0).tolist()
-        return dict(enumerate(zip(lows, highs, strict=True)))
-    return {position: (numbers.values.min(), numbers.values.max()) for position, numbers in found.items()}
 
 
 def _is_plainly_text(table: Table, position: int) -> bool:
@@ -122,14 +146,18 @@ def _as_text(table: Table, position: int, numbers: Numbers, missing: int) -> Col
     if cells.dtype.is_temporal():
         return Column(DATES.role, DATES.reason, cells.null_count())
     declared = is_declared_text(cells) and count + len(numbers.word_rows)
-    return (
-        _text_column(table, position) if declared or not _holds_measurements(cells, numbers, count) else None
-    )
+    if declared or not _holds_measurements(cells, numbers, count):
+        return _text_column(table, position)
+    # A rating may have words at its ends only, as in `1 - Poor`, `2`, `3`.
+    words = cells.gather(numbers.word_rows).unique() if len(numbers.word_rows) else ()
+    if len(words) <= _FEW_WORDS and any(NUMBERED.fullmatch(word.strip()) for word in words):
+        column = _text_column(table, position)
+        return column if column.scale else None
+    return None
 
 
 def _text_column(table: Table, position: int) -> Column:
-    inferred, missing = infer_text_role(table.names[position], table.column(position))
-    return Column(inferred.role, inferred.reason, missing)
+    return text_column(table.names[position], table.column(position))
 
 
 def _holds_measurements(cells: pl.Series, numbers: Numbers, count: int) -> bool:

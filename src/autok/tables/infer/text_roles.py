@@ -4,10 +4,15 @@ from __future__ import annotations
 
 import re
 
-from autok.tables.infer.categories import count_levels
+import numpy as np
+
+from autok.tables.infer.categories import MOST_FEATURE_LEVELS, LevelCounts, count_levels
+from autok.tables.infer.column import Column
 from autok.tables.infer.identifiers import DISTINCT_SHARE, Inference
-from autok.tables.infer.names import ID, words_of
+from autok.tables.infer.names import ID, PERSON, words_of
+from autok.tables.infer.scales import find_scale
 from autok.tables.lazy import pl
+from autok.tables.table import quoted
 
 DATES = Inference("date", "it holds dates or times")
 
@@ -22,7 +27,10 @@ _DATE = re.compile(
 _CODE = re.compile(r"(?=\D*\d)\S+|[\d ()+./-]+")
 _DATE_SHARE = 0.8  # of a date column's cells; the rest may be words such as "never"
 _MOST_LEVELS = 1000  # more are names or remarks, even if they repeat
-_LEVELS_OF_A_SHORT_TABLE = 10  # fewer make a category if any repeats, as a few rows cannot repeat them all
+FEW_LEVELS = 10  # fewer make a category if any repeats, as a few rows cannot repeat them all
+# Remarks may be mostly stock answers such as "No comment". They show by the share of their values that occur
+# once, and the share of the rows that have those; a category's write-in answers take fewer rows.
+_LONE_LEVELS, _LONE_ROWS = 0.8, 0.2
 
 
 def is_declared_text(cells: pl.Series) -> bool:
@@ -30,22 +38,40 @@ def is_declared_text(cells: pl.Series) -> bool:
     return isinstance(cells.dtype, pl.Boolean | pl.Categorical | pl.Enum)
 
 
-def infer_text_role(name: str, cells: pl.Series) -> tuple[Inference, int]:
-    """What a column of words is, and how many of its cells are missing."""
-    counts, distinct, missing = count_levels(cells)
-    present = len(cells) - missing
+def text_column(name: str, cells: pl.Series) -> Column:
+    """What a column of words is."""
+    levels = count_levels(cells)
+    role, reason, _ = _infer(name, cells, levels)
+    if role in ("category", "text") and (scale := find_scale(cells, levels)):
+        missing = sum(count for cell, count in levels.cells if np.isnan(scale.position(cell)))
+        reason = f"its answers run from {quoted(scale.words[0])} to {quoted(scale.words[-1])}"
+        return Column("ordered", reason, missing, levels=levels, scale=scale)
+    return Column(role, reason, levels.missing, levels=levels)
+
+
+def _infer(name: str, cells: pl.Series, levels: LevelCounts) -> Inference:
+    counts, distinct, present = levels.counts, levels.distinct, len(cells) - levels.missing
     if distinct == 1:
-        return Inference("constant", "it has one value throughout"), missing
+        return Inference("constant", "it has one value throughout")
     if (
         sum(count for level, count in counts.items() if _DATE.fullmatch(level))
         >= _DATE_SHARE * counts.total()
     ):
-        return DATES, missing
-    if ID.fullmatch(words_of(name)):
-        return Inference("id", "its name says that it is an id"), missing
-    repeats = distinct <= present / 2 or is_declared_text(cells)
-    if (repeats and distinct <= _MOST_LEVELS) or distinct < min(present, _LEVELS_OF_A_SHORT_TABLE):
-        return Inference("category", f"it has {distinct:,} different values"), missing
+        return DATES
+    if ID.fullmatch(words := words_of(name)):
+        return Inference("id", "its name says that it is an id")
+    category = Inference("category", f"it has {distinct:,} different values")
+    if distinct < min(present, FEW_LEVELS):
+        return category
+    lone = sum(count == 1 for count in counts.values())
+    repeats = distinct <= present / 2 or (is_declared_text(cells) and lone <= present / 2)
+    are_remarks = lone >= max(_LONE_LEVELS * distinct, _LONE_ROWS * present)
+    if repeats and distinct <= _MOST_LEVELS and not are_remarks:
+        if PERSON.fullmatch(words):
+            return Inference("id", "it holds names or addresses")
+        if 2 * sum(count for _, count in counts.most_common(MOST_FEATURE_LEVELS)) < present:
+            return Inference("id", f"each of its {distinct:,} values is shared by few rows")
+        return category
     if distinct >= DISTINCT_SHARE * present and all(map(_CODE.fullmatch, counts)):
-        return Inference("id", "nearly every row has its own code"), missing
-    return Inference("text", "it holds free text"), missing
+        return Inference("id", "nearly every row has its own code")
+    return Inference("text", "it holds free text")

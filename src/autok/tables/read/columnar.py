@@ -6,6 +6,7 @@ from autok.limits import Limits
 from autok.tables.lazy import pa, pl, pq
 from autok.tables.read.arrow_sizes import unpacked_size
 from autok.tables.read.memory import from_columns
+from autok.tables.read.ordered_types import series_from_arrow
 from autok.tables.table import Table
 
 _UNPACKED = "the unpacked file"
@@ -43,7 +44,10 @@ def read_arrow(data: bytes, limits: Limits) -> Table:
 
 def _as_table(columns: Any, schema: Any, limits: Limits) -> Table:
     limits.check_bytes(sum(_text_size(chunk) for column in columns for chunk in column.chunks), _UNPACKED)
-    series = [pl.Series(column.cast(kind)) for column, kind in zip(columns, schema.types, strict=True)]
+    series = [
+        series_from_arrow(column.cast(field.type), field)
+        for column, field in zip(columns, schema, strict=True)
+    ]
     return from_columns(schema.names, series, limits)
 
 

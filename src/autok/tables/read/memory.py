@@ -17,6 +17,7 @@ from autok.limits import DEFAULT_LIMITS, Limits
 from autok.tables.lazy import pl
 from autok.tables.read.header import HEAD_ROWS, names_numbers
 from autok.tables.read.nesting import flatten, series_of
+from autok.tables.read.ordered_types import in_order, series_from_arrow
 from autok.tables.table import Origin, Table, make_table
 
 _MOST_PADDING = 4  # cells for each value given; a sparser table is checked against the size limit
@@ -34,6 +35,13 @@ def as_table(data: Any, limits: Limits = DEFAULT_LIMITS) -> Table:
     # Whoever holds a frame has imported its library.
     if (pandas := sys.modules.get("pandas")) and isinstance(data, pandas.DataFrame | pandas.Series):
         return _from_pandas(pandas.DataFrame(data), limits)
+    if (arrow := sys.modules.get("pyarrow")) and isinstance(
+        data, arrow.Table | arrow.RecordBatch | arrow.RecordBatchReader
+    ):
+        columns = arrow.table(data)
+        return from_columns(
+            columns.schema.names, list(map(series_from_arrow, columns, columns.schema)), limits
+        )
     if hasattr(data, "__arrow_c_stream__"):
         frame = pl.DataFrame(data)
         return from_columns(frame.columns, frame.get_columns(), limits)
@@ -77,7 +85,9 @@ def _from_pandas(frame: Any, limits: Limits) -> Table:
         if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
             columns.append(pl.Series(column.to_numpy(), nan_to_null=True))
         elif column.dtype == "category":
-            columns.append(pl.Series(column.astype("string")).cast(pl.Categorical))
+            levels = pl.Series(list(column.cat.categories.astype("string")), dtype=pl.String)
+            texts = levels.gather(pl.Series(column.cat.codes.to_numpy()).replace(-1, None))
+            columns.append(in_order(texts, levels) if column.cat.ordered else texts.cast(pl.Categorical))
         elif column.dtype == object:
             columns.append(series_of(column.where(column.notna(), None).tolist()))
         else:
