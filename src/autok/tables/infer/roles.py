@@ -23,7 +23,8 @@ from autok.tables.table import ADDED_COLUMNS, Table
 _FEW_WORDS = 10  # different ones among numbers, such as "unknown" and "refused"
 _NUMBERS_TO_A_WORD = 4  # with so many, any words among them are taken for mistakes
 _MANY_ROWS, _SAMPLED_ROWS = 20_000, 1000  # from so many rows, trying a sample first saves time
-_WORD_SHARE = 0.9  # of the sample; far above the half that a number column may have, so chance cannot mislead
+# So many words, and such a share of the sample's values: far above the half that a number column may have.
+_SAMPLED_WORDS, _WORD_SHARE = 100, 0.9
 
 
 def infer_roles(
@@ -128,8 +129,9 @@ def _is_plainly_text(table: Table, position: int) -> bool:
     if (cells := table.column(position)).dtype.to_python() is not str:
         return False
     sample = cells.gather(np.random.default_rng(0).integers(0, len(cells), _SAMPLED_ROWS))
-    words = sample.gather(_read_alone(table, sample).word_rows)
-    if len(words) < _WORD_SHARE * _SAMPLED_ROWS:
+    read = _read_alone(table, sample)
+    words, numbers = sample.gather(read.word_rows), np.count_nonzero(~np.isnan(read.values))
+    if len(words) < max(_SAMPLED_WORDS, _WORD_SHARE * (len(words) + numbers)):
         return False
     return words.n_unique() > _FEW_WORDS or bool(np.isnan(_read_alone(table, cells.unique()).values).all())
 
