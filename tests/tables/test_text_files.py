@@ -38,7 +38,7 @@ def zipped(content):
 
 
 def features(content, **fields):
-    spec = Spec(**fields)
+    spec = Spec(method="kmeans", **fields)
     return prepare(read_table(content.encode() if isinstance(content, str) else content, spec), spec)[1]
 
 
@@ -102,7 +102,7 @@ FORMS = {
 def test_every_form_gives_the_clean_files_numbers(form):
     content = FORMS[form].encode() if isinstance(FORMS[form], str) else FORMS[form]
     table = table_from_bytes(table_to_bytes(read_table(content)))
-    encoder, found = prepare(table, Spec())
+    encoder, found = prepare(table, Spec(method="kmeans"))
     assert found.names == NAMES[1:]
     assert found.values.tolist() == VALUES
     assert table.frame()["city"][0].strip() == "São Paulo"
