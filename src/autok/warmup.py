@@ -28,6 +28,7 @@ def _jobs() -> Iterator[tuple[Floats, Spec]]:
     for name, method in METHODS.items():
         budget = {"max_evaluations": 120, "population": 10} if "max_evaluations" in method.fields else {}
         yield blobs, Spec.parse({"method": name, "k_max": 5} | budget)
+    yield np.where(np.eye(*blobs.shape), np.nan, blobs), Spec(method="gmm", k=3)
     yield np.where(np.eye(*blobs.shape), np.nan, blobs), Spec(method="kmeans", k=3)
     # Sampling, and the search among many prototypes, each have kernels of their own.
     angles = rng.uniform(0, 2 * np.pi, 6000)

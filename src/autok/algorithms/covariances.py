@@ -75,7 +75,10 @@ def floored_covariances(floors: Floats, weights: Floats, scatters: Floats) -> Fl
     """The pooled covariance, then each component's: the likeliest, with `floors` added to the variances."""
     pooled = scatters.sum(axis=0) / weights.sum()
     # Up to a row's worth of the pooled spread stops a small component from collapsing onto its rows.
-    priors = (1 / (1 + (weights / (2 * len(floors) + 2)) ** 2))[:, None, None]
+    enough = 2 * len(floors) + 2
+    # A block of identical rows gets none: it would gain likelihood whenever another cluster was split.
+    is_block = (weights >= enough) & (np.einsum("kii->ki", scatters) <= weights[:, None] * floors).all(axis=1)
+    priors = (~is_block / (1 + (weights / enough) ** 2))[:, None, None]
     own = (scatters + priors * np.diag(pooled.diagonal())) / (weights[:, None, None] + priors)
     return np.asarray(np.concatenate([pooled[None], own]) + np.diag(floors))
 

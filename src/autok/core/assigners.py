@@ -1,7 +1,7 @@
 """What gives a point its cluster. Training rows and new rows are labelled by the same object.
 
 A row's label never depends on the rows beside it, and a tie goes to the lowest index. Each assigner has
-components: their `centres`, their `clusters`, and the `marginals` that choose one for a row with gaps.
+components: their `centres` and their `clusters`.
 """
 
 from typing import Annotated, Literal, Self
@@ -38,10 +38,6 @@ class Prototypes(BaseModel, frozen=True):
     def centres(self) -> Floats:
         return self.points
 
-    def marginals(self, space: Space) -> Marginals:
-        means = space.unproject(self.points)
-        return Marginals.of_gaussians(np.zeros(len(means)), means, np.ones(means.shape))
-
     @model_validator(mode="after")
     def _check(self) -> Self:
         _check_parts(self.clusters, points=(self.points, 2))
@@ -68,15 +64,6 @@ class Gaussians(BaseModel, frozen=True):
     @property
     def centres(self) -> Floats:
         return self.means
-
-    def marginals(self, space: Space) -> Marginals:
-        roots = np.linalg.pinv(self.whiteners)  # of the covariances
-        variances = (space.unproject(roots) ** 2).sum(axis=1)
-        priors = self.offsets + np.linalg.slogdet(roots @ roots.transpose(0, 2, 1))[1] / 2
-        precisions = np.divide(1, variances, out=np.zeros(variances.shape), where=variances > 0)
-        return Marginals.of_gaussians(
-            np.nan_to_num(priors, neginf=0), space.unproject(self.means), precisions
-        )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -105,8 +92,7 @@ class LatentClasses(BaseModel, frozen=True):
             raise InputError(
                 f"the model has slopes for {self.slopes.shape[1]} columns, not {len(space.shift)}"
             )
-        slopes, intercepts = self.slopes.T.copy(), self.intercepts.T.copy()
-        return Marginals(self.priors, np.zeros(slopes.shape), slopes, intercepts)
+        return Marginals(self.priors, self.slopes.T.copy(), self.intercepts.T.copy())
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -47,8 +47,11 @@ class Labelling:
 
     @cached_property
     def means(self) -> Floats:
-        """In the clustered space."""
-        return cluster_means(self.points, self.labels, self.k, self.problem.features.weights)
+        """In the clustered space. A row with an extreme value would pull its own away from all the rest."""
+        weights, is_extreme = self.problem.features.weights, self.problem.is_extreme
+        if is_extreme.any():
+            weights = np.where(is_extreme, 0.0, 1.0 if weights is None else weights)
+        return cluster_means(self.points, self.labels, self.k, weights)
 
     @cached_property
     def weights(self) -> Floats:
@@ -86,16 +89,20 @@ class Labelling:
     @cached_property
     def sample(self) -> Ints:
         """The rows that silhouettes and charts use: all clustered rows, or some of each cluster."""
-        size = int(np.clip(_SAMPLE_CELLS // self.points.shape[1], *_SAMPLE_ROWS))
-        if len(self.labels) <= size:
-            return np.flatnonzero(self.labels >= 0)
+        width = min(self.points.shape[1], self.problem.varying_width)
+        size, labels = int(np.clip(_SAMPLE_CELLS // width, *_SAMPLE_ROWS)), self.labels
+        if (is_extreme := self.problem.is_extreme).any():  # left out, unless a cluster has nothing else
+            has_others = np.bincount(labels + 1, ~is_extreme)[labels + 1] > 0
+            labels = np.where(is_extreme & has_others, -1, labels)
+        if len(labels) <= size:
+            return np.flatnonzero(labels >= 0)
         keys = self.problem.keys
         chosen = keys[distinct_rows(keys, size)]
         # Every copy of a chosen row, thinned evenly, so that repeated rows keep their share.
         copies = np.flatnonzero(keys <= chosen[-1])
         copies = copies[np.argsort(keys[copies])]
         rows = copies[np.arange(size) * len(copies) // size]
-        return stratified_rows(self.labels, keys, rows, _SAMPLED_FROM_EACH_CLUSTER)
+        return stratified_rows(labels, keys, rows, _SAMPLED_FROM_EACH_CLUSTER)
 
     @cached_property
     def silhouettes(self) -> list[Floats]:
@@ -122,6 +129,8 @@ def label_rows(problem: Problem, partition: Partition) -> Labelling:
     renumbered = replace(partition, assigner=assigner.model_copy(update=parts), stability=stability)
     if len(order) < len(counts):
         renumbered = replace(renumbered, explanation=_explain_drop(problem, len(order)))
+        if problem.features.incomplete is not None:  # a dropped centre may have filled some row's gaps
+            return label_rows(problem, renumbered)
     return Labelling(problem, renumbered, points, number[labels], counts[order])
 
 

@@ -11,14 +11,17 @@ from autok.core.features import Features
 from autok.errors import InputError
 from autok.monitor import Monitor, StoppedBy
 from autok.notes import Note
-from autok.numeric.arrays import Floats, Ints
-from autok.preprocess.missing import hot_deck
-from autok.preprocess.sampling import Keys, distinct_rows, proportional_rows, row_keys
+from autok.numeric.arrays import Floats, Ints, Mask
+from autok.preprocess.missing import HotDeck, donor_directions, fill_directions
+from autok.preprocess.sampling import Keys, distinct_rows, pick, proportional_rows, row_keys, varying_columns
 from autok.preprocess.scaling import Space, fit_space
+from autok.preprocess.wild import Bulk, WildCells, find_bulk
 from autok.result import Alternative, Improvement, KScore, Structure
 from autok.spec import Spec
 
-_DONORS = 1500  # enough that few rows take the same value
+_DONOR_SAMPLE = 1500  # enough to tell which columns are related
+_DONORS = (128, 3000)  # enough to hold every large cluster, and enough that few rows take the same value
+_DONOR_WORK = 2**29  # donors x cells: the more there is to fill, the fewer donors are searched
 _SCALING_ROWS, _SCALING_CELLS = 5000, 2**19  # enough to know a spread to about 1%, at a fixed cost
 
 
@@ -38,8 +41,18 @@ class Problem:
     def keys(self) -> Keys:
         values = self.features.values
         if self.unscaled.unit_length:  # rows of one direction are copies
-            values = self.unscaled.straighten(self.features.layout.expand(values))
-        return row_keys(values, self.spec.seed)
+            return row_keys(self.unscaled.straighten(self.features.layout.expand(values)), self.spec.seed)
+        return row_keys(values, self.spec.seed, self.varying)
+
+    @cached_property
+    def varying(self) -> Mask:
+        """The columns that tell rows apart. Under the cosine metric a constant does so too."""
+        return varying_columns(self.features.values) | self.unscaled.unit_length
+
+    @property
+    def varying_width(self) -> int:
+        """The number of coordinates that vary, which is what sample sizes follow."""
+        return max(1, int(self.varying[self.features.layout.columns].sum()))
 
     def sample_rows(self, size: int) -> Ints:
         """Up to `size` rows in random order: all of them if they fit. Weighted rows come by their weight."""
@@ -54,15 +67,42 @@ class Problem:
         incomplete = self.features.incomplete
         if incomplete is None or not incomplete[rows].any():
             return self.cells(rows)
-        return hot_deck(self.cells(rows), self._donors)
+        values, donors = self.features.values, self._donors(rows)
+        if self.unscaled.unit_length:
+            directions = donor_directions(self.unscaled.straighten(self.cells(donors)), self.keys[donors])
+            return fill_directions(self.cells(rows), directions)
+        filled = self._deck.fill(values[rows], self.keys[rows], values[donors])
+        return self.features.layout.expand(filled)
+
+    def _donors(self, rows: Ints | slice) -> Ints:
+        """Listed rows also give to each other, since they may hold a rare group. Slices all get the same."""
+        if isinstance(rows, slice):
+            pool, count = self._donor_sample, self.n_rows
+        else:
+            pool, count = np.concatenate([self._donor_sample, rows[~self.is_extreme[rows]]]), len(rows)
+        size = int(np.clip(_DONOR_WORK // (count * self.varying_width), *_DONORS))
+        return pool[proportional_rows(self.keys[pool], None, size)]
 
     @cached_property
-    def _donors(self) -> Floats:
-        return self.cells(self.sample_rows(_DONORS))
+    def _donor_sample(self) -> Ints:
+        rows = self.sample_rows(_DONOR_SAMPLE)
+        return rows[~self.is_extreme[rows]]
+
+    @cached_property
+    def _deck(self) -> HotDeck:
+        return HotDeck.fit(
+            self.features.values[self._donor_sample], np.array(self.features.layout.levels) > 0
+        )
 
     def points(self, rows: Ints | slice = slice(None)) -> Floats:
         """The `filled` rows in the default space."""
         return self.space.transform(self.filled(rows))
+
+    def points_beside(self, space: Space, centres: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """The points of `rows`, with gaps taken from the nearest of `centres`. It needs no donors."""
+        if self.features.incomplete is None:
+            return space.transform(self.cells(rows))
+        return self.assign(space, Prototypes.of_centres(centres), rows)[0]
 
     def assign(
         self, space: Space, assigner: Assigner, rows: Ints | slice = slice(None)
@@ -84,8 +124,53 @@ class Problem:
         scale = self.spec.scale
         if scale == "auto":
             scale = "none" if self.spec.metric == "cosine" else "standard"
-        rows = self.sample_rows(max(_SCALING_ROWS, _SCALING_CELLS // self.features.layout.width))
-        return fit_space(self.filled(rows), self.features.layout, scale, self.unscaled)
+        rows, weights = self._scaling_rows, self.features.weights
+        if weights is not None:  # drawn in proportion, one heavy row could leave no other
+            rows = np.lexsort((weights, self.keys))
+            rows = rows[weights[rows] > 0]
+            chosen, chances = pick(weights[rows], self._scaling_size)
+            rows, weights = rows[chosen], weights[rows[chosen]] / chances
+        values, layout = self.features.values[rows], self.features.layout
+        wild = self._bulk.wild_cells(values)
+        values[wild.rows, wild.columns] = np.nan
+        cells = self.filled(rows) if self.unscaled.unit_length else layout.expand(values)
+        return fit_space(cells, layout, scale, self.unscaled, weights)
+
+    @property
+    def _scaling_size(self) -> int:
+        return max(_SCALING_ROWS, _SCALING_CELLS // self.varying_width)
+
+    @cached_property
+    def _scaling_rows(self) -> Ints:
+        return self.sample_rows(self._scaling_size)
+
+    @cached_property
+    def _bulk(self) -> Bulk:
+        """No code is wild, nor a place, nor any length under the cosine metric."""
+        layout, bulk = self.features.layout, find_bulk(self.features.values[self._scaling_rows])
+        is_free = (np.array(layout.levels) > 0) | self.unscaled.unit_length
+        is_free[layout.columns[layout.on_sphere]] = True
+        return Bulk(np.where(is_free, -np.inf, bulk.low), np.where(is_free, np.inf, bulk.high))
+
+    @cached_property
+    def _wild(self) -> WildCells:
+        return self._bulk.wild_cells(self.features.values)
+
+    @cached_property
+    def is_extreme(self) -> Mask:
+        """The rows that no search should see: their value is extreme, and too rare to make a cluster."""
+        is_extreme = np.zeros(self.n_rows, np.bool_)
+        is_extreme[self._wild.extreme_rows(self._grown_size)] = True
+        # They stay if the spec asks for more clusters than the other rows can form.
+        fewest = self.spec.k_range[0]
+        if is_extreme.any() and len(distinct_rows(self.keys[~is_extreme], fewest)) < fewest:
+            is_extreme[:] = False
+        return is_extreme
+
+    @property
+    def notes(self) -> list[Note]:
+        """One for each column that has wild values."""
+        return self._wild.notes([self.features.names[start] for start in self.features.layout.starts[:-1]])
 
     @cached_property
     def k_range(self) -> tuple[int, int]:
@@ -103,8 +188,13 @@ class Problem:
     @cached_property
     def min_cluster_size(self) -> int:
         """The spec's, or one that grows with the rows yet leaves room for the fewest clusters asked for."""
-        grown = max(2, round(np.sqrt(self.n_rows) / 2))
-        return self.spec.min_cluster_size or max(1, min(grown, self.n_rows // (2 * self.k_range[0])))
+        return self.spec.min_cluster_size or max(
+            1, min(self._grown_size, self.n_rows // (2 * self.k_range[0]))
+        )
+
+    @property
+    def _grown_size(self) -> int:
+        return max(2, round(self.n_rows**0.5 / 2))
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ _FEWEST_NEIGHBOURS, _MOST_NEIGHBOURS = 5, 10  # fewer give a noisy density; more
 # The contrast in log density that chance can give, by the noise of each estimate and by a group being small.
 _NOISE, _SMALL_GROUP = 1.0, 1.8
 _NOISE_ON_A_LINE = 3.0  # on a line any one chance gap divides the rows, so more contrast is asked for
+_BLOCK = 10  # a row with this many times its neighbours' copies, or weight, is a dense region by itself
 _LINE_DIMENSION = 1.2  # rows of a lower estimated dimension count as lying on a line
 
 
@@ -29,14 +30,17 @@ def fit(problem: Problem) -> Partition:
     fitting = min(usual, problem.n_rows // 3, max(3, spec.min_cluster_size or usual))
     count = spec.n_neighbors or max(2, fitting)
     near = sample.neighbours(max(count, _MOST_NEIGHBOURS + 2))
-    cores = _core_distances(sample, near, count, keep_copies=len(sample) <= high)
+    blocks = sample.support >= count
+    if len(sample) > high:  # copies usually come from rounding, and then their neighbours have copies too
+        blocks &= sample.support >= _BLOCK * sample.support[near.indices].max(axis=1)
+    cores = _core_distances(sample, near, count, blocks)
     tree = Dendrogram(*prim(distance_matrix(sample.points), cores))
     problem.monitor.should_stop(Progress(stage="selecting", fraction=0.8))
 
     sizes = sample.counts if spec.min_cluster_size else sample.support
     sides = tree.smaller_sides(sizes)
     chance = _chance_contrast(tree, count, near.dimension)
-    real = _real_splits(tree, cores, sides >= (spec.min_cluster_size or count), chance)
+    real = _real_splits(tree, cores, sides >= (spec.min_cluster_size or count), chance, blocks)
     labels = tree.label(_most_stable(tree, real, cores, sample.weights))
     found = int(labels.max()) + 1
     k = min(max(found, low), high)
@@ -58,16 +62,13 @@ def fit(problem: Problem) -> Partition:
     return conclude(problem, sample, choice, "HDBSCAN")
 
 
-def _core_distances(sample: Sample, near: Neighbours, count: int, keep_copies: bool) -> Floats:
+def _core_distances(sample: Sample, near: Neighbours, count: int, blocks: Mask) -> Floats:
     """The radius that holds `count` points of the usual weight around each one."""
     neighbours, gaps = near.indices[:, : count - 1], near.distances[:, : count - 1].astype(np.float64)
     held = (sample.weights + sample.weights[neighbours].sum(axis=1)) / (neighbours.shape[1] + 1)
     cores = gaps[:, -1] * (np.median(held) / held) ** (1 / near.dimension)
-    # Copies of a row usually come from rounding, and are no denser than the grid that they lie on.
-    cores = np.maximum(cores, gaps[:, 0])
-    if keep_copies:
-        cores = np.where(sample.support >= count, 1e-3 * gaps.min(), cores)
-    return np.asarray(cores)
+    # Rounded rows are no denser than the grid that they lie on.
+    return np.asarray(np.where(blocks, 1e-3 * gaps.min(), np.maximum(cores, gaps[:, 0])))
 
 
 def _chance_contrast(tree: Dendrogram, count: int, dimension: float) -> Floats:
@@ -80,11 +81,11 @@ def _chance_contrast(tree: Dendrogram, count: int, dimension: float) -> Floats:
     return np.asarray((noise + by_size) / dimension)
 
 
-def _real_splits(tree: Dendrogram, cores: Floats, large: Mask, chance: Floats) -> Mask:
+def _real_splits(tree: Dendrogram, cores: Floats, large: Mask, chance: Floats, blocks: Mask) -> Mask:
     """The merges whose sides are both `large` and denser than the valley between them by more than chance."""
     typical = (tree.totals(np.log(cores)) / tree.totals(np.ones(len(cores))) + chance).tolist()
     levels = np.log(tree.heights).tolist()
-    divided, real = [False] * tree.n_points, []
+    divided, real = blocks.tolist(), []
     for sides, level, is_large in zip(tree.children, levels, large, strict=True):
         real.append(is_large and all(divided[side] or typical[side] < level for side in sides))
         divided.append(real[-1] or any(divided[side] for side in sides))

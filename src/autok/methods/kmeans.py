@@ -9,9 +9,10 @@ from autok.core.problem import Partition, Problem
 from autok.methods.common.centroids import adopt, choose_centres, stop_check
 from autok.methods.common.choosing import Choice
 from autok.methods.common.conclusion import conclude
-from autok.methods.common.outliers import without_outliers
-from autok.methods.common.sample import Sample, draw_sample, single_points
+from autok.methods.common.outliers import set_aside, without_outliers
+from autok.methods.common.sample import Sample, draw_sample
 from autok.numeric.arrays import Floats
+from autok.numeric.parallel import map_blocks
 
 _SWEEP_ROWS, _FIXED_K_ROWS = 5000, 12_000  # one K can afford a larger sample than a sweep
 _RESTART_WORK = 2e7  # rows x columns x K, summed over the restarts
@@ -24,16 +25,14 @@ _SAME, _CLOSE, _MOST_RIVALS = 1e-5, 1.02, 6  # a sample cannot rank distinct opt
 
 def fit(problem: Problem) -> Partition:
     rng, is_fixed = np.random.default_rng(problem.spec.seed), problem.k_range[0] == problem.k_range[1]
-    points = single_points(problem)
-    drawn = draw_sample(problem, _FIXED_K_ROWS if is_fixed else _SWEEP_ROWS, points)
+    drawn = draw_sample(problem, _FIXED_K_ROWS if is_fixed else _SWEEP_ROWS)
     sample = without_outliers(problem, drawn)
     choice = choose_centres(problem, sample, rng)
     if isinstance(choice.best.assigner, Prototypes) and choice.best.k > 1:
         optima = _search(problem, sample, choice, choice.best.assigner.points, rng)
         if sample.is_partial:
-            weights = row_weights(points, problem.features.weights)
-            outliers = problem.keys[np.setdiff1d(drawn.rows, sample.rows)]
-            weights = np.where(np.isin(problem.keys, outliers), np.float32(0), weights)
+            points = _all_points(problem, optima[0].centres)
+            weights = row_weights(points, problem.features.weights) * ~set_aside(problem, drawn, sample)
             final = _finish(problem, choice, points, weights, optima, is_fixed)
             choice = adopt(problem, sample, choice, final.centres, final.inertia)
         else:
@@ -45,10 +44,19 @@ def _search(
     problem: Problem, sample: Sample, choice: Choice, centres: Floats, rng: np.random.Generator
 ) -> list[KMeansFit]:
     (points, weights), is_fixed = sample.single, problem.k_range[0] == problem.k_range[1]
-    affordable = _RESTART_WORK / (len(points) * (points.shape[1] + 8) * (len(centres) + 8))
+    affordable = _RESTART_WORK / (len(points) * (problem.varying_width + 8) * (len(centres) + 8))
     restarts = np.clip(3 * affordable, *_FIXED_K_RESTARTS) if is_fixed else min(affordable / 4, _RESTARTS)
     stop = stop_check(problem, "refining", 0.9, 0.95, len(choice.scores))
     return improve(points, weights, lloyd(points, centres, weights, max_steps=0), rng, int(restarts), stop)
+
+
+def _all_points(problem: Problem, centres: Floats) -> Floats:
+    """Every row's coordinates in float32, with gaps taken from the nearest of `centres`."""
+    points, space = np.empty((problem.n_rows, problem.space.width), np.float32), problem.space
+    map_blocks(
+        lambda rows: np.copyto(points[rows], problem.points_beside(space, centres, rows)), *points.shape
+    )
+    return points
 
 
 def _finish(

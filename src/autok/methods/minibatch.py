@@ -6,7 +6,7 @@ from autok.core.assigners import Prototypes
 from autok.core.problem import Partition, Problem
 from autok.methods.common.centroids import adopt, choose_centres, stop_check
 from autok.methods.common.conclusion import conclude
-from autok.methods.common.outliers import without_outliers
+from autok.methods.common.outliers import set_aside, without_outliers
 from autok.methods.common.sample import draw_sample
 from autok.numeric.arrays import Floats
 from autok.numeric.geometry import cluster_means
@@ -24,7 +24,7 @@ def fit(problem: Problem) -> Partition:
     if isinstance(start := choice.best.assigner, Prototypes):
         size = problem.spec.batch_size or _BATCH_SIZE
         rows = problem.sample_rows(min(size * _STEPS, max(size, _MOST_ROWS)))
-        rows = rows[~np.isin(problem.keys[rows], problem.keys[np.setdiff1d(drawn.rows, sample.rows)])]
+        rows = rows[~set_aside(problem, drawn, sample)[rows]]
         batches = [rows[first : first + size] for first in range(0, len(rows), size)]
         # The sweep's centres count for as many rows as they were fitted to.
         seen = np.bincount(choice.best.labels, sample.weights) * len(sample) / sample.weights.sum()
@@ -33,7 +33,7 @@ def fit(problem: Problem) -> Partition:
         for step, batch in enumerate(batches):
             if stop(step / len(batches)):
                 break
-            _step(problem.points(batch), centres, seen)
+            _step(problem.points_beside(problem.space, centres, batch), centres, seen)
         choice = adopt(problem, sample, choice, centres)
     return conclude(problem, sample, choice, "Mini-batch k-means")
 

@@ -51,8 +51,8 @@ def _affinities(sample: Sample, count: int) -> sparse.csr_array:
     pairs, lengths = prim(distance_matrix(sample.points), np.zeros(size))
     bridges = _BRIDGE / np.maximum(1, lengths / np.median(scales)) ** 2
     graph += sparse.csr_array((bridges, tuple(pairs.T)), shape=(size, size))
-    scaling = sparse.diags_array(np.sqrt(sample.weights / sample.copies))
-    return scaling @ (graph + graph.T + sparse.diags_array(2 * count * (sample.copies - 1) / 3)) @ scaling
+    scaling = sparse.diags_array(np.sqrt(sample.weights / sample.support))
+    return scaling @ (graph + graph.T + sparse.diags_array(2 * count * (sample.support - 1) / 3)) @ scaling
 
 
 def _trials(problem: Problem, sample: Sample, values: Floats, vectors: Floats) -> Iterator[Trial]:

@@ -3,20 +3,36 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from autok.numeric.arrays import Floats, Ints
+from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.jit import kernel, read_only
 from autok.numeric.parallel import map_blocks
 
 Keys = NDArray[np.uint64]
 
+_FIRST_LOOK = 256  # rows; nearly every column that varies does so within them
 _DRAWS_A_ROW = 4  # several draws a row keep small differences in weight from being rounded away
 
 
-def row_keys(values: Floats, seed: int) -> Keys:
-    """A pseudo-random number for each row, equal for equal rows."""
-    bits = values.view(np.uint64)
-    salts: Keys = np.random.default_rng(seed).integers(0, 2**63, bits.shape[1:], np.uint64) * np.uint64(2)
-    salts += np.uint64(1)
+def varying_columns(values: Floats) -> Mask:
+    """The columns that have two different stated values."""
+    first = values[:_FIRST_LOOK]
+    varying = np.asarray(np.fmax.reduce(first) > np.fmin.reduce(first))
+    if len(values) > len(first) and len(rest := np.flatnonzero(~varying)):
+
+        def extremes(rows: slice) -> Floats:
+            return np.array([np.fmin.reduce(block := values[rows, rest]), np.fmax.reduce(block)])
+
+        found = np.vstack(map_blocks(extremes, len(values), len(rest)))
+        varying[rest] = np.fmax.reduce(found) > np.fmin.reduce(found)
+    return varying
+
+
+def row_keys(values: Floats, seed: int, columns: Mask | None = None) -> Keys:
+    """A pseudo-random number for each row, equal for rows that are equal in `columns`, or in all."""
+    bits, salts = values.view(np.uint64), np.zeros(values.shape[1], np.uint64)
+    hashed = np.arange(len(salts)) if columns is None else np.flatnonzero(columns)
+    drawn = np.random.default_rng(seed).integers(0, 2**63, len(hashed), np.uint64)
+    salts[hashed] = drawn * np.uint64(2) + np.uint64(1)  # a salt of 0 leaves its column out
     return np.concatenate(map_blocks(lambda rows: _hash_rows(read_only(bits[rows]), salts), *bits.shape))
 
 
@@ -57,6 +73,18 @@ def proportional_rows(keys: Keys, weights: Floats | None, size: int) -> Ints:
         size = min(size, _DRAWS_A_ROW * len(keys))
         picked = order[np.searchsorted(cumulative, (np.arange(size) + 0.5) * cumulative[-1] / size)]
     return np.random.default_rng(0).permutation(picked)
+
+
+def pick(importance: Floats, size: int) -> tuple[Ints, Floats]:
+    """`size` positions, or all if they fit, spaced evenly by importance; and the chance that each had."""
+    if len(importance) <= size:
+        return np.arange(len(importance)), np.ones(len(importance))
+    chances = importance * (size / importance.sum())
+    while chances.max() > 1 + 1e-6:  # a chance over 1 is cut to 1, and the excess shared out
+        certain = chances >= 1
+        chances = np.where(certain, 1, chances * (size - certain.sum()) / chances[~certain].sum())
+    chosen = np.unique(np.searchsorted(np.cumsum(chances), np.arange(size) + 0.5))
+    return chosen, np.minimum(chances[chosen], 1)
 
 
 def stratified_rows(labels: Ints, keys: Keys, rows: Ints, each: int) -> Ints:

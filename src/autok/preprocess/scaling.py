@@ -46,10 +46,15 @@ class Space(BaseModel, frozen=True):
         """Kernels check no bounds, so a model from a file must be sound before it reaches them."""
         columns = self.shift.shape
         projects = self.projection is None or self.projection.shape[:-1] == columns
-        logs = self.log_columns.shape == self.log_knees.shape and (self.log_columns < self.shift.size).all()
+        logs = self.log_columns.shape == self.log_knees.shape == (self.log_columns.size,)
+        logs = logs and bool(np.isin(self.log_columns, np.arange(self.shift.size)).all())
         ranks = all(each.column < self.shift.size for each in self.ranks)
         if len(columns) != 1 or self.factor.shape != columns or not (projects and logs and ranks):
             raise ValueError("the parts of the space do not match in shape")
+        parts = [self.shift, self.factor, self.log_knees, self.projection]
+        parts += [part for each in self.ranks for part in (each.knots, each.ranks)]
+        if not all(part is None or np.isfinite(part).all() for part in parts) or (self.log_knees <= 0).any():
+            raise ValueError("the parts of the space must be finite, and its knees positive")
         return self
 
     @property
@@ -125,17 +130,19 @@ def _rescale(values: Floats, shift: Floats, factor: Floats, points: Floats) -> N
             )
 
 
-def fit_space(values: Floats, layout: Layout, scale: str, base: Space) -> Space:
-    """`base` with the shift and factor that centre `values` and scale them as `scale` says."""
+def fit_space(
+    values: Floats, layout: Layout, scale: str, base: Space, weights: Floats | None = None
+) -> Space:
+    """`base` with the shift and factor that centre the stated `values` and scale them as `scale` says."""
     values = base.straighten(values)
-    low, high = values.min(axis=0), values.max(axis=0)
+    low, high = np.nan_to_num(np.fmin.reduce(values)), np.nan_to_num(np.fmax.reduce(values))
     extent = np.where(high > low, high - low, 1.0)
-    shift = low + (values - low).mean(axis=0)
-    deviation = ((values - shift) / extent).std(axis=0) * extent
+    shift = low + _stated_mean(values - low, weights)
+    deviation = np.sqrt(_stated_mean(((values - shift) / extent) ** 2, weights)) * extent
     if scale == "standard":
         spread = deviation
     elif scale == "robust":
-        lower, shift, upper = np.quantile(values, [0.25, 0.5, 0.75], axis=0)
+        lower, shift, upper = _stated_quartiles(values, weights)
         spread = np.where(upper > lower, (upper - lower) / _IQR_OF_NORMAL, deviation)
     elif scale == "minmax":
         spread = extent
@@ -147,6 +154,22 @@ def fit_space(values: Floats, layout: Layout, scale: str, base: Space) -> Space:
     if layout.sphere or any(layout.levels):
         _weigh_groups(factor, deviation, layout)
     return base.with_scaling(shift, factor)
+
+
+def _stated_mean(values: Floats, weights: Floats | None) -> Floats:
+    gaps = np.isnan(values)
+    if weights is None and not gaps.any():
+        return np.asarray(values.mean(axis=0))
+    counts = ~gaps * (1.0 if weights is None else weights[:, None] / weights.max())
+    totals = counts.sum(axis=0)
+    return np.asarray((np.where(gaps, 0, values) * counts).sum(axis=0) / np.where(totals > 0, totals, 1))
+
+
+def _stated_quartiles(values: Floats, weights: Floats | None) -> Floats:
+    values, shares = np.where(np.isnan(values).all(axis=0), 0, values), [0.25, 0.5, 0.75]
+    if weights is None:
+        return np.nanquantile(values, shares, axis=0)
+    return np.nanquantile(values, shares, axis=0, weights=weights, method="inverted_cdf")
 
 
 def _weigh_groups(factor: Floats, deviation: Floats, layout: Layout) -> None:

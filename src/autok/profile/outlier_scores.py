@@ -8,7 +8,6 @@ from autok.core.assigners import Prototypes
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means
 from autok.numeric.jit import kernel, read_only
-from autok.numeric.nearest.stated import Marginals
 from autok.numeric.parallel import map_blocks
 from autok.profile.amounts import Amounts
 from autok.profile.moments import measure_moments
@@ -94,10 +93,7 @@ def _means(amounts: Amounts, labels: Ints) -> Floats:
 def _nearest(points: Floats, means: Floats) -> Ints:
     """By the coordinates that both have."""
     if np.isnan(points).any() or np.isnan(means).any():
-        precisions = 1.0 - np.isnan(means)
-        return Marginals.of_gaussians(np.zeros(len(means)), np.nan_to_num(means), precisions).likeliest(
-            points
-        )
+        return np.asarray(np.argmin([np.nansum((points - mean) ** 2, axis=1) for mean in means], axis=0))
     return Prototypes.of_centres(means).assign(points)
 
 

@@ -35,7 +35,7 @@ def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
         method=problem.spec.method,
         objective=problem.spec.chosen_objective,
         stopped_by=problem.monitor.interrupted_by or partition.stopped_by,
-        notes=[*problem.features.notes, *partition.notes, *_search_notes(labelling)],
+        notes=[*problem.features.notes, *problem.notes, *partition.notes, *_search_notes(labelling)],
         clusters=profiles.clusters,
         separating_columns=profiles.separating_columns,
         outliers=profiles.outliers,

@@ -25,7 +25,7 @@ def choose_centres(problem: Problem, sample: Sample, rng: np.random.Generator) -
     if low == high and not margin:
         fits = [grow(points, weights, low, rng)]
     else:
-        effort = 2 if points.size <= _THOROUGH_CELLS else 1
+        effort = 2 if len(points) * problem.varying_width <= _THOROUGH_CELLS else 1
         stop = stop_check(problem, "searching", 0, 0.5)
         fits = sweep(points, high + margin, rng, weights, effort, max(1, low - margin), stop)
     trials = [

@@ -38,6 +38,11 @@ def without_outliers(problem: Problem, sample: Sample) -> Sample:
     return replace(kept, notes=(*kept.notes, Note(code="outliers_set_aside", message=message)))
 
 
+def set_aside(problem: Problem, drawn: Sample, kept: Sample) -> Mask:
+    """Which of the problem's rows a step on every row must leave out, as the search did."""
+    return problem.is_extreme | np.isin(problem.keys, problem.keys[np.setdiff1d(drawn.rows, kept.rows)])
+
+
 def _find_outliers(sample: Sample, floor: int, seed: int) -> Mask:
     points, weights = sample.single
     k = int(np.clip(sample.copies.sum() // (3 * floor), 2, _MOST_CLUSTERS))

@@ -6,9 +6,10 @@ import numpy as np
 
 from autok.indices import INDICES
 from autok.indices.silhouette import silhouette_scorer
-from autok.methods.common.sample import Sample, pick
+from autok.methods.common.sample import Sample
 from autok.numeric.arrays import Ints
 from autok.numeric.geometry import cluster_means, distances_to_means
+from autok.preprocess.sampling import pick
 
 Scorer = Callable[[Ints], float]
 

@@ -9,7 +9,7 @@ from autok.methods.common.repair import move_borders
 from autok.methods.common.sample import Sample
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
-from autok.numeric.geometry import cluster_sizes, distances_to_means
+from autok.numeric.geometry import cluster_means, cluster_sizes, distances_to_means
 
 _MOVES_A_CENTRE = 4  # an empty centre is moved to the worst-fitted row; this bounds the tries
 
@@ -33,23 +33,32 @@ def absorb(points: Floats, labels: Ints, kept: Mask) -> Ints:
 
 def hold_size(
     problem: Problem, sample: Sample, labels: Ints, k: int, assigner: Assigner
-) -> tuple[Assigner, int]:
-    """An assigner that keeps the stated size, and its K. If `assigner` fails, the sample's points serve."""
+) -> tuple[Assigner, list[Note]]:
+    """An assigner that keeps the stated size. If `assigner` fails, the sample's points serve."""
     least = problem.min_cluster_size
     if cluster_sizes(problem.assign(problem.space, assigner)[1], k).min() >= least:
-        return assigner, k
+        return assigner, []
     while k > 1 and (sizes := cluster_sizes(labels, k, sample.counts)).min() < least:
         labels, k = absorb(sample.points, labels, np.arange(k) != sizes.argmin()), k - 1
-    return Prototypes(points=sample.points, clusters=labels), k
+    by_rows = Prototypes(points=sample.points, clusters=labels)
+    # A row with gaps may not go where its filled point went.
+    exact = problem.features.incomplete is None
+    if exact or cluster_sizes(problem.assign(problem.space, by_rows)[1], k).min() >= least:
+        return by_rows, []
+    return hold_size_by_centres(problem, cluster_means(sample.points, labels, k, sample.weights), least)
 
 
 def hold_size_by_centres(problem: Problem, centres: Floats, least: int) -> tuple[Assigner, list[Note]]:
     """Drop under-filled centres while `k_min` allows, and after that move the borders between clusters."""
-    points, moves = problem.points(), _MOVES_A_CENTRE * len(centres)
+    moves, weights = _MOVES_A_CENTRE * len(centres), problem.features.weights
+    # A stated size is counted in rows. By default, a heavy row counts as several.
+    support = (
+        None if weights is None or problem.spec.min_cluster_size else np.maximum(1, weights / weights.mean())
+    )
     while True:
         nearest = Prototypes.of_centres(centres)
-        labels = nearest.assign(points)
-        sizes = cluster_sizes(labels, len(centres))
+        points, labels = problem.assign(problem.space, nearest)
+        sizes = cluster_sizes(labels, len(centres), support)
         if sizes.min() >= least:
             return nearest, []
         if len(centres) <= max(2, problem.k_range[0]):

@@ -47,7 +47,8 @@ class Search:
         self.budget = spec.stated_or("max_evaluations", _DEFAULT_BUDGET)
         self.generator = np.random.default_rng(spec.seed)
         rows = draw_unweighted_rows(problem, _SILHOUETTE_ROWS if self.objective == "silhouette" else _ROWS)
-        points = problem.points(rows)
+        self._varying = problem.varying[problem.features.layout.columns]  # a constant needs no genes
+        points = problem.points(rows).compress(self._varying, axis=1)
         self.layout = layout = lay_out(points, problem.keys[rows])
         self._least = least = evolutionary_floor(problem)
         in_sample = max(math.ceil(least * len(rows) / problem.n_rows), min(least, _FEWEST_SAMPLED))
@@ -111,7 +112,9 @@ class Search:
 
     def _partition(self, stopped_by: StoppedBy) -> Partition:
         evaluator, problem = self.evaluator, self.problem
-        centres = self.layout.to_space(evaluator.encoding.active_centres(evaluator.best))
+        found = self.layout.to_space(evaluator.encoding.active_centres(evaluator.best))
+        centres = np.zeros((len(found), problem.space.width))  # the space centres every column
+        centres[:, self._varying] = found
         assigner, notes = hold_size_by_centres(problem, centres, self._least)
         count = int(evaluator.tally["count"])
         explanation = (
@@ -130,7 +133,7 @@ class Search:
         )
 
     def _sample_notes(self) -> Iterator[Note]:
-        if (count := len(self.layout.points)) < self.problem.n_rows:
+        if (count := len(self.layout.points)) < np.count_nonzero(~self.problem.is_extreme):
             message = f"The search ran on a sample of {count:,} rows; every row was then labelled."
             yield Note(code="sampled", message=message)
         if (axes := self.layout.axes) is not None:

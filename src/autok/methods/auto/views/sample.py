@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from autok.core.problem import Problem
-from autok.methods.auto.views.rare_groups import rare_group_rows
+from autok.methods.common.coreset import rare_group_rows
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.nearest.neighbours import nearest_neighbours
 from autok.preprocess.sampling import distinct_rows
