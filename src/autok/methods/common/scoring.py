@@ -43,5 +43,5 @@ def _silhouette_scorer(sample: Sample) -> Scorer:
         size = int(np.clip(_SAMPLED_SHARE * len(sample), size // 2, size))
     chosen, chances = pick(sample.weights + sample.weights.mean(), size)
     scored = sample.take(chosen, chances)
-    score = silhouette_scorer(scored.points, scored.weights, scored.copies)
+    score = silhouette_scorer(scored.points, scored.weights, scored.support)
     return lambda labels: score(labels[chosen])
