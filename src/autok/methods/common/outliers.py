@@ -4,32 +4,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from autok.algorithms.kmeans.sweep import grow
 from autok.core.problem import Problem
 from autok.methods.common.sample import Sample
 from autok.methods.common.sizes import default_floor
 from autok.notes import Note
 from autok.numeric.arrays import Mask
-from autok.numeric.nearest.scan import NEAREST, nearest_two
+from autok.numeric.nearest.scan import SECOND, nearest_two
+from autok.preprocess.outliers import NEIGHBOURS, inliers, isolation
+from autok.preprocess.sampling import pick
 
-_RADII_AWAY = 8  # in RMS distances to a centre: far past the tail of any ordinary cluster
-_ROUNDS = 4  # the farthest outliers hide nearer ones, so the search is repeated
-_MOST_CLUSTERS = 32  # of the rough k-means: enough that far rows get centres of their own
-_MOST_SHARE = 0.1  # more rows than this are part of the data, not outliers
+_MARGIN = 3  # a named method is a standard analysis, so it keeps all but the plainly isolated rows
+_PIVOTS, _ROWS_A_PIVOT = 64, 16  # few enough that a handful of far rows hardly ever holds two of them
 
 
 def without_outliers(problem: Problem, sample: Sample) -> Sample:
     """`sample` less its outliers. With a fixed K they stay, since there is no choice of K to protect."""
-    kept, floor = sample, default_floor(problem)
-    for _ in range(_ROUNDS if floor > 1 else 0):
-        outliers = _find_outliers(kept, floor, problem.spec.seed)
-        rest = kept.take(np.flatnonzero(~outliers))
-        too_many = rest.counts.sum() < (1 - _MOST_SHARE) * sample.counts.sum()
-        if not outliers.any() or too_many or len(rest) < problem.k_range[0]:
-            break
-        kept = rest
-    if kept is sample:
+    floor = default_floor(problem)
+    if floor <= 1 or len(sample) <= NEIGHBOURS or _is_compact(sample):
         return sample
+    stays = inliers(isolation(sample.neighbours(NEIGHBOURS)) / _MARGIN) | (sample.support >= floor)
+    if stays.all() or stays.sum() < problem.k_range[0]:
+        return sample
+    kept = sample.take(np.flatnonzero(stays))
     count = round(sample.copies.sum() - kept.copies.sum())
     message = (
         f"{count} outlying row{'s were' if count > 1 else ' was'} left out of the search and its scores,"
@@ -38,19 +34,16 @@ def without_outliers(problem: Problem, sample: Sample) -> Sample:
     return replace(kept, notes=(*kept.notes, Note(code="outliers_set_aside", message=message)))
 
 
+def _is_compact(sample: Sample) -> bool:
+    """Whether every point is about as near to a few others as most are. That spares the neighbour search."""
+    if len(sample) < _PIVOTS * _ROWS_A_PIVOT:
+        return False
+    points = sample.single[0]
+    pivots = points[pick(sample.counts, _PIVOTS)[0]]
+    squares = nearest_two(points, np.arange(len(points), dtype=np.int32), pivots)[SECOND]
+    return bool(squares.max() < _MARGIN**2 * np.median(squares))
+
+
 def set_aside(problem: Problem, drawn: Sample, kept: Sample) -> Mask:
     """Which of the problem's rows a step on every row must leave out, as the search did."""
     return problem.is_extreme | np.isin(problem.keys, problem.keys[np.setdiff1d(drawn.rows, kept.rows)])
-
-
-def _find_outliers(sample: Sample, floor: int, seed: int) -> Mask:
-    points, weights = sample.single
-    k = int(np.clip(sample.copies.sum() // (3 * floor), 2, _MOST_CLUSTERS))
-    fit = grow(points, weights, k, np.random.default_rng(seed))
-    large = np.bincount(fit.labels, sample.support, len(fit.centres)) >= floor
-    in_large = large[fit.labels]
-    if in_large.all() or not large.any():
-        return np.zeros(len(sample), bool)
-    errors = nearest_two(points, np.arange(len(points), dtype=np.int32), fit.centres[large])[NEAREST]
-    usual = np.average(errors[in_large], weights=sample.weights[in_large])
-    return np.asarray(~in_large & (errors > _RADII_AWAY**2 * usual))

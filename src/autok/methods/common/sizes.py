@@ -10,6 +10,7 @@ from autok.methods.common.sample import Sample
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import cluster_means, cluster_sizes, distances_to_means
+from autok.preprocess.outliers import SMALLEST_GROUP
 
 _MOVES_A_CENTRE = 4  # an empty centre is moved to the worst-fitted row; this bounds the tries
 
@@ -17,7 +18,8 @@ _MOVES_A_CENTRE = 4  # an empty centre is moved to the worst-fitted row; this bo
 def default_floor(problem: Problem) -> int:
     """Fewer rows than this are outliers rather than a cluster. It grows slowly, to spare small real ones."""
     low, high = problem.k_range
-    return 1 if low == high else max(1, min(problem.min_cluster_size, round(np.log2(problem.n_rows) / 2)))
+    grown = min(round(np.log2(problem.n_rows) / 2), SMALLEST_GROUP)
+    return 1 if low == high else max(1, min(problem.min_cluster_size, grown))
 
 
 def evolutionary_floor(problem: Problem) -> int:
