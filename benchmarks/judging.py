@@ -17,6 +17,7 @@ from autok.indices.silhouette import silhouette_samples
 from autok.methods.auto.candidate_set import generate_candidates
 from autok.methods.auto.candidates.candidate import Candidate
 from autok.methods.auto.judge.network import judge
+from autok.methods.auto.views.sample import draw_sample
 from autok.tables import as_table, prepare
 
 GROUPS = ("planar", "mixtures", "tables")
@@ -32,7 +33,7 @@ def silhouette(candidate: Candidate) -> float:
 def scores(path: Path) -> dict[str, float]:
     with np.load(path) as data:
         X, references = data["X"].astype(float), data["labels"]
-    proposed = generate_candidates(Problem(prepare(as_table(X), Spec())[1], Spec()))
+    proposed = generate_candidates(draw_sample(Problem(prepare(as_table(X), Spec())[1], Spec())))
     rows = proposed.sample.rows[proposed.kept]
 
     def rand(labels):

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from autok.core.problem import Problem
 from autok.methods.auto.candidate_set import generate_candidates
+from autok.methods.auto.views.sample import draw_sample
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.parallel import core_allowance
 from autok.spec import Spec
@@ -28,13 +29,14 @@ class Example(NamedTuple):
 
 def make_example(seed: int) -> Example | None:
     """None where `auto` would have nothing to judge."""
-    kind, (values, classes) = generate(seed)
+    kind, data = generate(seed)
     spec = Spec(seed=seed)
     with core_allowance(lambda: 1), threadpool_limits(1):
-        proposed = generate_candidates(Problem(prepare(as_table(values), spec)[1], spec))
+        features = prepare(as_table(data.table()), spec)[1]
+        proposed = generate_candidates(draw_sample(Problem(features, spec)))
     if proposed is None:
         return None
-    classes = classes[proposed.sample.rows[proposed.kept]]
+    classes = data.classes[features.usable][proposed.sample.rows[proposed.kept]]
     known = classes >= 0
     classes = np.unique(classes[known], return_inverse=True)[1]
     true_k = int(classes.max()) + 1

@@ -23,7 +23,9 @@ def _evolutionary(module: str, *own_fields: str) -> Method:
 
 
 METHODS = {
-    "auto": Method("methods.auto.search", ("min_cluster_size",), objectives=(), k_range=(1, 50)),
+    "auto": Method(
+        "methods.auto.search", ("min_cluster_size",), objectives=(), k_range=(1, 50), weighs_categories=True
+    ),
     "tlbo": _evolutionary("tlbo"),
     "acde": _evolutionary("acde", "crossover_rate", "final_crossover_rate"),
     "de": _evolutionary("de", "differential_weight", "crossover_rate"),
@@ -32,6 +34,7 @@ METHODS = {
     "kmeans": Method("methods.kmeans", ("min_cluster_size",), (*INDICES, "elbow")),
     "minibatch_kmeans": Method("methods.minibatch", ("min_cluster_size", "batch_size"), (*INDICES, "elbow")),
     "gmm": Method("methods.gmm", ("min_cluster_size",), ("bic", *INDICES)),
+    "latent_class": Method("methods.latent_class", ("min_cluster_size",), ("bic",), (1, 30), True),
     "spectral": Method("methods.spectral", ("min_cluster_size", "n_neighbors"), objectives=()),
     "average_link": Method("methods.average_link", ("min_cluster_size",)),
     "ward": Method("methods.ward", ("min_cluster_size",)),

@@ -163,7 +163,7 @@ class Spec(Options):
 
     @property
     def weighs_categories(self) -> bool:
-        return METHODS[self.method].weighs_categories
+        return METHODS[self.method].weighs_categories and self.metric != "cosine"
 
     @property
     def chosen_objective(self) -> str | None:

@@ -62,7 +62,7 @@ STRUCTURELESS = {
     "a flag": lambda: np.column_stack([normal(600, 2), codes(600, 2)]),
     "ratings": lambda: codes((1500, 3), 5),
     "every row ten times": lambda: np.repeat(normal(120, 3), 10, axis=0),
-    "one row many times": lambda: np.vstack([normal(500, 3), np.full((200, 3), 2.0)]),
+    "a usual row many times": lambda: np.vstack([normal(500, 3), np.full((200, 3), 0.2)]),
     "a stray row": lambda: np.vstack([normal(300, 2), [1e6, 1e6]]),
     "identical rows": lambda: np.ones((40, 3)),
     "one row": lambda: normal(1, 3),

@@ -11,6 +11,7 @@ from autok import AutoCluster, Spec
 from autok.core.problem import Problem
 from autok.methods.auto.candidate_set import generate_candidates
 from autok.methods.auto.judge.network import judge
+from autok.methods.auto.views.sample import draw_sample
 from autok.tables import as_table, prepare
 from tests.support import blobs
 from training.generators import generate
@@ -20,14 +21,16 @@ UNSEEN = 10**6  # training takes its seeds from 0
 
 
 def pinned_candidates():
-    return generate_candidates(Problem(prepare(as_table(blobs(200, 3, 3)[0]), Spec())[1], Spec()))
+    return generate_candidates(
+        draw_sample(Problem(prepare(as_table(blobs(200, 4, 3)[0]), Spec())[1], Spec()))
+    )
 
 
 def pinned_features():
-    """k-means at K = 2, 3 and 4, which rounding on another processor cannot change."""
+    """Those of the first three candidates, which rounding on another processor cannot change."""
     features = pinned_candidates().features
     rows = np.array([values[:3] for values in features.values()], float).round(4)
-    return pl.DataFrame(rows, ["k2", "k3", "k4"], orient="row").insert_column(
+    return pl.DataFrame(rows, ["first", "second", "third"], orient="row").insert_column(
         0, pl.Series("name", [*features])
     )
 
@@ -50,9 +53,10 @@ def test_other_features_are_refused():
 def test_accuracy_on_unseen_generated_sets():
     scores = []
     for seed in range(UNSEEN, UNSEEN + 60):
-        values, classes = generate(seed)[1]
-        labels = AutoCluster().fit_predict(values)
-        scores.append(adjusted_rand_score(classes[classes >= 0], labels[classes >= 0]))
+        data = generate(seed)[1]
+        classes, labels = data.classes, AutoCluster().fit_predict(data.table())
+        if classes.max() > 0:
+            scores.append(adjusted_rand_score(classes[classes >= 0], labels[classes >= 0]))
     assert np.mean(scores) > 0.85
 
 

@@ -77,7 +77,7 @@ def test_em_agrees_with_scikit_learn(tied):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_training_examples_are_seeded_and_finite(seed):
-    assert np.array_equal(generate(seed)[1].values, generate(seed)[1].values)
+    assert np.array_equal(generate(seed)[1].values, generate(seed)[1].values, equal_nan=True)
     example = make_example(seed)
     assert np.isfinite(example.features).all()
     assert len(example.features) == len(example.rand) == len(example.together)

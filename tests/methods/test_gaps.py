@@ -145,12 +145,17 @@ def test_many_prototypes_all_give_their_cluster():
 
 def test_latent_classes_sum_over_the_stated_cells():
     rng = np.random.default_rng(0)
-    (centres, slopes, intercepts), priors = rng.normal(size=(3, 4, 5)), rng.normal(size=4)
+    (centres, squares, slopes, intercepts), priors = rng.normal(size=(4, 4, 5)), rng.normal(size=4)
     classes = LatentClasses(
-        centres=centres, priors=priors, slopes=slopes, intercepts=intercepts, clusters=np.arange(4)
+        centres=centres,
+        priors=priors,
+        terms=np.stack([squares, slopes, intercepts], axis=1),
+        clusters=np.arange(4),
     )
     rows = with_gaps(rng.normal(size=(200, 5)))
-    expected = (priors + np.nansum(rows[:, None] * slopes + intercepts, axis=2)).argmax(axis=1)
+    expected = (
+        priors + np.nansum(rows[:, None] ** 2 * squares + rows[:, None] * slopes + intercepts, axis=2)
+    ).argmax(axis=1)
     assert (assign(rows, space_of(5), classes)[1] == expected).all()
 
 

@@ -19,10 +19,15 @@ def labelled(values, labels, *, names=None, weights=None, usable=None, layout=No
     labels = np.asarray(labels, np.int32)
     layout = layout or Layout((0,) * values.shape[1])
     incomplete = np.isnan(values).any(axis=1)
+    names = names or [f"x{column}" for column in range(layout.starts[-1])]
+    firsts = [names[start] for start in layout.starts[:-1]]
     features = Features(
         values=values,
         layout=layout,
-        names=names or [f"x{column}" for column in range(layout.starts[-1])],
+        names=names,
+        column_names=[
+            n.rpartition("=")[0] if levels else n for n, levels in zip(firsts, layout.levels, strict=True)
+        ],
         usable=np.ones(len(values), bool) if usable is None else usable,
         weights=None if weights is None else np.asarray(weights, float),
         scales=scales or {},

@@ -2,25 +2,41 @@
 
 import numpy as np
 
-from training.generators import blobs, scenes, structureless, tables
+from training.generators import blobs, common, mixed, scenes, structureless, tables
 from training.generators.common import Labelled
 
-_KINDS = {
-    "scene": (scenes.scene, 0.15),
-    "crowded_scene": (scenes.crowded_scene, 0.025),
-    "motif": (scenes.motif, 0.11),
-    "planar_blobs": (blobs.planar_blobs, 0.15),
-    "mixture": (blobs.mixture, 0.135),
-    "few_rows": (blobs.few_rows, 0.04),
-    "measurements": (tables.measurements, 0.15),
-    "species": (tables.species, 0.04),
-    "patterns": (tables.patterns, 0.05),
-    "structureless": (structureless.structureless, 0.15),
+_KINDS = {  # each with its share of the sets
+    scenes.scene: 11,
+    scenes.crowded_scene: 2,
+    scenes.motif: 8,
+    blobs.planar_blobs: 10.5,
+    blobs.mixture: 9.5,
+    blobs.few_rows: 2.5,
+    tables.measurements: 12,
+    tables.species: 3,
+    tables.patterns: 4,
+    mixed.independent_answers: 6,
+    mixed.records: 10,
+    mixed.catalogue: 4,
+    mixed.groups_with_categories: 4,
+    mixed.continuum: 2.5,
+    mixed.customers: 3,
+    mixed.unrelated_columns: 1,
+    structureless.evenly_spaced: 1,
+    structureless.structureless: 9.5,
 }
+_MAY_HAVE_COPIES = blobs.planar_blobs, blobs.mixture, tables.species, structureless.structureless
+_COPIES, _GAPS = 0.06, 0.05  # the chance of each in a set of numbers that may have it
 
 
 def generate(seed: int) -> tuple[str, Labelled]:
     """The kind of the data set with this seed, and the set."""
     rng = np.random.default_rng(seed)
-    kind = str(rng.choice(list(_KINDS), p=[share for _, share in _KINDS.values()]))
-    return kind, _KINDS[kind][0](rng)
+    shares = np.array(list(_KINDS.values()))
+    kind = list(_KINDS)[rng.choice(len(shares), p=shares / shares.sum())]
+    data = kind(rng)
+    if kind in _MAY_HAVE_COPIES and rng.random() < _COPIES:
+        data = common.with_copies(rng, data)
+    if kind in (*_MAY_HAVE_COPIES, tables.measurements) and rng.random() < _GAPS:
+        data = data._replace(values=common.with_gaps(rng, data.values))
+    return kind.__name__, data

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.random import Generator
 
 from autok.numeric.arrays import Floats, Ints
@@ -13,6 +14,16 @@ class Labelled(NamedTuple):
 
     values: Floats
     classes: Ints
+    categories: tuple[int, ...] = ()  # the columns whose values are codes for words
+
+    def table(self) -> Floats | pl.DataFrame:
+        """The rows as a user would send them."""
+        if not self.categories:
+            return self.values
+        frame = pl.DataFrame(self.values, orient="row", nan_to_null=True)
+        return frame.with_columns(
+            pl.format("kind {}", pl.nth(at).cast(pl.Int32)).alias(frame.columns[at]) for at in self.categories
+        )
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -73,6 +84,25 @@ def skewed(rng: Generator, values: Floats, share: float, strength: float) -> Flo
 
 def in_mixed_units(rng: Generator, values: Floats) -> Floats:
     return np.asarray(values * np.exp(rng.normal(size=values.shape[1]) * rng.choice([0.6, 1.5, 3])))
+
+
+def with_gaps(rng: Generator, values: Floats) -> Floats:
+    """Cells missing at random, in every column or in a few. Each row keeps its first cell."""
+    rates = log_uniform(rng, 0.02, 0.25) * (rng.random(values.shape[1]) < rng.choice([0.3, 1]))
+    gaps = rng.random(values.shape) < rates
+    gaps[gaps.all(axis=1), 0] = False
+    return np.where(gaps, np.nan, values)
+
+
+def with_copies(rng: Generator, data: Labelled) -> Labelled:
+    """A block of identical rows: apart, where it is a class as dormant accounts are, or among the others."""
+    count, row = max(8, int(log_uniform(rng, 0.05, 2) * len(data.values))), rng.integers(len(data.values))
+    point, label = data.values[row], data.classes[row]
+    if rng.random() < 0.7:
+        low, spread = np.quantile(data.values, 0.002, axis=0), data.values.std(axis=0)
+        point, label = low - spread * log_uniform(rng, 0.7, 4), data.classes.max() + 1
+    values = np.vstack([data.values, np.tile(point, (count, 1))])
+    return Labelled(values, np.append(data.classes, np.full(count, label)))
 
 
 def rounded(values: Floats, steps_in_a_deviation: float) -> Floats:

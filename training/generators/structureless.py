@@ -28,6 +28,20 @@ def _margin(rng: Generator, column: Floats, style: int) -> Floats:
             return column
 
 
+def evenly_spaced(rng: Generator) -> Labelled:
+    """Readings at regular steps along a line, such as times or positions, with a few steps skipped."""
+    n_rows = log_integer(rng, 40, 3000)
+    breaks = rng.random(n_rows) < log_uniform(rng, 1, 40) / n_rows
+    if rng.random() < 0.4:
+        breaks = np.arange(n_rows) % max(8, n_rows // log_integer(rng, 6, 50)) == 0
+    widest = max(1.0, min(8, n_rows / (1 + breaks.sum()) / 4))
+    steps = 1 + breaks * rng.uniform(0.3, widest) + rng.normal(size=n_rows) * rng.choice([0, 0.02, 0.2])
+    values = np.outer(steps.cumsum(), rng.normal(size=rng.choice([1, 1, 2, 3, 5])))
+    return Labelled(
+        values + rng.normal(size=values.shape) * rng.choice([0, 0, 0.1]), np.zeros(n_rows, np.int64)
+    )
+
+
 def structureless(rng: Generator) -> Labelled:
     n_rows = log_integer(rng, 5, 60) if rng.random() < 0.15 else log_integer(rng, 60, 3500)
     width = log_integer(rng, 1, 150 if rng.random() < 0.15 else 30) if rng.random() < 0.75 else 2

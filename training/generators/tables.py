@@ -22,7 +22,7 @@ def _class_means(rng: Generator, k: int, width: int, gap: float) -> Floats:
     return np.asarray(means * gap / np.median(nearest))
 
 
-def _latent_classes(rng: Generator, n_rows: int, k: int, width: int, gap: float) -> Labelled:
+def hidden_classes(rng: Generator, n_rows: int, k: int, width: int, gap: float) -> Labelled:
     """Classes that are not quite Gaussian: tilted, bent, lumpy, long-tailed, and a little mislabelled."""
     tilt, bend, lumps = rng.uniform(0, 0.7), rng.choice([0, 0.15, 0.35]), rng.choice([0, 0, 0.6, 1.2])
     freedom, unevenness = log_uniform(rng, 4, 60), rng.uniform(0, 0.4)
@@ -37,12 +37,12 @@ def _latent_classes(rng: Generator, n_rows: int, k: int, width: int, gap: float)
         cloud /= np.sqrt(rng.chisquare(freedom, (size, 1)) / freedom)
         cloud = cloud * np.exp(rng.normal(size=width) * tilt) @ common.rotation(rng, width)
         parts.append(mean + cloud / cloud.std() * np.exp(rng.normal() * unevenness))
-    values, classes = common.stack(parts)
+    values, classes, _ = common.stack(parts)
     wrong = rng.random(len(classes)) < rng.choice([0, 0.02, 0.06])
     return Labelled(values, np.where(wrong, rng.permutation(classes), classes))
 
 
-def _as_recorded(rng: Generator, column: Floats, style: int) -> Floats:
+def as_recorded(rng: Generator, column: Floats, style: int) -> Floats:
     """A standardised quantity as some instrument or form would record it."""
     match style:
         case 1:  # an amount
@@ -66,13 +66,13 @@ def measurements(rng: Generator) -> Labelled:
     width = log_integer(rng, 3, 45)
     hidden = int(np.clip(log_integer(rng, 2, 12), min(k - 1, 3), width))
     n_rows = max(25 * k, log_integer(rng, 120, 2500))
-    latent, classes = _latent_classes(rng, n_rows, k, hidden, log_uniform(rng, 2.3, 6.5))
+    latent, classes, _ = hidden_classes(rng, n_rows, k, hidden, log_uniform(rng, 2.3, 6.5))
     loadings = rng.normal(size=(hidden, width)) * np.exp(rng.normal(size=(hidden, width)) * rng.uniform(0, 1))
     values = common.standardised(latent @ loadings)
     values += rng.normal(size=values.shape) * log_uniform(rng, 0.04, 0.8) * rng.lognormal(0, 0.6, width)
     styles = rng.choice(6, width, p=rng.dirichlet([1.6, 0.5, 0.2, 0.25, 0.12, 0.15]))
     columns = common.standardised(values).T
-    values = np.column_stack([_as_recorded(rng, c, style) for c, style in zip(columns, styles, strict=True)])
+    values = np.column_stack([as_recorded(rng, c, style) for c, style in zip(columns, styles, strict=True)])
     if rng.random() < 0.25:
         values = np.hstack([values, common.useless_columns(rng, len(values), log_integer(rng, 1, width))])
     if rng.random() < 0.25:
@@ -95,7 +95,7 @@ def species(rng: Generator) -> Labelled:
     for mean, size in zip(means, common.class_sizes(rng, k * log_integer(rng, 35, 400), k, 20), strict=True):
         bulk = rng.normal(size=(size, 1)) * 0.75 + rng.choice([-1, 1], (size, 1)) * rng.uniform(0, 0.8)
         parts.append(mean + (rng.normal(size=(size, width)) + bulk * growth) * rng.lognormal(0, 0.15))
-    values, classes = common.stack(parts)
+    values, classes, _ = common.stack(parts)
     if rng.random() < 0.5:
         values = common.rounded(values, log_uniform(rng, 6, 40))
     if rng.random() < 0.2:
@@ -119,7 +119,7 @@ def patterns(rng: Generator) -> Labelled:
         waves = np.sin(pose @ rng.normal(size=(freedoms, hidden)) * 0.6 + rng.uniform(0, 6.3, hidden))
         sheet = waves @ common.rotation(rng, hidden) * rng.uniform(0.8, 1.4) * np.sqrt(20 / hidden)
         parts.append(mean + sheet - sheet.mean(axis=0) + rng.normal(size=(size, 3)) @ shared)
-    latent, classes = common.stack(parts)
+    latent, classes, _ = common.stack(parts)
     values = common.standardised(latent @ rng.normal(size=(hidden, width)))
     values += rng.normal(size=values.shape) * log_uniform(rng, 0.15, 1)
     if rng.random() < 0.6:  # saturating cells, some of them nearly always dark

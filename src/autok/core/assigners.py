@@ -75,7 +75,7 @@ class Gaussians(BaseModel, frozen=True):
 
 
 class LatentClasses(BaseModel, frozen=True):
-    """A row joins the class with the highest prior plus `slope * x + intercept` over its stated cells x.
+    """A row joins the class with the highest prior plus `a x² + b x + c` over its stated cells x.
 
     The cells are those of the space before its projection.
     """
@@ -83,23 +83,17 @@ class LatentClasses(BaseModel, frozen=True):
     kind: Literal["latent_classes"] = "latent_classes"
     centres: FloatField
     priors: FloatField
-    slopes: FloatField  # classes x cells, as are the intercepts
-    intercepts: FloatField
+    terms: FloatField  # classes x (a, b, c) x cells
     clusters: IntField  # one for each class
 
     def marginals(self, space: Space) -> Marginals:
-        if self.slopes.shape[1] != len(space.shift):
-            raise InputError(
-                f"the model has slopes for {self.slopes.shape[1]} columns, not {len(space.shift)}"
-            )
-        return Marginals(self.priors, self.slopes.T.copy(), self.intercepts.T.copy())
+        if self.terms.shape[1:] != (3, len(space.shift)):
+            raise InputError("the model's classes do not match its columns")
+        return Marginals(self.priors, *self.terms.transpose(1, 2, 0).copy())
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        parts = {"slopes": (self.slopes, 2), "intercepts": (self.intercepts, 2), "priors": (self.priors, 1)}
-        _check_parts(self.clusters, centres=(self.centres, 2), **parts)
-        if self.slopes.shape != self.intercepts.shape:
-            raise ValueError("each slope must have an intercept")
+        _check_parts(self.clusters, centres=(self.centres, 2), priors=(self.priors, 1), terms=(self.terms, 3))
         return self
 
 

@@ -18,4 +18,5 @@ class Features:
     weights: Floats | None = None  # one for each usable row
     incomplete: Mask | None = None  # for each usable row, whether it has a gap; none if no row has
     notes: list[Note] = field(default_factory=list)
+    column_names: list[str] = field(default_factory=list)  # one for each column of `values`
     scales: dict[int, list[str]] = field(default_factory=dict)  # ordered features: value v is word v - 1

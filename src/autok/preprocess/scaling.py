@@ -64,7 +64,7 @@ class Space(BaseModel, frozen=True):
 
     def unproject(self, points: Floats) -> Floats:
         """The rescaled cells that lie in the projection's span and give `points`."""
-        return points if self.projection is None else points @ self.projection.T
+        return points if self.projection is None else points @ np.linalg.pinv(self.projection)
 
     def transform(self, cells: Floats) -> Floats:
         """The points of `cells`, which have no gaps, as a new C-contiguous float64 matrix."""

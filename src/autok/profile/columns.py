@@ -1,6 +1,5 @@
 """The clustered columns as the user knows them: a category is one column, however many features it has."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +15,6 @@ class Columns:
     """Indexed as the columns of `Features.values`."""
 
     labelling: Labelling
-    category_names: Iterable[str] = ()  # the table's, which settle where a name with "=" in it ends
 
     @property
     def layout(self) -> Layout:
@@ -35,15 +33,9 @@ class Columns:
             used[list(place)] = used[list(place)].any()
         return used | ~used.any()
 
-    @cached_property
+    @property
     def names(self) -> list[str]:
-        features = self.labelling.problem.features.names
-        names = [features[start] for start in self.layout.starts[:-1].tolist()]
-        for column in np.flatnonzero(self.is_category).tolist():
-            own = features[self.features(column)]
-            fitting = (name for name in self.category_names if all(f.startswith(f"{name}=") for f in own))
-            names[column] = max(fitting, key=len, default=own[0].partition("=")[0])
-        return names
+        return self.labelling.problem.features.column_names
 
     def features(self, column: int) -> slice:
         return slice(*self.layout.starts[column : column + 2].tolist())

@@ -38,7 +38,7 @@ class Profiles(NamedTuple):
 def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]) -> Profiles:
     """Linear in the cells. The size of the answer does not grow with the rows or the columns."""
     features, stability = labelling.problem.features, labelling.partition.stability
-    columns = Columns(labelling, categories)
+    columns = Columns(labelling)
     stats, amounts = measure_columns(labelling), Amounts(columns)
     scored = score_outliers(amounts)
     typical = typical_rows(amounts, stats, scored.distances)

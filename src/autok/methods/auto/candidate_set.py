@@ -5,20 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.core.problem import Problem
 from autok.methods.auto.candidates.agreement import Agreement, measure_agreement
 from autok.methods.auto.candidates.candidate import Candidate, propose
 from autok.methods.auto.candidates.proposals import Proposer
 from autok.methods.auto.judge.features import FeatureExtractor
-from autok.methods.auto.views.sample import Sample, draw_sample
+from autok.methods.auto.judge.latent import LatentFeatures
+from autok.methods.auto.views.sample import Sample
 from autok.methods.auto.views.scalings import propose_scalings
-from autok.methods.auto.views.view import View, build_views
+from autok.methods.auto.views.view import View, build_views, latent_rows
 from autok.monitor import Progress
 from autok.numeric.arrays import Floats, Mask
 from autok.numeric.parallel import parallel_map
 from autok.registry import METHODS
 
-_FEWEST_ROWS = 4
+_FEWEST_ROWS = 4  # for two clusters of two
 
 
 class CandidateSet(NamedTuple):
@@ -29,24 +29,29 @@ class CandidateSet(NamedTuple):
     agreement: Agreement
 
 
-def generate_candidates(problem: Problem) -> CandidateSet | None:
+def generate_candidates(sample: Sample) -> CandidateSet | None:
     """None if nothing could form clusters. Candidates go past the spec's K range, to give context."""
+    problem = sample.problem
     seed, monitor = problem.spec.seed, problem.monitor
-    sample = draw_sample(problem, np.random.default_rng(seed))
-    scalings = propose_scalings(problem, sample) if len(sample.rows) >= _FEWEST_ROWS else []
+    scalings = propose_scalings(sample, seed) if len(sample.rows) >= _FEWEST_ROWS else []
     if not scalings:
         return None
     hurried = monitor.should_stop(Progress(stage="searching", fraction=0.1))
     views, kept = build_views(sample, scalings[:1] if hurried else scalings, seed)
     k_max = min(max(problem.k_range[1], METHODS["auto"].k_range[1]), int(kept.sum()) // 2)
     required: Collection[int] = set(problem.spec.k_range) - {*METHODS["auto"].k_range}
+    hurried = monitor.should_stop(Progress(stage="searching", fraction=0.3))
+    views = views[:1] if hurried else views
+    latent = latent_rows(sample, kept)
+    latent_features = LatentFeatures(latent.fitter) if latent else None
+    # Latent classes start from the view that is most like their own columns.
+    host = max(views, key=lambda v: (v.scaling.name == "mixed", v.scaling.name == "log", v.scaling.selective))
 
     def examine(view: View) -> tuple[list[Candidate], dict[str, Floats]]:
-        candidates = propose(Proposer(view, k_max, seed), required, monitor)
-        return candidates, FeatureExtractor(view, sample.coded).extract(candidates) if candidates else {}
+        found = propose(Proposer(view, k_max, seed, latent if view is host else None), required, monitor)
+        return found, FeatureExtractor(view, sample, latent_features).extract(found) if found else {}
 
-    hurried = monitor.should_stop(Progress(stage="searching", fraction=0.3))
-    examined = parallel_map(examine, views[:1] if hurried else views)
+    examined = parallel_map(examine, views)
     candidates = [candidate for found, _ in examined for candidate in found]
     if not candidates:
         return None

@@ -1,4 +1,4 @@
-"""From the judge's verdict to a ranking that respects the spec, and the alternatives to its winner."""
+"""From the judge's verdict to a ranking that respects the spec."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,26 +7,50 @@ import numpy as np
 
 from autok.core.problem import Problem
 from autok.methods.auto.candidate_set import CandidateSet
+from autok.methods.auto.continuum import is_continuum
 from autok.methods.auto.judge.network import Verdict
-from autok.result import Alternative, KScore, Structure
+from autok.result import KScore, Structure
 
-_STRONG, _MODERATE = 0.85, 0.6
-_AS_GOOD = 0.02
-_MOST_ALTERNATIVES = 3
-_TOO_ALIKE = 0.9  # adjusted Rand index
-_WORTH_OFFERING = 0.45  # of the winner's accuracy
+_STRONG, _MODERATE = 0.85, 0.6  # in expected adjusted Rand index
+_LEAST_ACCURACY = 0.3  # under this, a partition is more wrong than useful
+_DOUBT = (
+    0.3  # the chance of no groups; under a half, since false clusters mislead more than missed faint ones
+)
+_CRUMB, _LOPSIDED = 0.95, 0.85  # shares of the rows in the largest cluster
+_AS_GOOD = 0.02  # in accuracy; about how much the judge's estimate moves between samples
 
 
 @dataclass(frozen=True)
 class Decision:
-    problem: Problem
+    """Candidates go by their places in `proposed`."""
+
     proposed: CandidateSet
     verdict: Verdict
+
+    @property
+    def problem(self) -> Problem:
+        return self.proposed.sample.problem
 
     @property
     def favourite(self) -> int:
         """The candidate that would win with no bounds on K."""
         return int(self.verdict.preference.argmax())
+
+    @cached_property
+    def _is_continuum(self) -> bool:
+        return is_continuum(self.proposed.sample)
+
+    def is_natural(self, candidate: int) -> bool:
+        """Whether the rows form groups, and these are they."""
+        likely = self.verdict.structureless < _DOUBT and self.verdict.accuracy[candidate] >= _LEAST_ACCURACY
+        return likely and self.is_usable(candidate)
+
+    def is_usable(self, candidate: int) -> bool:
+        """False if it leaves most of a continuum in one piece: a crumb of far rows is no answer to that."""
+        sizes, accuracy = self.proposed.candidates[candidate].sizes, self.verdict.accuracy[candidate]
+        largest = sizes.max() / sizes.sum()
+        lopsided = largest > (_CRUMB if accuracy >= _MODERATE else _LOPSIDED)
+        return not ((lopsided or accuracy < _LEAST_ACCURACY) and self._is_continuum)
 
     def ranking(self, low: int, high: int) -> list[int]:
         """The candidates with `low` to `high` clusters that are all large enough, best first."""
@@ -41,64 +65,38 @@ class Decision:
 
     def structure(self, winner: int) -> Structure:
         accuracy = self.verdict.accuracy[winner]
-        return "strong" if accuracy >= _STRONG else "moderate" if accuracy >= _MODERATE else "weak"
+        if accuracy >= _STRONG and not self.presses_on_k_max(winner):
+            return "strong"
+        return "moderate" if accuracy >= _MODERATE else "weak"
 
     def presses_on_k_max(self, winner: int) -> bool:
-        """Whether the winner stops short of `k_max`, yet a candidate at or past it is about as good."""
-        k_max, accuracy = self.problem.spec.k_range[1], self.verdict.accuracy
+        """Whether K is free, and the winner is at `k_max` or a candidate at or past it is about as good."""
+        (low, high), accuracy = self.problem.spec.k_range, self.verdict.accuracy
         counts = np.array([candidate.k for candidate in self.proposed.candidates])
-        rivals = accuracy[counts >= k_max]
-        return bool(counts[winner] < k_max and (rivals >= accuracy[winner] - _AS_GOOD).any())
-
-    def scores(self, winner: int) -> list[KScore]:
-        """The estimated accuracy of the leader at each K, and k-means' inertia in the winner's view."""
-        proposer = self.proposed.candidates[winner].proposer
-        inertias = {len(fit.centres): fit.inertia * proposer.view.unit**2 for fit in proposer.kmeans}
-        scale = self.problem.n_rows / len(proposer.view.points)
-        return [
-            KScore(k=k, score=self._score(leader), inertia=inertias[k] * scale if k in inertias else None)
-            for k, leader in sorted(self._leaders.items())
-        ]
-
-    def alternatives(self, winner: int) -> list[Alternative]:
-        """The best readings with another K that differ from the winner and from each other."""
-        rand, accuracy = self.proposed.agreement.rand, self.verdict.accuracy
-        k = self.proposed.candidates[winner].k
-        others = [i for count, i in self._leaders.items() if count != k]
-        others = [i for i in others if accuracy[i] >= _WORTH_OFFERING * accuracy[winner]]
-        chosen: list[int] = []
-        # One coarser and one finer come first, where there are any.
-        for side in ((-1,), (1,), (-1, 1), (-1, 1)):
-            fitting = [
-                i
-                for i in others
-                if np.sign(self.proposed.candidates[i].k - k) in side
-                and rand[i, [winner, *chosen]].max() < _TOO_ALIKE
-            ]
-            chosen += fitting[:1]
-        ranked = sorted(chosen[:_MOST_ALTERNATIVES], key=lambda i: -accuracy[i])
-        return [self._alternative(i, winner) for i in ranked]
+        return low < high and bool((accuracy[counts >= high] >= accuracy[winner] - _AS_GOOD).any())
 
     @cached_property
-    def _leaders(self) -> dict[int, int]:
+    def leaders(self) -> list[int]:
         """What fixing each K would choose, best first."""
         counts = {candidate.k for candidate in self.proposed.candidates}
-        leaders = [i for k in counts for i in self.ranking(k, k)[:1]]
-        return {
-            self.proposed.candidates[i].k: i
-            for i in sorted(leaders, key=lambda i: -self.verdict.preference[i])
-        }
+        leaders = [i for k in counts for i in self.ranking(k, k)[:1] if self.is_usable(i)]
+        return sorted(leaders, key=lambda i: -self.verdict.preference[i])
 
-    def _score(self, candidate: int) -> float:
-        return round(float(self.verdict.accuracy[candidate]), 3)
+    def score(self, candidate: int, winner: int) -> float:
+        """Its estimated accuracy, though never over that of a winner which the judge prefers to it."""
+        preference, accuracy = self.verdict.preference, self.verdict.accuracy
+        ceiling = accuracy[winner] - 1e-3 if preference[candidate] < preference[winner] else 1
+        return round(float(min(accuracy[candidate], ceiling)), 3)
 
-    def _alternative(self, other: int, winner: int) -> Alternative:
-        k, nesting = self.proposed.candidates[other].k, self.proposed.agreement.nesting
-        if k < self.proposed.candidates[winner].k:
-            how = "joins some of these clusters" if nesting[other, winner] > 0.9 else "regroups the rows"
-            description = f"A coarser view, with {k} clusters, that {how}."
-        else:
-            how = "splits some of these clusters" if nesting[winner, other] > 0.9 else "regroups the rows"
-            description = f"A finer view, with {k} clusters, that {how}."
-        spec = self.problem.spec.model_dump(exclude_defaults=True, exclude={"k_min", "k_max"}) | {"k": k}
-        return Alternative(k=k, score=self._score(other), description=description, spec=spec)
+    def scores(self, winner: int) -> list[KScore]:
+        """For each K that could have won, its leader's score and k-means' inertia in the winner's view."""
+        candidates, (low, high) = self.proposed.candidates, self.problem.k_range
+        proposer, preference = candidates[winner].proposer, self.verdict.preference
+        scale = proposer.view.unit**2 * self.problem.n_rows / len(proposer.view.points)
+        inertias = {len(fit.centres): fit.inertia * scale for fit in proposer.kmeans}
+        rivals = [i for i in self.leaders if preference[i] < preference[winner]]
+        shown = {candidates[i].k: i for i in [*rivals, winner] if low <= candidates[i].k <= high}
+        return [
+            KScore(k=k, score=self.score(i, winner), inertia=inertias.get(k))
+            for k, i in sorted(shown.items())
+        ]

@@ -1,5 +1,6 @@
-"""The default method: propose many partitions, judge them, and label every row by the best."""
+"""The default method: natural groups if there are any, else steady segments, else one cluster."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -7,65 +8,77 @@ import numpy as np
 from autok.core.problem import Partition, Problem, one_cluster
 from autok.methods.auto.assigner import fit_assigner
 from autok.methods.auto.candidate_set import generate_candidates
-from autok.methods.auto.candidates.proposals import Proposer
+from autok.methods.auto.continuum import is_continuum
 from autok.methods.auto.decision import Decision
-from autok.methods.auto.explanation import explain, scaling_notes, search_notes
+from autok.methods.auto.explanation import alternatives, explain, search_notes
 from autok.methods.auto.judge.network import judge
-from autok.methods.auto.segments import segments
+from autok.methods.auto.segments import Segmenter
 from autok.methods.auto.stability import stability
+from autok.methods.auto.views.sample import Sample, draw_sample
+from autok.methods.common.column_notes import column_notes
 from autok.monitor import Progress
 from autok.numeric.arrays import Ints, Mask
+from autok.numeric.geometry import cluster_sizes
 
-_ATTEMPTS = 8
+_ATTEMPTS = 8  # winners tried, in case one loses a cluster or breaks min_cluster_size on all rows
 
 
 def fit(problem: Problem) -> Partition:
     """Takes time linear in the rows: the search sees at most a few thousand."""
-    proposed = generate_candidates(problem)
+    sample = draw_sample(problem)
+    proposed = generate_candidates(sample)
     if proposed is None:
-        return _without_structure(problem, "no column, and no pair of columns, divides the rows", 0)
-    decision = Decision(problem, proposed, judge(proposed.features, proposed.agreement))
-    count = len(proposed.candidates)
-    problem.monitor.should_stop(
-        Progress(stage="judging", fraction=0.8, fe_count=count, k=proposed.candidates[decision.favourite].k)
+        return _without_groups(sample, "no column, and no pair of columns, divides the rows", 0)
+    decision, count = (
+        Decision(proposed, judge(proposed.features, proposed.agreement)),
+        len(proposed.candidates),
     )
-    if not decision.verdict.has_structure:
+    favourite = proposed.candidates[decision.favourite]
+    problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=count, k=favourite.k))
+    if not decision.is_natural(decision.favourite):
         reason = f"none of {count} candidate partitions stands out from what one group of rows would give"
-        return _without_structure(problem, reason, count)
+        return _without_groups(sample, reason, count)
     for winner in decision.ranking(*problem.k_range)[:_ATTEMPTS]:
-        if partition := _adopt(decision, winner):
+        if decision.is_usable(winner) and (partition := _adopt(decision, winner)):
             return partition
-    partition = _without_structure(problem, "no clear partition fits the limits that you set", count)
-    return replace(partition, structure="weak") if problem.k_range[0] > 1 else partition
+    reason = "none of the groups that they form fits the limits that you set"
+    return Segmenter(sample).partition("weak", reason, count)
 
 
-def _without_structure(problem: Problem, reason: str, fe_count: int) -> Partition:
+def _without_groups(sample: Sample, reason: str, fe_count: int) -> Partition:
+    problem, segmenter = sample.problem, Segmenter(sample)
+    if is_continuum(sample):
+        reason = "they form a continuum, with no gaps to divide at. Rows near a border are much alike"
+        return segmenter.partition("weak", reason, fe_count)
     if problem.k_range[0] > 1:
-        return segments(problem, reason, fe_count)
-    return replace(one_cluster(problem, f"{reason}. Set k to get segments anyway"), fe_count=fe_count)
+        return segmenter.partition("none", reason, fe_count)
+    partition = one_cluster(problem, f"{reason}. Set k to get segments anyway")
+    return replace(partition, fe_count=fe_count, alternatives=segmenter.alternatives())
 
 
 def _adopt(decision: Decision, winner: int) -> Partition | None:
     """The winner as a partition of all rows, unless a cluster then comes out empty or too small."""
-    problem, proposed = decision.problem, decision.proposed
-    candidate, sampled = proposed.candidates[winner], proposed.sample.values[proposed.kept]
-    scaling, fewest = candidate.proposer.view.scaling, problem.spec.min_cluster_size
-    assigner = fit_assigner(problem, candidate, sampled, outliers=1 - proposed.kept.mean())
-    labels = problem.assign(scaling.space, assigner, slice(None) if fewest else proposed.sample.rows)[1]
-    if np.bincount(labels, minlength=candidate.k).min() < (fewest or 1):
+    proposed, problem = decision.proposed, decision.problem
+    candidate, fewest = proposed.candidates[winner], problem.spec.min_cluster_size
+    space, assigner = fit_assigner(proposed, candidate)
+    labels = problem.assign(space, assigner, slice(None) if fewest else proposed.sample.rows)[1]
+    if np.count_nonzero(cluster_sizes(labels, assigner.clusters.max() + 1) >= (fewest or 1)) != candidate.k:
         return None
 
-    def refit(kept: Mask, seed: int) -> Ints:
-        return Proposer(candidate.proposer.view.among(kept), candidate.k, seed).make(candidate.recipe)
+    def refit(kept: Mask, seed: int) -> Iterator[Ints]:
+        proposer = candidate.proposer.among(kept, candidate.k + 1, seed)
+        yield from (proposer.make(recipe) for recipe in candidate.recipes)
+        # A cut at a fixed K may spend one on a stray handful, where a real refit would go one further.
+        yield proposer.make(candidate.recipe._replace(k=candidate.k + 1))
 
     return Partition(
-        scaling.space,
+        space,
         assigner,
         explain(decision, winner),
         fe_count=len(proposed.candidates),
         structure=decision.structure(winner),
         stability=stability(problem, candidate.labels, candidate.k, refit),
         scores=decision.scores(winner),
-        alternatives=decision.alternatives(winner),
-        notes=[*scaling_notes(scaling, problem.features.names), *search_notes(decision, winner)],
+        alternatives=alternatives(decision, winner),
+        notes=[*search_notes(decision, winner), *column_notes(space, problem.features)],
     )

@@ -1,64 +1,154 @@
-"""Compact, balanced segments, for when clusters are asked of data that has none."""
+"""Steady, compact segments, for rows that have no natural groups.
 
-from dataclasses import replace
-from typing import cast
+Market research tells natural clusters from reproducible ones and arbitrary ones (Dolnicar and Leisch 2010).
+These are of the middle kind: k-means on ranks, at a K whose segments recur when rows are left out.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from autok.algorithms.kmeans.sweep import sweep
-from autok.core.assigners import Geometric
-from autok.core.problem import Partition, Problem
-from autok.methods import kmeans
+from autok.algorithms.kmeans.lloyd import KMeansFit, as_float32, lloyd
+from autok.algorithms.kmeans.sweep import grow
+from autok.core.assigners import Assigner, Prototypes
+from autok.core.problem import Partition
+from autok.methods.auto.explanation import MOST_ALTERNATIVES, alternative
 from autok.methods.auto.stability import stability
-from autok.methods.auto.views.columns import log_knees
+from autok.methods.auto.views.sample import Sample
+from autok.methods.common.column_notes import column_notes
+from autok.methods.common.sample import draw_unweighted_rows
+from autok.methods.common.sizes import hold_size_by_centres
+from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
-from autok.preprocess.layout import Layout
-from autok.preprocess.scaling import Space, winsorizing_bounds
+from autok.numeric.geometry import cluster_sizes
+from autok.numeric.parallel import parallel_map
+from autok.preprocess.projection import narrowed, on_shared_variance, only
+from autok.preprocess.scaling import Space, fit_space, winsorize
+from autok.preprocess.skew import fit_ranks
+from autok.result import Alternative, KScore, Structure
 
-_ROWS = 2500
-_SMALLEST_SHARE = 0.3  # of an even share
+_ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with many rows
+_SCOUTING_ROWS = 1500  # restarts run on these, and only the best go on to all rows
+_RESTARTS, _RESAMPLE_RESTARTS = 18, 8
+_RESTARTS_A_FINALIST = 6
+_USUAL = range(2, 7)
+_PREFERRED = 3  # the fewest that say more than "high" and "low"
+_STEADY = 0.85  # Hennig's "highly stable"; more earns nothing, so that chance cannot swap two steady K
+_COST_OF_MORE, _COST_OF_TWO = (
+    0.03,
+    0.15,
+)  # in score, for each segment past the preferred number, and for fewer
+_LARGEST_SHARE, _SMALLEST_SHARE = 0.8, 0.1  # of all rows, and of an even share; beyond them it is lopsided
+_COST_OF_LOPSIDED = 0.3
 
 
-def segments(problem: Problem, reason: str, fe_count: int) -> Partition:
-    """k-means with the fewest clusters allowed; if lopsided, again on logarithms and with a floor."""
-    k, sample = problem.k_range[0], problem.filled(problem.sample_rows(_ROWS))
-    base, fewest = problem.unscaled, problem.spec.min_cluster_size
-    partition = _kmeans(problem, base, sample, fewest)
-    labels = cast(Geometric, partition.assigner).assign(partition.space.transform(sample))
-    if np.bincount(labels, minlength=k).min() < _SMALLEST_SHARE * len(sample) / k:
-        if problem.spec.scale == "auto" and problem.spec.metric == "euclidean":
-            base = base.with_logs(*log_knees(sample, problem.features.layout.groups >= 0))
-        partition = _kmeans(
-            problem, base, sample, fewest or max(1, int(_SMALLEST_SHARE * problem.n_rows / k))
+class Segmentation(NamedTuple):
+    fit: KMeansFit
+    stability: Floats | None
+    score: float
+
+    @property
+    def k(self) -> int:
+        return len(self.fit.centres)
+
+
+class Segmenter:
+    """Divides a problem's rows at any K. The same K always gives the same segments."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample, self._problem = sample, sample.problem
+        size = int(np.clip(_CELLS // sample.values.shape[1], *_ROWS))
+        self._values = self._problem.filled(draw_unweighted_rows(self._problem, size))
+
+    @cached_property
+    def _space(self) -> Space:
+        problem, sample, values = self._problem, self._sample, self._values
+        spec, layout = problem.spec, problem.features.layout
+        columns = sample.allowed if sample.allowed.any() else np.ptp(values, axis=0) > 0
+        if spec.scale != "auto" or spec.metric == "cosine":
+            return narrowed(only(problem.space, columns | sample.numbers), values, spec.seed)
+        measured = sample.numbers & columns & ~np.isin(np.arange(layout.width), layout.on_sphere)
+        ranked = problem.unscaled.model_copy(update={"ranks": fit_ranks(values, measured)})
+        space = only(fit_space(values, layout, "standard", ranked), columns)
+        if layout.sphere:  # stretching would distort the map
+            return narrowed(space, values, spec.seed)
+        return on_shared_variance(space, values, spec.seed, keep_all=True)
+
+    @cached_property
+    def _points(self) -> Floats:
+        return as_float32(winsorize(self._space.transform(self._values)))
+
+    def alternatives(self) -> list[Alternative]:
+        """The steadiest few segments, to offer beside a single cluster."""
+        counts = [k for k in (_PREFERRED, _PREFERRED + 1) if k <= self._problem.k_range[1]] or [2]
+        return [self._offer(each) for each in self._ranked(counts)[:1]]
+
+    def partition(self, structure: Structure, reason: str, fe_count: int) -> Partition:
+        """The best segmentation within the spec's range of K."""
+        problem, (low, high) = self._problem, self._problem.k_range
+        low, least = max(low, 2), problem.spec.min_cluster_size or 1
+        nearby = _USUAL if low in _USUAL else range(low - 1, low + 2)
+        ranked = self._ranked([low] if problem.monitor.is_over() else list(nearby))
+        within = [each for each in ranked if low <= each.k <= high] or self._ranked([low])
+        roomy = [each for each in within if self._sizes(each.fit).min() * problem.n_rows >= least]
+        best = (roomy or within)[0]
+        assigner: Assigner = Prototypes.of_centres(best.fit.centres)
+        notes: list[Note] = []
+        if least > 1:
+            assigner, notes = hold_size_by_centres(problem, assigner.centres, least, self._space)
+        k, scale = len(assigner.clusters), problem.n_rows / len(self._points)
+        scores = [KScore(k=e.k, score=round(e.score, 3), inertia=e.fit.inertia * scale) for e in roomy]
+        offers = [self._offer(each) for each in ranked if each.k != k][:MOST_ALTERNATIVES]
+        return Partition(
+            self._space,
+            assigner,
+            f"The rows were divided into {k} compact segments by k-means, since {reason}.",
+            fe_count + len(ranked),
+            structure=structure,
+            stability=best.stability if k == best.k else None,
+            scores=sorted(scores, key=lambda each: each.k) if k == best.k else [],
+            alternatives=offers,
+            notes=[*column_notes(self._space, problem.features), *notes],
         )
-    points = partition.space.transform(np.clip(sample, *winsorizing_bounds(sample)))
 
-    def refit(kept: Mask, seed: int) -> Ints:
-        return sweep(points[kept], k, np.random.default_rng(seed), k_min=k)[-1].labels
+    def _offer(self, segmentation: Segmentation) -> Alternative:
+        description = f"The rows divided into {segmentation.k} compact segments, with no gaps between them."
+        return alternative(self._problem.spec, segmentation.k, segmentation.score, description)
 
-    on_logs = ", on logarithms of the skewed columns" if len(base.log_columns) else ""
-    return replace(
-        partition,
-        explanation=f"The rows were divided into {k} compact segments by k-means{on_logs}, since {reason}.",
-        fe_count=fe_count + partition.fe_count,
-        structure="none",
-        stability=stability(problem, cast(Geometric, partition.assigner).assign(points), k, refit),
-        scores=[],
-    )
+    def _ranked(self, counts: list[int]) -> list[Segmentation]:
+        """Best first. Where the rows are too alike to give a K, it is left out unless it is the only one."""
+        _ = self._points  # made once, before the threads need it
+        found = parallel_map(self._segment, counts)
+        whole = [each for each, k in zip(found, counts, strict=True) if each.k == k]
+        return sorted(whole or found[:1], key=lambda each: -each.score)
+
+    def _segment(self, k: int) -> Segmentation:
+        points, rng = self._points, np.random.default_rng([self._problem.spec.seed, k])
+        fit = _best_kmeans(points, k, rng, 0 if self._problem.monitor.is_over() else _RESTARTS)
+
+        def refit(kept: Mask, seed: int) -> list[Ints]:
+            rng = np.random.default_rng(seed)
+            return [_best_kmeans(points[kept], k, rng, _RESAMPLE_RESTARTS).labels]
+
+        recurrence, sizes = stability(self._problem, fit.labels, len(fit.centres), refit), self._sizes(fit)
+        score = 1.0 if recurrence is None else min(1.0, float(recurrence.min()) / _STEADY)
+        score -= _COST_OF_TWO if k < _PREFERRED else _COST_OF_MORE * min(k - _PREFERRED, len(_USUAL))
+        score -= _COST_OF_LOPSIDED * (sizes.max() > _LARGEST_SHARE or sizes.min() * k < _SMALLEST_SHARE)
+        return Segmentation(fit, recurrence, max(score, 0.0))
+
+    def _sizes(self, fit: KMeansFit) -> Floats:
+        return cluster_sizes(fit.labels, len(fit.centres)) / len(fit.labels)
 
 
-def _kmeans(problem: Problem, base: Space, sample: Floats, fewest: int | None) -> Partition:
-    values = np.clip(
-        base.straighten(problem.filled(slice(None))), *winsorizing_bounds(base.straighten(sample))
-    )
-    scale = "none" if (problem.spec.metric, problem.spec.scale) == ("cosine", "auto") else problem.spec.scale
-    fields = {"method": "kmeans", "metric": "euclidean", "scale": scale}
-    spec = problem.spec.model_copy(update=fields | {"k": problem.k_range[0], "min_cluster_size": fewest})
-    partition = kmeans.fit(
-        Problem(
-            replace(problem.features, values=values, layout=Layout((0,) * values.shape[1]), incomplete=None),
-            spec,
-            problem.monitor,
-        )
-    )
-    return replace(partition, space=base.with_scaling(partition.space.shift, partition.space.factor))
+def _best_kmeans(points: Floats, k: int, rng: np.random.Generator, restarts: int) -> KMeansFit:
+    """The least inertia that restarts reach."""
+    scouts = points[: max(_SCOUTING_ROWS, 4 * k)]
+    fits = [grow(scouts, np.ones(len(scouts), np.float32), k, rng)]
+    if len(fits[0].centres) < k and len(scouts) < len(points):  # the rows that differ are rare
+        fits, restarts = [grow(points, np.ones(len(points), np.float32), k, rng)], 0
+    k = len(fits[0].centres)
+    fits += [lloyd(scouts, rng.choice(scouts, k, replace=False), None, 20, 3e-4) for _ in range(restarts)]
+    fits.sort(key=lambda each: each.inertia)
+    starts = [each.centres for each in fits[: 1 + restarts // _RESTARTS_A_FINALIST]]
+    return min((lloyd(points, start, None, 100, 1e-6) for start in starts), key=lambda each: each.inertia)

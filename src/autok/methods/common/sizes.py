@@ -11,6 +11,7 @@ from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import cluster_means, cluster_sizes, distances_to_means
 from autok.preprocess.outliers import SMALLEST_GROUP
+from autok.preprocess.scaling import Space
 
 _MOVES_A_CENTRE = 4  # an empty centre is moved to the worst-fitted row; this bounds the tries
 
@@ -50,7 +51,9 @@ def hold_size(
     return hold_size_by_centres(problem, cluster_means(sample.points, labels, k, sample.weights), least)
 
 
-def hold_size_by_centres(problem: Problem, centres: Floats, least: int) -> tuple[Assigner, list[Note]]:
+def hold_size_by_centres(
+    problem: Problem, centres: Floats, least: int, space: Space | None = None
+) -> tuple[Assigner, list[Note]]:
     """Drop under-filled centres while `k_min` allows, and after that move the borders between clusters."""
     moves, weights = _MOVES_A_CENTRE * len(centres), problem.features.weights
     # A stated size is counted in rows. By default, a heavy row counts as several.
@@ -59,7 +62,7 @@ def hold_size_by_centres(problem: Problem, centres: Floats, least: int) -> tuple
     )
     while True:
         nearest = Prototypes.of_centres(centres)
-        points, labels = problem.assign(problem.space, nearest)
+        points, labels = problem.assign(space or problem.space, nearest)
         sizes = cluster_sizes(labels, len(centres), support)
         if sizes.min() >= least:
             return nearest, []

@@ -9,10 +9,11 @@ from autok.numeric.jit import kernel
 
 
 class Marginals(NamedTuple):
-    """A component's score is its prior plus `slope * x + intercept` for each stated cell x."""
+    """A component's score is its prior plus `square * x² + slope * x + intercept` for each stated cell x."""
 
     priors: Floats
-    slopes: Floats  # columns x components, as are the intercepts
+    squares: Floats  # columns x components, as are the next two
+    slopes: Floats
     intercepts: Floats
 
     def likeliest(self, cells: Floats) -> Ints:
@@ -20,7 +21,7 @@ class Marginals(NamedTuple):
 
 
 @kernel
-def _likeliest(cells: Floats, priors: Floats, slopes: Floats, intercepts: Floats) -> Ints:
+def _likeliest(cells: Floats, priors: Floats, squares: Floats, slopes: Floats, intercepts: Floats) -> Ints:
     winners, scores = np.empty(len(cells), np.int32), np.empty(len(priors))
     for row in range(len(cells)):
         for component in range(len(priors)):
@@ -29,7 +30,8 @@ def _likeliest(cells: Floats, priors: Floats, slopes: Floats, intercepts: Floats
             x = cells[row, column]
             if not np.isnan(x):
                 for component in range(len(priors)):
-                    scores[component] += slopes[column, component] * x + intercepts[column, component]
+                    slope = squares[column, component] * x + slopes[column, component]
+                    scores[component] += slope * x + intercepts[column, component]
         winners[row] = scores.argmax()
     return winners
 

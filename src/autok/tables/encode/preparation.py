@@ -52,7 +52,15 @@ def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
     notes = explain(table, encoder, allowed, gaps, usable)
     weights = None if weight is None else _weights(table, weight, columns[weight].numbers, usable)
     return encoder, Features(
-        stated, encoder.layout, encoder.feature_names, usable, weights, incomplete, notes, encoder.scales
+        stated,
+        encoder.layout,
+        encoder.feature_names,
+        usable,
+        weights,
+        incomplete,
+        notes,
+        [table.names[p] for p in encoder.positions],
+        encoder.scales,
     )
 
 

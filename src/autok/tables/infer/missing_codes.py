@@ -28,8 +28,8 @@ _MOST_FILLS = 3  # different ones; more are a real group, far away
 
 
 def _spellings(codes: list[float]) -> frozenset[float]:
-    """A fraction that has been through 32 bits is another number."""
-    return frozenset(codes) | {float(np.float32(code)) for code in codes if code % 1}
+    """A fraction that has been through 32 bits is another number. If that is a whole one, it is no code."""
+    return frozenset(codes) | {rounded for code in codes if (rounded := float(np.float32(code))) % 1}
 
 
 _CODES = _spellings(_POSITIVE + _NEGATIVE)

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -10,16 +12,24 @@ from autok.methods.auto.candidates.proposals import Proposer, Recipe
 from autok.monitor import Monitor
 from autok.numeric.arrays import Ints
 
-_SAME = 0.995
+_SAME = 0.995  # adjusted Rand index; two such partitions differ in a row or two
+_FEWEST_ROWS = (2, 4)  # in a cluster, growing with the sample; fewer are outliers
 
 
 @dataclass(frozen=True)
 class Candidate:
     proposer: Proposer
-    recipe: Recipe
     labels: Ints
     sizes: Ints
-    families: set[str]  # all that found this partition
+    recipes: list[Recipe]  # all that made this partition
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.recipes[0]
+
+    @cached_property
+    def families(self) -> set[str]:
+        return {recipe.family for recipe in self.recipes}
 
     @property
     def k(self) -> int:
@@ -28,17 +38,21 @@ class Candidate:
 
 def propose(proposer: Proposer, required: Collection[int], monitor: Monitor) -> list[Candidate]:
     """One view's candidates. Once `watch` says stop, k-means alone proposes."""
-    fewest = np.clip(len(proposer.view.points) // 40, 2, 4)
+    fewest = np.clip(len(proposer.view.points) // 40, *_FEWEST_ROWS)
     found = []
-    for recipe in proposer.recipes(required):
+    # Of equal partitions the first is kept, and latent classes are the better model for new rows.
+    recipes = chain(
+        () if monitor.is_over() else proposer.latent_recipes(required), proposer.recipes(required)
+    )
+    for recipe in recipes:
         if recipe.family != "kmeans" and monitor.is_over():
-            break
+            continue
         labels = proposer.make(recipe)
         sizes = np.bincount(labels)
         labels = (np.cumsum(sizes > 0, dtype=np.int32) - np.int32(1))[labels]
         sizes = sizes[sizes > 0]
         if len(sizes) > 1 and sizes.min() >= fewest:
-            found.append(Candidate(proposer, recipe, labels, sizes, {recipe.family}))
+            found.append(Candidate(proposer, labels, sizes, [recipe]))
     if not found:
         return []
     rand = measure_agreement(np.array([candidate.labels for candidate in found])).rand
@@ -48,6 +62,6 @@ def propose(proposer: Proposer, required: Collection[int], monitor: Monitor) -> 
     for place, candidate in enumerate(found):
         earlier = np.flatnonzero(alike[place] & kept)
         if len(earlier):
-            found[earlier[0]].families.add(candidate.recipe.family)
+            found[earlier[0]].recipes.append(candidate.recipe)
         kept[place] = not len(earlier)
     return [candidate for candidate, keep in zip(found, kept, strict=True) if keep]

@@ -7,8 +7,10 @@ import numpy as np
 from autok.methods.auto.candidates.candidate import Candidate
 from autok.methods.auto.candidates.proposals import FAMILIES, TREE_FAMILIES
 from autok.methods.auto.judge.borders import BORDER_FEATURES, border_features, strongest_splits
+from autok.methods.auto.judge.latent import Explained, LatentFeatures
 from autok.methods.auto.judge.separation import SEPARATION_FEATURES, separation_features
 from autok.methods.auto.judge.shapes import LIKELIHOODS, Shapes
+from autok.methods.auto.views.sample import Sample
 from autok.methods.auto.views.view import View
 from autok.numeric.arrays import Floats, Ints, Mask
 
@@ -20,16 +22,17 @@ _DENSITY_RANK = 8  # the neighbour whose distance measures how sparse a row's su
 class FeatureExtractor:
     """Measures partitions of one view."""
 
-    def __init__(self, view: View, coded: Mask) -> None:
-        self._view = view
+    def __init__(self, view: View, sample: Sample, latent: LatentFeatures | None) -> None:
+        self._view, self._latent, coded = view, latent, sample.coded
         self._levels = view.graph.neighbours.sparseness(_DENSITY_RANK)
         self._log_lengths = np.log(view.graph.lengths).astype(np.float64) - np.median(self._levels)
         self._levels -= np.median(self._levels)
         self._whole = Shapes(view, np.zeros(len(view.points), np.int32), 1)
         self._total = self._whole.pooled
         used = view.scaling.space.factor != 0
-        self._coded = coded[used] if used.sum() == len(self._total) else np.zeros(len(self._total), bool)
-        self._of_view = self._describe_view(used, coded)
+        as_columns = view.scaling.name != "mixed" and used.sum() == len(self._total)
+        self._coded = coded[used] if as_columns else np.zeros(len(self._total), bool)
+        self._of_view = self._describe_view(used, sample)
 
     def extract(self, candidates: list[Candidate]) -> dict[str, Floats]:
         """For each candidate: its view, its families, the partition, and its clusters summed up."""
@@ -50,26 +53,22 @@ class FeatureExtractor:
             }
         return features
 
-    def _describe_view(self, used: Mask, coded: Mask) -> Named:
+    def _describe_view(self, used: Mask, sample: Sample) -> Named:
         view = self._view
         spectrum = np.linalg.eigvalsh(self._total) / self._total.trace()
         standard = (view.points - view.points.mean(axis=0)) / np.sqrt(self._total.diagonal())
-        squares = standard * standard
         return {
-            **{f"scaling_{name}": view.scaling.name == name for name in ("none", "minmax", "log")},
+            **{f"scaling_{name}": view.scaling.name == name for name in ("none", "minmax", "log", "mixed")},
             "selective": view.scaling.selective,
-            "used_share": used.mean(),
-            "coded_share": coded[used].mean(),
+            "used_share": used.sum() / (sample.numbers | sample.allowed).sum(),
+            "category_share": (sample.allowed & ~sample.numbers).sum() / max(1, sample.allowed.sum()),
+            "coded_share": sample.coded[used].mean(),
             "log_rows": np.log(len(view.points)),
             "log_columns": np.log(used.sum()),
-            "log_coordinates": np.log(len(spectrum)),
             "log_dimension": np.log(view.graph.dimension),
             "log_effective_rank": -np.log((spectrum**2).sum()),
-            "first_component": spectrum[-1],
             "sphericity": np.log(spectrum.clip(1e-6) * len(spectrum)).mean(),
-            "skewness": np.arcsinh(np.abs((squares * standard).mean(axis=0)).mean()),
-            "log_kurtosis": np.log((squares * squares).mean() + 0.1),
-            "density_variation": np.arcsinh(self._levels.std() * view.graph.dimension),
+            "skewness": np.arcsinh(np.abs((standard * standard * standard).mean(axis=0)).mean()),
         }
 
     def _measure(self, labels: Ints, sizes: Ints) -> tuple[Named, Named]:
@@ -85,9 +84,12 @@ class FeatureExtractor:
         borders = border_features(labels, k, graph.neighbours.indices, *edges, self._levels, graph.dimension)
         clusters |= zip(BORDER_FEATURES, borders.T, strict=True)
         for family, tree in zip(TREE_FAMILIES, self._view.trees, strict=True):
-            inside, border = np.arcsinh(strongest_splits(labels, k, *tree)).T
-            clusters |= {f"{family}_split_inside": inside, f"{family}_split_at_border": border}
-        return self._describe_whole(shapes, k), clusters
+            inside, clusters[f"{family}_split_at_border"] = np.arcsinh(strongest_splits(labels, k, *tree)).T
+            if family in ("gaps", "density"):
+                clusters[f"{family}_split_inside"] = inside
+        latent = self._latent.measure(labels, sizes) if self._latent else Explained()
+        whole = {f"latent_{name}": value for name, value in latent._asdict().items()}
+        return self._describe_whole(shapes, k) | whole, clusters
 
     def _describe_whole(self, shapes: Shapes, k: int) -> Named:
         n_rows, within, total = len(self._view.points), shapes.pooled.diagonal(), self._total.diagonal()
@@ -96,14 +98,11 @@ class FeatureExtractor:
             "log_k": np.log(k),
             "k_is_two": k == 2,
             "entropy": shapes.entropy,
-            "unexplained": unexplained,
             "log_unexplained": np.log(unexplained),
-            "log_calinski_harabasz": np.log(max(1 / unexplained - 1, 1e-4) / (k - 1)),
         }
         gains, costs = shapes.gains(self._whole), shapes.added_parameters() / n_rows
         criteria = {
             "gain": gains,
-            "aic": gains - costs,
             "bic": gains - costs * np.log(n_rows) / 2,
             "aic_by_entropy": 2 * (gains - costs) / shapes.entropy,
         }
@@ -115,8 +114,6 @@ class FeatureExtractor:
         explained = np.maximum(1 - within / total, 0) + 1e-6
         return features | {
             "best_column": explained.max(),
-            "worst_column": explained.min(),
-            "average_column": explained.mean(),
             "best_column_share": explained.max() / explained.sum(),
             "best_code_share": (explained * self._coded).max() / explained.sum(),
         }

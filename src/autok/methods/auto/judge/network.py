@@ -14,10 +14,8 @@ from scipy.special import expit
 from autok.methods.auto.candidates.agreement import Agreement
 from autok.numeric.arrays import Floats
 
-ROUNDS = 2
-_ACCURACY_WEIGHT = 10
-_DOUBT = 0.3  # under a half, since false clusters mislead more than missed faint ones
-_LEAST_ACCURACY = 0.3  # under this, even the best candidate is more wrong than useful
+ROUNDS = 2  # of messages between candidates
+_ACCURACY_WEIGHT = 10  # puts accuracy, from 0 to 1, on the scale of preference, which is a logit
 Array = Any  # NumPy's when judging, JAX's in training
 
 
@@ -25,10 +23,6 @@ class Verdict(NamedTuple):
     preference: Floats  # for each candidate; the highest wins
     accuracy: Floats  # for each candidate, its expected adjusted Rand index against the true groups
     structureless: float  # the probability that there is only one group
-
-    @property
-    def has_structure(self) -> bool:
-        return self.structureless < _DOUBT and self.accuracy.max() >= _LEAST_ACCURACY
 
 
 def judge(features: Mapping[str, Floats], agreement: Agreement) -> Verdict:

@@ -1,48 +1,132 @@
-"""The rows that the search sees: few enough to be quick, with copies and rounding taken out."""
+"""The rows that the search sees: few enough to be quick, with chance copies and rounding taken out."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from autok.core.problem import Problem
 from autok.methods.common.coreset import rare_group_rows
+from autok.methods.common.latent import log_space
 from autok.numeric.arrays import Floats, Ints, Mask
-from autok.numeric.nearest.neighbours import nearest_neighbours
-from autok.preprocess.sampling import distinct_rows
+from autok.preprocess.relevance import associations, correlations, has_valley
+from autok.preprocess.sampling import distinct_rows, proportional_rows
+from autok.preprocess.scaling import Space, winsorize
 
-_ROWS_OF_NARROW_DATA = 10_000  # thin shapes need more rows, and in few columns rows are cheap
 _ROWS = 2500
-_FEW_DISTINCT_ROWS = 20
+_ROWS_OF_NARROW_DATA = 10_000  # thin shapes need more rows, and in few columns rows are cheap
+NARROW = 3  # columns
+_ROWS_A_CLUSTER = 4  # the sample grows with k_max, so that every K can be tried
+_FEW_DISTINCT_ROWS = 20  # in so few, copies are all that says where the rows lie
+_HEAVY_SHARE, _HEAVY_ROWS = 0.01, 6  # a row is heavy with this share of the weight, and that of so many rows
+_HEAVY_SPREAD = 0.02  # of each column's; a heavy row becomes a tight cloud, which graphs can measure
+_CODE_LEVELS, _UNEVEN_CODE_LEVELS = 12, 5  # the most values of a code, when evenly spaced and when not
+_ROWS_A_CODE = 5  # with fewer, few values say only that the table is short
+_WEAK_CORRELATION = 0.3  # a code that is related less than this adds more gaps than groups
 
 
-class Sample(NamedTuple):
-    """`dithered` is `values` with each rounded value spread over the interval that it stands for."""
+@dataclass(frozen=True)
+class Sample:
+    """Matrices have a column for each of the layout's coordinates."""
 
+    problem: Problem
     rows: Ints
-    values: Floats
-    dithered: Floats
-    coded: Mask  # the columns of few distinct values: flags, years, ratings
+    values: Floats  # with gaps filled
+    dithered: Floats  # with each rounded value spread over the interval that it stands for
+    coded: Mask  # the columns of few distinct values: indicators, flags, years, ratings
+
+    @cached_property
+    def varying(self) -> Mask:
+        return np.asarray(self.values.max(axis=0) > self.values.min(axis=0))
+
+    @cached_property
+    def numbers(self) -> Mask:
+        """The numbers that vary."""
+        return self.varying & (self.problem.features.layout.groups < 0)
+
+    @cached_property
+    def log_space(self) -> Space:
+        return log_space(self.problem, self.values, self.coded, self.dithered)
+
+    @cached_property
+    def relatedness(self) -> Floats:
+        """How surely each column is related to another; over 1 is beyond chance."""
+        (strongest, chance), by_category = self._relations
+        return np.asarray(np.maximum(strongest / chance, by_category))
+
+    @cached_property
+    def allowed(self) -> Mask:
+        """All but the codes and categories that are related to no other column and are not named."""
+        if self.problem.spec.columns or not (self.varying & self.coded).any():
+            return self.varying
+        return self.varying & (~self.coded | (self.relatedness > 1))
+
+    @cached_property
+    def informative(self) -> Mask:
+        """The columns that are related to another, or have several peaks of their own."""
+        if self.problem.spec.columns:
+            return self.varying
+        (strongest, chance), by_category = self._relations
+        found = (strongest > np.where(self.coded, max(chance, _WEAK_CORRELATION), chance)) | (by_category > 1)
+        found[self.numbers] |= has_valley(self._standard[:, self.numbers]) & ~self.coded[self.numbers]
+        found[self.problem.features.layout.on_sphere] = True
+        return self.varying & found
+
+    @cached_property
+    def _standard(self) -> Floats:
+        return self.log_space.transform(self.dithered)
+
+    @cached_property
+    def _relations(self) -> tuple[tuple[Floats, float], Floats]:
+        """By stated values alone, since a filled value is related to the rest of its row by construction."""
+        layout, cells = self.problem.features.layout, self.problem.cells(self.rows)
+        cells = np.where((layout.groups >= 0) | np.isnan(cells), cells, self._standard)
+        strongest, by_category, chance = np.zeros(layout.width), np.zeros(layout.width), 1.0
+        if self.numbers.any():
+            strongest[self.numbers], chance = correlations(cells[:, self.numbers])
+        if (self.varying != self.numbers).any():
+            by_category[:] = associations(cells, layout.columns, layout.groups)
+        return (strongest, chance), by_category
 
 
-def draw_sample(problem: Problem, rng: np.random.Generator) -> Sample:
-    all_values = problem.features.values
-    size = _ROWS_OF_NARROW_DATA if all_values.shape[1] <= 3 else _ROWS
-    size = max(size, 4 * problem.k_range[1])
-    if problem.features.weights is None:
-        rows = distinct_rows(problem.keys, size)
-    else:
-        rows = problem.sample_rows(size)
-        rows = rows[distinct_rows(problem.keys[rows], size)]
-    if len(rows) < problem.n_rows and _copies_are_natural(all_values[rows]):
+def draw_sample(problem: Problem) -> Sample:
+    """Its size follows the columns that can form clusters, which a first sample shows."""
+    size, rng = max(_ROWS, _ROWS_A_CLUSTER * problem.k_range[1]), np.random.default_rng(problem.spec.seed)
+    if problem.varying_width > NARROW:
+        sample = _draw(problem, size, rng)
+        if len(sample.rows) < size or sample.allowed.sum() > NARROW:
+            return sample
+    return _draw(problem, max(size, _ROWS_OF_NARROW_DATA), rng)
+
+
+def _draw(problem: Problem, size: int, rng: np.random.Generator) -> Sample:
+    rows, repeated = _distinct_rows(problem, size), 0
+    has_copies = problem.features.weights is not None or len(rows) < problem.n_rows
+    if has_copies and _copies_are_natural(problem.features.values[rows]):
         rows = _with_copies(problem, size)
-    elif len(rows) == size < problem.n_rows:
-        rows = np.concatenate([rows, rare_group_rows(problem, rows, rng)])
+    elif has_copies:
+        rare = rare_group_rows(problem, rows, rng) if len(rows) == size else rows[:0]
+        repeats = _heavy_rows(problem, len(rows))
+        rows, repeated = np.concatenate([repeats, rows, rare]), len(repeats)
     values = problem.filled(rows)
-    steps, coded = _rounding(values)
-    # One coded column must not leave gaps. Many of them fill each other's, and noise would only blur them.
-    steps[coded] *= min(1.0, 2 / np.sqrt(max(1, coded.sum())))
+    steps, coded = _rounding(values[repeated:], problem.features.layout.groups >= 0)
     dithered = values + steps * (rng.random(values.shape, np.float32) - 0.5) if steps.any() else values
-    return Sample(rows, values, dithered, coded)
+    if not repeated:
+        return Sample(problem, rows, values, dithered, coded)
+    spread = _HEAVY_SPREAD * winsorize(values).std(axis=0) * ~coded
+    dithered = dithered + (np.arange(len(rows)) < repeated)[:, None] * rng.normal(0, spread, values.shape)
+    order = rng.permutation(len(rows))
+    return Sample(problem, rows[order], values[order], dithered[order], coded)
+
+
+def _distinct_rows(problem: Problem, size: int) -> Ints:
+    """Where not all that have weight fit, they come by their weight."""
+    weights = problem.features.weights
+    if weights is None:
+        return distinct_rows(problem.keys, size)
+    rows = np.flatnonzero(weights)
+    rows = rows if len(rows) <= size else problem.sample_rows(_ROWS_A_CLUSTER * size)
+    return rows[distinct_rows(problem.keys[rows], size)]
 
 
 def _copies_are_natural(distinct: Floats) -> bool:
@@ -53,27 +137,42 @@ def _copies_are_natural(distinct: Floats) -> bool:
 
 
 def _with_copies(problem: Problem, size: int) -> Ints:
-    """Rows with their copies, but none far more common than the rows around it."""
-    rows = problem.sample_rows(size)
+    """Rows as often as they occur. A table that was pasted in twice says no more than it did once."""
+    rows = problem.sample_rows(min(size, max(problem.n_rows, _FEW_DISTINCT_ROWS**2)))
     _, first, counts = np.unique(problem.keys[rows], return_index=True, return_counts=True)
-    rows = rows[first]
-    if len(rows) >= _FEW_DISTINCT_ROWS:
-        counts = np.round(counts / counts.min()).astype(np.int64)
-        around = nearest_neighbours(problem.points(rows), 8).indices
-        counts = np.minimum(counts, 2 * counts[around].max(axis=1))
-    return np.random.default_rng(0).permutation(np.repeat(rows, counts))
+    if len(first) >= _FEW_DISTINCT_ROWS:
+        counts //= np.gcd.reduce(counts)
+    return np.random.default_rng(0).permutation(np.repeat(rows[first], counts))
 
 
-def _rounding(values: Floats) -> tuple[Floats, Mask]:
-    """The step that each column is rounded to (0 if it is not), and which columns are codes."""
-    gaps = np.diff(np.sort(values.T.copy(), axis=1), axis=1)
+def _heavy_rows(problem: Problem, n_others: int) -> Ints:
+    """Repeats that give a block of identical rows, or a row of great weight, its share: up to a half."""
+    # Copies share a key, so they show as a full bucket of keys, with no need to sort the rows.
+    keys, weights = problem.keys, problem.features.weights
+    buckets = (keys >> np.uint64(48)).astype(np.intp)
+    totals = np.bincount(buckets, weights)
+    heavy = totals >= max(_HEAVY_SHARE * totals.sum(), _HEAVY_ROWS * np.median(totals[totals > 0]))
+    repeats = [np.empty(0, np.intp)]
+    for bucket in np.flatnonzero(heavy):
+        rows = np.flatnonzero(buckets == bucket)
+        row = rows[proportional_rows(keys[rows], None if weights is None else weights[rows], 3)]
+        share = totals[bucket] / max(totals[~heavy].sum(), totals[heavy].sum())
+        repeats.append(np.full(int(np.ceil(share * n_others)), row[np.argsort(keys[row])[len(row) // 2]]))
+    return np.concatenate(repeats)
+
+
+def _rounding(values: Floats, indicators: Mask) -> tuple[Floats, Mask]:
+    """How far to spread each column's values (0 if it is not rounded), and which columns are codes."""
+    gaps = np.diff(np.sort(values.T[~indicators], axis=1), axis=1)
     levels = 1 + np.count_nonzero(gaps, axis=1)
-    rounded = (levels > 1) & (3 * levels + 9 <= len(values))
+    rounded = (levels > 1) & (3 * (levels + 3) <= len(values))  # each value occurs about three times
     # Sorted by falling size, a column's gaps between different values come first.
-    gaps = np.sort(gaps[rounded], axis=1)[:, ::-1]
-    steps, coded = np.zeros(len(levels)), np.zeros(len(levels), bool)
-    if rounded.any():
-        steps[rounded] = gaps[np.arange(len(gaps)), (levels[rounded] - 1) // 2]
-        even = gaps[:, 0] <= 2.01 * steps[rounded]
-        coded[rounded] = (levels[rounded] <= np.where(even, 12, 5)) & (5 * levels[rounded] <= len(values))
+    gaps, levels = np.sort(gaps[rounded], axis=1)[:, ::-1], levels[rounded]
+    steps, coded = np.zeros(len(indicators)), indicators.copy()
+    if len(columns := np.flatnonzero(~indicators)[rounded]):
+        steps[columns] = gaps[np.arange(len(gaps)), (levels - 1) // 2]
+        most = np.where(gaps[:, 0] <= 2.01 * steps[columns], _CODE_LEVELS, _UNEVEN_CODE_LEVELS)
+        coded[columns] = (levels <= most) & (_ROWS_A_CODE * levels <= len(values))
+        # One coded column must not leave gaps. Many fill each other's, and noise would only blur them.
+        steps[coded] *= min(1.0, 2 / np.sqrt(max(1, coded[columns].sum())))
     return steps, coded

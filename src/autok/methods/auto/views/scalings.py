@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.core.problem import Problem
-from autok.methods.auto.views.columns import log_knees, usefulness
-from autok.methods.auto.views.sample import Sample
-from autok.numeric.arrays import Floats, Mask
-from autok.numeric.pca import principal_axes
+from autok.methods.auto.views.sample import NARROW, Sample
+from autok.methods.common.latent import mixed_space
+from autok.numeric.arrays import Mask
+from autok.preprocess.projection import narrowed, only
 from autok.preprocess.scaling import Space, fit_space, winsorize
 
 SCALINGS = {
@@ -17,10 +16,11 @@ SCALINGS = {
     "minmax": "columns scaled to their ranges",
     "log": "standardised columns, with logarithms of the skewed ones",
     "robust": "columns scaled to their middle halves",
+    "mixed": "categories and numbers together",
 }
-_MOST_COLUMNS = 32
-_MOST_COLUMNS_TO_WEIGH = 256
-_LIKE_UNITS = 20
+_MOST_COLUMNS_TO_WEIGH = 256  # wider tables are pixels or embeddings, in which every column says a little
+_LIKE_UNITS = 20  # columns whose spreads differ by less may be in one unit, and are also tried as they are
+_WORTH_A_VIEW = 1.2  # a scaling that stretches no column by this much more than another changes little
 
 
 class Scaling(NamedTuple):
@@ -29,59 +29,55 @@ class Scaling(NamedTuple):
     selective: bool  # whether uninformative columns are left out
 
 
-def propose_scalings(problem: Problem, sample: Sample) -> list[Scaling]:
-    """The first keeps every column that may form clusters. There are none if no column may."""
-    values, layout, base = winsorize(sample.dithered), problem.features.layout, problem.unscaled
-    varying = sample.values.max(axis=0) > sample.values.min(axis=0)
-    if problem.spec.scale != "auto" or problem.spec.metric == "cosine":
-        name = "none" if problem.spec.scale == "auto" else problem.spec.scale
-        space = problem.space if name != "standard" else fit_space(values, layout, name, base)
-        return [Scaling(name, _only(space, varying), selective=False)]
-    spaces = {name: fit_space(values, layout, name, base) for name in ("standard", "none", "minmax")}
-    columns, knees = log_knees(sample.values, sample.coded)
-    if len(columns):
-        logs = base.with_logs(columns, knees)
-        fitted = fit_space(winsorize(logs.straighten(sample.dithered)), layout, "standard", base)
-        spaces["log"] = logs.with_scaling(fitted.shift, fitted.factor)
-    allowed = informative = varying
-    if len(varying) <= _MOST_COLUMNS_TO_WEIGH:
-        useful = usefulness(spaces.get("log", spaces["standard"]).transform(sample.dithered), sample.coded)
-        allowed, informative = varying & useful.allowed, varying & useful.informative
+def propose_scalings(sample: Sample, seed: int) -> list[Scaling]:
+    """The first keeps every kind of column that may form clusters. There are none if no column may."""
+    problem, spec = sample.problem, sample.problem.spec
+    if spec.scale != "auto" or spec.metric == "cosine":
+        name = "none" if spec.scale == "auto" else spec.scale
+        space = problem.space if name != "standard" else _fit(sample, name)
+        columns = sample.numbers | (sample.allowed if (sample.varying != sample.numbers).any() else False)
+        return [_scaling(sample, name, space, columns, seed)] if columns.any() else []
+    if not (sample.allowed & ~sample.numbers).any():
+        return _of_numbers(sample, seed) if sample.numbers.any() else []
+    space = mixed_space(problem, sample.log_space, sample.values, sample.informative)
+    mixed = Scaling("mixed", space, bool((sample.informative != sample.allowed).any()))
+    # The numbers are also tried alone, so that categories cannot spoil groups that they show clearly.
+    alone = not spec.columns and (sample.informative & sample.numbers & ~sample.coded).any()
+    return [mixed, *(_of_numbers(sample, seed)[-2:] if alone else [])]
+
+
+def _of_numbers(sample: Sample, seed: int) -> list[Scaling]:
+    allowed = informative = sample.numbers
+    if sample.numbers.sum() <= _MOST_COLUMNS_TO_WEIGH:
+        allowed, informative = allowed & sample.allowed, informative & sample.informative
     if not allowed.any():
         return []
     # Drawn shapes can look uninformative one column at a time, so narrow data keeps its measurements.
-    if np.count_nonzero(allowed & ~sample.coded) <= 2:
+    if np.count_nonzero(allowed & ~sample.coded) < NARROW:
         informative = informative | (allowed & ~sample.coded)
     informative = informative if informative.any() else allowed
-    selective = bool((informative != allowed).any())
-    scalings = [Scaling("standard", _only(spaces["standard"], allowed), selective=False)]
-    if selective:
-        scalings.append(Scaling("standard", _only(spaces["standard"], informative), selective))
-    kept = allowed if allowed.sum() <= 3 else informative
-    deviations = 1 / spaces["standard"].factor[kept]
+    standard = _fit(sample, "standard")
+    wanted = [("standard", standard, allowed)]
+    if (informative != allowed).any():
+        wanted.append(("standard", standard, informative))
+    kept = allowed if allowed.sum() <= NARROW else informative
+    deviations = 1 / standard.factor[kept]
     name = "none" if deviations.max() < _LIKE_UNITS * np.quantile(deviations, 0.25) else "minmax"
-    stretch = spaces[name].factor[kept] * deviations
-    if stretch.max() > 1.2 * stretch.min():
-        scalings.append(Scaling(name, _only(spaces[name], kept), bool((kept != allowed).any())))
-    if informative[columns].any():
-        scalings.append(Scaling("log", _only(spaces["log"], informative), selective))
-    return scalings
+    stretch = (other := _fit(sample, name)).factor[kept] * deviations
+    if stretch.max() > _WORTH_A_VIEW * stretch.min():
+        wanted.append((name, other, kept))
+    if informative[sample.log_space.log_columns].any():
+        wanted.append(("log", sample.log_space, informative))
+    return [
+        _scaling(sample, *each, seed)._replace(selective=bool((each[2] != allowed).any())) for each in wanted
+    ]
 
 
-def _only(space: Space, columns: Mask) -> Space:
-    return space.with_scaling(space.shift, space.factor * columns)
+def _fit(sample: Sample, scale: str) -> Space:
+    return fit_space(
+        winsorize(sample.dithered), sample.problem.features.layout, scale, sample.problem.unscaled
+    )
 
 
-def narrowed(space: Space, values: Floats, seed: int) -> Space:
-    """`space` without its unused columns; if still wide, on its leading principal components."""
-    used = space.factor != 0
-    if used.sum() <= _MOST_COLUMNS:
-        return (
-            space
-            if used.all()
-            else space.model_copy(update={"projection": np.eye(len(used))[:, used].copy()})
-        )
-    points = space.transform(values)
-    lengths = np.linalg.norm(points, axis=1, keepdims=True)
-    points = (points / np.maximum(lengths, 2 * np.median(lengths))).astype(np.float32)  # outliers get no say
-    return space.model_copy(update={"projection": principal_axes(points, _MOST_COLUMNS, seed)[0]})
+def _scaling(sample: Sample, name: str, space: Space, columns: Mask, seed: int) -> Scaling:
+    return Scaling(name, narrowed(only(space, columns), sample.dithered, seed), selective=False)
