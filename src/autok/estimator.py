@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from autok.model import Model
 from autok.monitor import ProgressCallback
 from autok.numeric.arrays import Ints
 from autok.pipeline import cluster
@@ -24,10 +25,14 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     `fe_count_`, the whole `result_`, and `model_`, which saves as plain data.
     """
 
+    previous: Model | None
+
     def __init__(
         self,
         *,
         method: MethodName = "auto",
+        previous: Model | None = None,
+        name: str | None = None,
         objective: Objective | None = None,
         k: int | None = None,
         k_min: int | None = None,
@@ -70,7 +75,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: None = None, on_progress: ProgressCallback | None = None) -> Self:
         """Cluster `X`. `on_progress` is called as the search advances, and stops it by returning true."""
         spec = self._spec()
-        clustering = cluster(self._table(X, fitting=True), spec, on_progress)
+        clustering = cluster(self._table(X, fitting=True), spec, on_progress, previous=self.previous)
         self.result_ = clustering.result
         self.model_ = clustering.model
         self.labels_ = clustering.labelling.input_labels
@@ -88,6 +93,7 @@ class AutoCluster(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _spec(self) -> Spec:
         fields = self.get_params()
+        del fields["previous"]  # a spec only names a model
         seed = fields.pop("random_state")
         if seed is None or isinstance(seed, np.random.RandomState):
             seed = check_random_state(seed).randint(2**31 - 1)

@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 
 from autok.core.assigners import Assigner
 from autok.core.assignment import assign_rows
+from autok.core.numbering import cluster_numbers, numbered
 from autok.errors import InputError
 from autok.migrations import upgrade_model
 from autok.numeric.arrays import FloatField, Floats, Ints
@@ -24,13 +25,18 @@ class Prediction(NamedTuple):
 
 
 class Model(BaseModel, frozen=True):
-    """Everything needed to go from a table's rows to their clusters."""
+    """Everything needed to go from a table's rows to their clusters.
+
+    `assigner.clusters` and `means` go by a cluster's index, from 0 to k-1. Users see `numbers[index]`.
+    """
 
     format_version: Literal[2] = 2
     encoder: Encoder
     space: Space
     assigner: Assigner
     means: FloatField  # in the clustered space
+    gone: list[NonNegativeInt] = []  # the numbers of earlier models' clusters that no longer exist
+    cluster_names: dict[int, str] = {}  # the user's, by cluster number
 
     _upgrade = model_validator(mode="before")(upgrade_model)
 
@@ -40,7 +46,14 @@ class Model(BaseModel, frozen=True):
         fits &= self.assigner.centres.shape[1] == self.space.width
         if not fits or self.means.shape != (self.assigner.clusters.max() + 1, self.space.width):
             raise ValueError("the parts of the model do not match in shape")
+        if unknown := set(self.cluster_names).difference(self.numbers):
+            raise ValueError(f"cluster_names: there is no cluster {min(unknown)}")
         return self
+
+    @property
+    def numbers(self) -> list[int]:
+        """Each cluster's number, by its index: 0 to k-1, unless some are `gone`."""
+        return cluster_numbers(len(self.means), self.gone)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -59,6 +72,6 @@ class Model(BaseModel, frozen=True):
         prediction = Prediction(np.full(len(usable), -1, np.int32), np.full(len(usable), np.nan))
         if len(values):
             points, labels = assign_rows(values, incomplete, self.encoder.layout, self.space, self.assigner)
-            prediction.labels[usable] = labels
+            prediction.labels[usable] = numbered(labels, self.numbers)
             prediction.distances[usable] = distances_to_means(points, labels, self.means)
         return prediction

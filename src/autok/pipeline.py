@@ -9,6 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from autok.core.labelling import Labelling, label_rows
 from autok.core.problem import Partition, Problem, one_cluster
+from autok.errors import InputError
 from autok.model import Model
 from autok.monitor import Monitor, Progress, ProgressCallback
 from autok.profile.summary import summarize
@@ -27,13 +28,20 @@ class Clustering:
     labelling: Labelling
 
 
-def check(table: Table, spec: Spec) -> None:
+def check(table: Table, spec: Spec, *, previous: Model | None = None) -> None:
     """Raise the `InputError` that clustering `table` with `spec` would raise, without searching."""
+    _check_previous(spec, previous)
     _ = Problem(prepare(table, spec)[1], spec).k_range
 
 
-def cluster(table: Table, spec: Spec, on_progress: ProgressCallback | None = None) -> Clustering:
-    """Cluster `table`. The same table and spec give the same result, unless the run is interrupted."""
+def cluster(
+    table: Table, spec: Spec, on_progress: ProgressCallback | None = None, *, previous: Model | None = None
+) -> Clustering:
+    """Cluster `table`. The same table and spec give the same result, unless the run is interrupted.
+
+    `previous` is the model to follow. `spec.previous` only names one, and the caller looks it up.
+    """
+    _check_previous(spec, previous)
     encoder, labelling = _encode_and_label(table, spec, on_progress)
     with _native_pools(spec.method).limit(limits=1):
         result = summarize(table, labelling, encoder)
@@ -45,6 +53,11 @@ def cluster(table: Table, spec: Spec, on_progress: ProgressCallback | None = Non
 def label(table: Table, spec: Spec, on_progress: ProgressCallback | None = None) -> Labelling:
     """`cluster` without the result and the model, for callers that run many times."""
     return _encode_and_label(table, spec, on_progress)[1]
+
+
+def _check_previous(spec: Spec, previous: Model | None) -> None:
+    if spec.previous is not None or previous is not None:
+        raise InputError("previous: following a model is not available yet", field="previous")
 
 
 def _encode_and_label(

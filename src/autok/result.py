@@ -79,10 +79,19 @@ class SilhouetteAnalysis(BaseModel):
     negative_share: float = Field(description="The share of rows that are nearer to another cluster.")
 
 
+class Rule(BaseModel):
+    """A few conditions that pick out a cluster. A row with no value in a column meets no bound on it."""
+
+    text: str = Field(examples=['income >= 70000 and plan is "gold"'])
+    precision: float = Field(description="Of the rows that meet the rule, the share in this cluster.")
+    recall: float = Field(description="Of this cluster's rows, the share that meet the rule.")
+
+
 class ClusterProfile(BaseModel):
     """What one cluster is like. `center` and `spread` cover the result's `separating_columns`."""
 
-    cluster: int
+    cluster: int = Field(description="Its number, as in `labels`.")
+    name: str | None = Field(default=None, description="The user's name for it, carried over by `previous`.")
     description: str = Field(
         description="Unique in the result.", examples=["income about 86,000 (high), plan gold (92%)"]
     )
@@ -90,6 +99,7 @@ class ClusterProfile(BaseModel):
     share: float = Field(description="Of the clustered rows, or of their weight, from 0 to 1.")
     center: dict[str, float | None] = Field(description="Means of the stated values; null if there are none.")
     spread: dict[str, float | None] = Field(description="Their standard deviations, in the data's units.")
+    rule: Rule | None = Field(default=None, description="Null for one cluster, embeddings and text.")
     traits: list[Trait] = Field(description="The columns that most set it apart, strongest first.")
     categories: list[LeadingCategory] = Field(description="The most over-represented first.")
     typical_row: TypicalRow
@@ -126,9 +136,31 @@ class Outliers(BaseModel):
     rows: list[Outlier] = Field(description="The farthest first; at most 100.")
 
 
-class Result(BaseModel):
-    """A clustering, with the evidence for it."""
+class Move(BaseModel):
+    """The rows to which the previous model gives one cluster, and this run another. -1 is no cluster."""
 
+    previous: int
+    cluster: int
+    rows: int
+
+
+class Changes(BaseModel):
+    """How this run's labels differ from those that the previous model gives the same rows."""
+
+    kept_share: float = Field(description="The share of rows with the same number in both, from 0 to 1.")
+    moves: list[Move] = Field(description="Every pair that has rows, those that stayed too; largest first.")
+    new: list[int] = Field(description="The clusters that the previous model did not have.")
+    gone: list[int] = Field(description="Its clusters that no longer exist. No later one gets their numbers.")
+
+
+class Result(BaseModel):
+    """A clustering, with the evidence for it.
+
+    `sizes`, `centers` and `clusters` have k entries each, by rising cluster number. The numbers are 0 to k-1,
+    unless a run with `previous` found a cluster gone: entry i is always that of `clusters[i].cluster`.
+    """
+
+    name: str | None = Field(default=None, description="The spec's label for the run.")
     k: int = Field(description="The number of clusters.")
     structure: Structure = Field(description="How clearly the rows fall into clusters.")
     searched: bool = Field(
@@ -158,13 +190,15 @@ class Result(BaseModel):
     clusters: list[ClusterProfile]
     separating_columns: list[SeparatingColumn] = Field(description="The strongest first; at most 50.")
     outliers: Outliers
+    changes: Changes | None = Field(default=None, description="With `previous`: who moved where.")
     alternatives: list[Alternative]
     scores: list[KScore] = Field(description="The score of each K that was tried.")
     history: list[Improvement] = Field(description="The convergence of an evolutionary search.")
     labels: list[int] | None = Field(
         default=None,
         repr=False,
-        description="One for each input row: 0 to k-1 by falling size, or -1 for noise and unusable rows.",
+        description="Each input row's cluster number, or -1 for noise and unusable rows. "
+        "Without `previous`, the numbers are 0 to k-1 by falling size.",
     )
 
     @model_validator(mode="after")

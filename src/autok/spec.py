@@ -151,6 +151,15 @@ class Spec(Options):
     """What to cluster on and how. Every field is optional."""
 
     method: MethodName = Field(default="auto", description="The clustering method.")
+    previous: str | None = _optional(
+        "The model to follow, whose clusters keep their numbers: a model's name or a job's id. "
+        "On the command line, a model's file.",
+        min_length=1,
+        max_length=4096,
+    )
+    name: str | None = _optional(
+        "A label for the run, shown in lists and on its report.", max_length=200, coerce_numbers_to_str=True
+    )
     stop_at_target: bool | None = _optional("False only records the FE that met the targets. Default: true.")
 
     @property

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from autok.core.numbering import cluster_numbers, numbered
 from autok.core.problem import Partition, Problem
 from autok.indices.silhouette import silhouette_samples
 from autok.numeric.arrays import Floats, Ints
@@ -18,7 +19,7 @@ _SAMPLED_FROM_EACH_CLUSTER = 20  # so that a small cluster has silhouettes and d
 
 @dataclass(frozen=True)
 class Labelling:
-    """The usable rows with their clusters, which are numbered by falling size."""
+    """The usable rows with their clusters' indices: by falling size, or in a previous model's order."""
 
     problem: Problem
     partition: Partition
@@ -31,11 +32,16 @@ class Labelling:
         return len(self.sizes)
 
     @cached_property
+    def numbers(self) -> list[int]:
+        """The number that users see, for each cluster."""
+        return cluster_numbers(self.k, self.partition.gone or [])
+
+    @cached_property
     def input_labels(self) -> Ints:
-        """One for each row of the table: -1 for a row with no usable value."""
+        """The cluster's number for each row of the table: -1 for a row with no usable value."""
         usable = self.problem.features.usable
         labels = np.full(len(usable), -1, np.int32)
-        labels[usable] = self.labels
+        labels[usable] = numbered(self.labels, self.numbers)
         return labels
 
     @cached_property
@@ -120,6 +126,9 @@ def label_rows(problem: Problem, partition: Partition) -> Labelling:
     points, labels = problem.assign(partition.space, assigner)
     counts = np.bincount(labels + 1, minlength=assigner.clusters.max() + 2)[1:]
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    if partition.gone is not None:
+        empty = np.array(cluster_numbers(len(counts), partition.gone))[counts == 0].tolist()
+        order, partition = np.sort(order), replace(partition, gone=sorted(partition.gone + empty))
     number = np.full(len(counts) + 1, -1, np.int32)  # the last entry maps noise to itself
     number[order] = np.arange(len(order))
     kept = (assigner.clusters < 0) | (number[assigner.clusters] >= 0)

@@ -213,6 +213,7 @@ class Partition:
     history: list[Improvement] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    gone: list[int] | None = None  # if set, clusters keep their order, and their numbers skip these
 
 
 def one_cluster(problem: Problem, reason: str) -> Partition:

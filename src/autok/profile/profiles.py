@@ -59,7 +59,7 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
     silhouettes = labelling.silhouettes
     clusters = [
         ClusterProfile(
-            cluster=cluster,
+            cluster=labelling.numbers[cluster],
             description=descriptions[cluster],
             size=size,
             share=labelling.shares[cluster],

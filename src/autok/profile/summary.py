@@ -19,6 +19,7 @@ def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
     profiles = profile_clusters(labelling, category_columns(table, encoder))
     silhouette = _mean_silhouette(profiles.clusters)
     result = Result(
+        name=problem.spec.name,
         k=labelling.k,
         structure=_structure(labelling, silhouette),
         searched=problem.k_range[1] > 1,
