@@ -15,8 +15,9 @@ from autok.monitor import Monitor, Progress, ProgressCallback
 from autok.profile.summary import summarize
 from autok.registry import METHODS
 from autok.result import Result
-from autok.spec import Spec
+from autok.spec import Options, Spec
 from autok.tables import Encoder, Table, prepare
+from autok.unused import drop_unused_categories
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,10 @@ class Clustering:
     labelling: Labelling
 
 
-def check(table: Table, spec: Spec, *, previous: Model | None = None) -> None:
+def check(table: Table, spec: Spec, shared: Options | None = None, *, previous: Model | None = None) -> None:
     """Raise the `InputError` that clustering `table` with `spec` would raise, without searching."""
     _check_previous(spec, previous)
-    _ = Problem(prepare(table, spec)[1], spec).k_range
+    _ = Problem(prepare(table, shared or spec)[1], spec).k_range
 
 
 def cluster(
@@ -42,17 +43,26 @@ def cluster(
     `previous` is the model to follow. `spec.previous` only names one, and the caller looks it up.
     """
     _check_previous(spec, previous)
-    encoder, labelling = _encode_and_label(table, spec, on_progress)
+    encoder, problem, partition = _prepare_and_search(table, spec, spec, on_progress)
     with _native_pools(spec.method).limit(limits=1):
+        encoder, problem, partition = drop_unused_categories(table, encoder, problem, partition)
+        labelling = label_rows(problem, partition)
         result = summarize(table, labelling, encoder)
     partition = labelling.partition
     model = Model(encoder=encoder, space=partition.space, assigner=partition.assigner, means=labelling.means)
     return Clustering(result, model, labelling)
 
 
-def label(table: Table, spec: Spec, on_progress: ProgressCallback | None = None) -> Labelling:
-    """`cluster` without the result and the model, for callers that run many times."""
-    return _encode_and_label(table, spec, on_progress)[1]
+def label(
+    table: Table, spec: Spec, on_progress: ProgressCallback | None = None, shared: Options | None = None
+) -> Labelling:
+    """`cluster` without the result and the model, for callers that run many times.
+
+    Runs with one `shared` spec get the same columns, whatever their methods would choose or leave unused.
+    """
+    _, problem, partition = _prepare_and_search(table, spec, shared or spec, on_progress)
+    with _native_pools(spec.method).limit(limits=1):
+        return label_rows(problem, partition)
 
 
 def _check_previous(spec: Spec, previous: Model | None) -> None:
@@ -60,19 +70,19 @@ def _check_previous(spec: Spec, previous: Model | None) -> None:
         raise InputError("previous: following a model is not available yet", field="previous")
 
 
-def _encode_and_label(
-    table: Table, spec: Spec, on_progress: ProgressCallback | None
-) -> tuple[Encoder, Labelling]:
+def _prepare_and_search(
+    table: Table, spec: Spec, shared: Options, on_progress: ProgressCallback | None
+) -> tuple[Encoder, Problem, Partition]:
     pools = _native_pools(spec.method)  # loads the method, which is no part of the run's time
     monitor = Monitor(spec.time_limit, on_progress)
     monitor.announce(Progress(stage="preparing", fraction=0))
-    encoder, features = prepare(table, spec)
+    encoder, features = prepare(table, shared)
     problem = Problem(features, spec, monitor)
     # Cores are spent by `autok.numeric.parallel`; native pools on top of it would oversubscribe them.
     with pools.limit(limits=1):
         partition = _search(problem)
         monitor.announce(Progress(stage="labelling", fraction=1, fe_count=partition.fe_count))
-        return encoder, label_rows(problem, partition)
+    return encoder, problem, partition
 
 
 @cache

@@ -62,7 +62,7 @@ def check(table: "Table", spec: ComparisonSpec) -> None:
     specs = [spec.run_spec(turn) for turn in range(len(spec.methods))]
     # Only these fields make a table fit for one method and not for another.
     for run_spec in {(each.k_range[0], each.min_cluster_size): each for each in specs}.values():
-        pipeline.check(table, run_spec)
+        pipeline.check(table, run_spec, spec)
 
 
 def run_once(
@@ -77,7 +77,7 @@ def _run(
 ) -> tuple[Run, "Labelling"]:
     from autok import pipeline
 
-    labelling = pipeline.label(table, spec.run_spec(index), on_progress)
+    labelling = pipeline.label(table, spec.run_spec(index), on_progress, spec)
     problem, partition = labelling.problem, labelling.partition
     seconds = problem.monitor.seconds
     cs, estimated = _shared_cs(labelling)

@@ -28,6 +28,11 @@ class ComparisonSpec(Options):
     def total_runs(self) -> int:
         return len(self.methods) * self.runs
 
+    @property
+    def weighs_categories(self) -> bool:
+        """Only if every method does, since all of them get the same columns."""
+        return all(self.run_spec(turn).weighs_categories for turn in range(len(self.methods)))
+
     def run_spec(self, index: int) -> Spec:
         """The spec of one run. The methods take turns, so that they advance together."""
         repeat, turn = divmod(index, len(self.methods))

@@ -20,3 +20,4 @@ class Features:
     notes: list[Note] = field(default_factory=list)
     column_names: list[str] = field(default_factory=list)  # one for each column of `values`
     scales: dict[int, list[str]] = field(default_factory=dict)  # ordered features: value v is word v - 1
+    about_columns: list[Note] = field(default_factory=list)  # one column each; `notes` has them in brief

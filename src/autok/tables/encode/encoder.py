@@ -1,6 +1,6 @@
 """What fitting learned about a table's columns, as plain data that turns any later rows into a matrix."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Self
@@ -72,6 +72,13 @@ class Encoder(BaseModel, frozen=True):
         """The words of each ordered answer, by the index of its feature."""
         starts = zip(self.layout.starts.tolist(), self.encodings.values(), strict=False)
         return {start: e.scale.words for start, e in starts if isinstance(e, OrderedEncoding)}
+
+    def without(self, positions: Container[int]) -> Self:
+        """The encoder of all the other columns."""
+        columns = [encoding for encoding in self.columns if encoding.positions[0] not in positions]
+        order = [position for position in self.order if position not in positions]
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        return type(self)(**fields | {"columns": columns, "order": order})
 
     def read(
         self, source: bytes | Path, options: ReadOptions = DETECT, limits: Limits = DEFAULT_LIMITS

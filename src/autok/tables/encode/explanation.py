@@ -1,7 +1,7 @@
 """Put what was decided about a table's columns into words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -16,12 +16,10 @@ _NOTES_OF_A_KIND = 10  # the rest share one note, so that a wide table does not 
 _ROUTINE = ("category_encoded", "ordered_encoded")  # a survey has one of these for every question
 
 
-def explain(
-    table: Table, encoder: Encoder, columns: Mapping[int, Column], gaps: list[int], usable: Mask
-) -> list[Note]:
-    """`columns` are those that the spec leaves in, and `gaps` counts each clustered one's missing values."""
+def explain(table: Table, about_columns: Iterable[Note], usable: Mask) -> list[Note]:
+    """The table's own notes, those `about_columns` in brief, and one for the rows that are not `usable`."""
     by_code = defaultdict(list)
-    for note in _column_notes(table, encoder, columns, gaps):
+    for note in about_columns:
         by_code[note.code].append(note)
     notes = list(table.notes)
     for code, alike in by_code.items():
@@ -48,19 +46,22 @@ def _merged(notes: list[Note]) -> list[Note]:
     return merged
 
 
-def _column_notes(
+def describe_columns(
     table: Table, encoder: Encoder, columns: Mapping[int, Column], gaps: list[int]
 ) -> Iterator[Note]:
+    """`columns` are those that the spec leaves in, and `gaps` counts each clustered one's missing values."""
     encodings = encoder.encodings
     missing = dict(zip(encoder.positions, gaps, strict=True))
     for position, column in columns.items():
         if position not in encodings:
-            name, describes = table.names[position], column.role in CATEGORICAL
-            fate = "describes the clusters but does not form them" if describes else "is left out"
-            message = f"{quoted(name)} {fate}: {column.reason}."
-            yield Note(code=f"{column.role}_column", message=message, column=name)
+            yield not_clustered(table.names[position], column.role, column.reason)
         elif position == (encoding := encodings[position]).positions[0]:
             yield from encoding.notes(table, [columns[p] for p in encoding.positions], missing[position])
+
+
+def not_clustered(name: str, role: str, reason: str) -> Note:
+    fate = "describes the clusters but does not form them" if role in CATEGORICAL else "is left out"
+    return Note(code=f"{role}_column", message=f"{quoted(name)} {fate}: {reason}.", column=name)
 
 
 def nothing_to_cluster(table: Table, columns: Mapping[int, Column]) -> InputError:

@@ -9,7 +9,7 @@ from autok.errors import InputError
 from autok.numeric.arrays import Floats, Mask
 from autok.spec import Options
 from autok.tables.encode.encoder import AnyEncoding, Encoder
-from autok.tables.encode.explanation import explain, nothing_to_cluster
+from autok.tables.encode.explanation import describe_columns, explain, nothing_to_cluster
 from autok.tables.infer.column import CATEGORICAL, Column
 from autok.tables.infer.numbers import Numbers, refuse_ambiguous
 from autok.tables.infer.roles import infer_roles
@@ -49,7 +49,7 @@ def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
     gaps = [0] * len(sources) if is_complete else np.count_nonzero(np.isnan(values), axis=0).tolist()
     if not usable.any():
         raise InputError("there is nothing to cluster: every value is missing", field="data")
-    notes = explain(table, encoder, allowed, gaps, usable)
+    about_columns = list(describe_columns(table, encoder, allowed, gaps))
     weights = None if weight is None else _weights(table, weight, columns[weight].numbers, usable)
     return encoder, Features(
         stated,
@@ -58,9 +58,10 @@ def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
         usable,
         weights,
         incomplete,
-        notes,
+        explain(table, about_columns, usable),
         [table.names[p] for p in encoder.positions],
         encoder.scales,
+        about_columns=about_columns,
     )
 
 
