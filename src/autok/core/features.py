@@ -9,7 +9,12 @@ from autok.preprocess.layout import Layout
 
 @dataclass(frozen=True)
 class Features:
-    """The usable rows of a table in the user's units: numbers, codes for categories, and NaN for gaps."""
+    """The usable rows of a table in the user's units: numbers, codes for categories, and NaN for gaps.
+
+    An encoder sets `is_embedding` when the columns together are one vector that it made, such as a text's.
+    They are then never scaled one by one, and none has wild values. `auto` and `leiden` compare such rows
+    by angle, whatever their width. An embedding that the user brings is recognised without it.
+    """
 
     values: Floats  # C-contiguous float64, one row for each usable row; never written to
     layout: Layout
@@ -21,3 +26,4 @@ class Features:
     column_names: list[str] = field(default_factory=list)  # one for each column of `values`
     scales: dict[int, list[str]] = field(default_factory=dict)  # ordered features: value v is word v - 1
     about_columns: list[Note] = field(default_factory=list)  # one column each; `notes` has them in brief
+    is_embedding: bool = False

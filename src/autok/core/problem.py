@@ -120,10 +120,10 @@ class Problem:
 
     @cached_property
     def space(self) -> Space:
-        """The space that the spec asks for; `scale: auto` is standard, or none under the cosine metric."""
+        """The space that the spec asks for; `scale: auto` is standard, or none for directions."""
         scale = self.spec.scale
         if scale == "auto":
-            scale = "none" if self.spec.metric == "cosine" else "standard"
+            scale = "none" if self.spec.metric == "cosine" or self.features.is_embedding else "standard"
         rows, weights = self._scaling_rows, self.features.weights
         if weights is not None:  # drawn in proportion, one heavy row could leave no other
             rows = np.lexsort((weights, self.keys))
@@ -148,7 +148,7 @@ class Problem:
     def _bulk(self) -> Bulk:
         """No code is wild, nor a place, nor any length under the cosine metric."""
         layout, bulk = self.features.layout, find_bulk(self.features.values[self._scaling_rows])
-        is_free = (np.array(layout.levels) > 0) | self.unscaled.unit_length
+        is_free = (np.array(layout.levels) > 0) | self.unscaled.unit_length | self.features.is_embedding
         is_free[layout.columns[layout.on_sphere]] = True
         return Bulk(np.where(is_free, -np.inf, bulk.low), np.where(is_free, np.inf, bulk.high))
 
