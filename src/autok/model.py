@@ -8,6 +8,7 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError, model_validator
 
 from autok.core.assigners import Assigner
 from autok.core.assignment import assign_rows
+from autok.core.labelling import Labelling
 from autok.core.numbering import cluster_numbers, numbered
 from autok.errors import InputError
 from autok.migrations import upgrade_model
@@ -54,6 +55,19 @@ class Model(BaseModel, frozen=True):
     def numbers(self) -> list[int]:
         """Each cluster's number, by its index: 0 to k-1, unless some are `gone`."""
         return cluster_numbers(len(self.means), self.gone)
+
+    @classmethod
+    def of(cls, encoder: Encoder, labelling: Labelling, cluster_names: dict[int, str] | None = None) -> Self:
+        """The model that gives the rows of a run their labels again."""
+        partition = labelling.partition
+        return cls(
+            encoder=encoder,
+            space=partition.space,
+            assigner=partition.assigner,
+            means=labelling.means,
+            gone=partition.gone or [],
+            cluster_names=cluster_names or {},
+        )
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

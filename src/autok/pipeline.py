@@ -48,9 +48,7 @@ def cluster(
         encoder, problem, partition = drop_unused_categories(table, encoder, problem, partition)
         labelling = label_rows(problem, partition)
         result = summarize(table, labelling, encoder)
-    partition = labelling.partition
-    model = Model(encoder=encoder, space=partition.space, assigner=partition.assigner, means=labelling.means)
-    return Clustering(result, model, labelling)
+    return Clustering(result, Model.of(encoder, labelling), labelling)
 
 
 def label(
@@ -76,7 +74,7 @@ def _prepare_and_search(
     pools = _native_pools(spec.method)  # loads the method, which is no part of the run's time
     monitor = Monitor(spec.time_limit, on_progress)
     monitor.announce(Progress(stage="preparing", fraction=0))
-    encoder, features = prepare(table, shared)
+    encoder, features = prepare(table, shared, monitor=monitor)
     problem = Problem(features, spec, monitor)
     # Cores are spent by `autok.numeric.parallel`; native pools on top of it would oversubscribe them.
     with pools.limit(limits=1):

@@ -99,6 +99,8 @@ class ClusterProfile(BaseModel):
     share: float = Field(description="Of the clustered rows, or of their weight, from 0 to 1.")
     center: dict[str, float | None] = Field(description="Means of the stated values; null if there are none.")
     spread: dict[str, float | None] = Field(description="Their standard deviations, in the data's units.")
+    keywords: list[str] = Field(default=[], description="For text: the words that set it apart, best first.")
+    typical_texts: list[str] = Field(default=[], description="For text: a few from near its middle.")
     rule: Rule | None = Field(default=None, description="Null for one cluster, embeddings and text.")
     traits: list[Trait] = Field(description="The columns that most set it apart, strongest first.")
     categories: list[LeadingCategory] = Field(description="The most over-represented first.")

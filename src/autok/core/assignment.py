@@ -72,9 +72,9 @@ class Completion:
     def complete(self, cells: Floats) -> tuple[Floats, Ints | int]:
         """`cells` without gaps, and the labels of any rows that their points alone would not give."""
         cells[:, ~self._used] = 0  # a gap in a column that is left out is no gap
-        if self._gaussians is None:
+        if self.gaussians is None:
             return complete_from_nearest(cells, self.donors), _BY_POINT
-        columns, *parameters = self._gaussians
+        columns, *parameters = self.gaussians
         modelled = np.ascontiguousarray(cells[:, columns])
         gapped = np.isnan(modelled).any(axis=1)
         winners = complete_from_likeliest(modelled, *parameters)
@@ -87,7 +87,7 @@ class Completion:
         return np.asarray(self.space.factor != 0)
 
     @cached_property
-    def _gaussians(self) -> tuple[Mask, Floats, Floats, Floats] | None:
+    def gaussians(self) -> tuple[Mask, Floats, Floats, Floats] | None:
         """The modelled columns, means, precisions and offsets, if the cells have a density to integrate.
 
         Gaussians on a few principal axes have none. Nor do those whose whiteners only turn the axes, which

@@ -11,7 +11,7 @@ from autok.numeric.parallel import map_blocks
 from autok.preprocess.layout import Layout
 
 _IQR_OF_NORMAL = 1.349  # in standard deviations, so that robust and standard scaling agree on normal data
-_FARTHEST = 1e15  # a wild value stays far from all others without overflowing their sums
+FARTHEST = 1e15  # a wild value stays far from all others without overflowing their sums
 _WILD_SHARE = 50  # up to one value in this many, at each end, may be wild
 _SAFE_MAGNITUDES = (1e-12, 1e12)  # squares of these still fit float32
 
@@ -125,9 +125,7 @@ def _rescale(values: Floats, shift: Floats, factor: Floats, points: Floats) -> N
     for row in range(len(values)):
         for column in range(len(shift)):
             point = (values[row, column] - shift[column]) * factor[column]
-            points[row, column] = (
-                -_FARTHEST if point < -_FARTHEST else _FARTHEST if point > _FARTHEST else point
-            )
+            points[row, column] = -FARTHEST if point < -FARTHEST else FARTHEST if point > FARTHEST else point
 
 
 def fit_space(

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from autok.core.labelling import Labelling
+from autok.core.numbering import numbered
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.pca import principal_axes
 from autok.profile.columns import Columns, first_meridian, unwrapped
@@ -52,7 +53,7 @@ def make_chart_data(labelling: Labelling) -> ChartData:
         n_rows=len(usable),
         n_noise=n_noise,
         rows=((rows if usable.all() else np.flatnonzero(usable)[rows]) + 1).tolist(),
-        labels=labelling.labels[rows].tolist(),
+        labels=numbered(labelling.labels[rows], labelling.numbers).tolist(),
         x=x,
         y=y,
         silhouettes=[_spaced(each, steps).round(3).tolist() for each in labelling.silhouettes],

@@ -29,7 +29,7 @@ def list_outliers(amounts: Amounts, scored: OutlierScores, typical: Ints, number
         rows=[
             Outlier(
                 row=numbers[row],
-                cluster=labelling.labels[row],
+                cluster=labelling.input_labels[numbers[row] - 1],
                 score=scores[listed[place]],
                 column=amounts.columns.names[column],
                 value=values[place, column],

@@ -52,13 +52,13 @@ def fit_assigner(proposed: CandidateSet, candidate: Candidate) -> tuple[Space, A
     distinct = space.transform(proposed.sample.values[proposed.kept][once])
     tried: list[Geometric] = [centres, gaussians]
     for size in _ROWS_A_PROTOTYPE:
-        tried.append(_small_centres(distinct, labels[once], centres.points, size))
+        tried.append(small_centres(distinct, labels[once], centres.points, size))
         if reproduces(tried[-1], points, labels, _FAITHFUL):
             break
     return space, max(tried, key=lambda assigner: np.mean(assigner.assign(points) == labels))
 
 
-def _small_centres(points: Floats, labels: Ints, centres: Floats, size: int) -> Prototypes:
+def small_centres(points: Floats, labels: Ints, centres: Floats, size: int) -> Prototypes:
     """Within each cluster, k-means with about `size` rows to a centre (micro-aggregation)."""
     parts = [_aggregate(points[labels == cluster], size) for cluster in range(len(centres))]
     means, clusters = np.vstack(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts])

@@ -58,22 +58,27 @@ class LatentRows:
     def among(self, kept: Mask) -> Self:
         return replace(self, rows=self.rows[kept], filled=self.filled[kept], weights=self.weights[kept])
 
-    def model(self, fit: MixtureFit[Classes]) -> tuple[Space, LatentClasses]:
-        """The space gives no weight to the columns that dropped out. A class that wins no row is left out."""
+    def parameters(self, fit: MixtureFit[Classes]) -> tuple[Floats, Floats]:
+        """Every class's prior and terms, as `LatentClasses` has them."""
         shift, factor = self.space.shift[self.columns], self.space.factor[self.columns]
         classes = self.fitter.in_units(fit.parameters, shift, factor)
+        terms = np.zeros((3, len(classes.priors), len(self.columns)))
+        terms[:, :, self.columns] = classes.squares, classes.slopes, classes.intercepts
+        return classes.priors, terms.transpose(1, 0, 2)
+
+    def model(self, fit: MixtureFit[Classes]) -> tuple[Space, LatentClasses]:
+        """The space gives no weight to the columns that dropped out. A class that wins no row is left out."""
+        priors, terms = self.parameters(fit)
         won, labels = np.unique(fit.posterior.labels, return_inverse=True)
-        terms = np.zeros((3, len(won), len(self.columns)))
-        terms[:, :, self.columns] = classes.squares[won], classes.slopes[won], classes.intercepts[won]
         layout = self.problem.features.layout
-        used = np.isin(layout.columns, layout.columns[terms.any(axis=(0, 1))])
+        used = np.isin(layout.columns, layout.columns[terms[won].any(axis=(0, 1))])
         used[layout.on_sphere] = used[layout.on_sphere].any()
         space = narrowed(
             only(self.space, used if used.any() else self.columns), self.filled, self.problem.spec.seed
         )
         return space, LatentClasses(
             centres=cluster_means(space.transform(self.filled), labels, len(won)),
-            priors=classes.priors[won],
-            terms=terms.transpose(1, 0, 2),
+            priors=priors[won],
+            terms=terms[won],
             clusters=np.arange(len(won)),
         )

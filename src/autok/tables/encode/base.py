@@ -24,6 +24,15 @@ class Encoding(BaseModel, frozen=True):
     def fit(cls, table: Table, columns: Mapping[int, Column]) -> Iterator[Self]:
         """Encodings for those of `columns` that are of this kind. The rest go to the next kind."""
 
+    def moved(self, places: Mapping[int, int]) -> Self:
+        """The same encoding for a table in which `places` says where each position now is."""
+        inner = {name: part.moved(places) for name, part in self if isinstance(part, Encoding)}
+        return self.model_copy(update=inner | {"positions": tuple(places[p] for p in self.positions)})
+
+    def refreshed(self, columns: Mapping[int, Column]) -> Self:
+        """The same features, from a later table whose `columns` may have more codes for "missing"."""
+        return self
+
     def feature_names(self, name: str) -> list[str]:
         """Those of one of its columns, which is called `name`."""
         return [name]

@@ -88,7 +88,7 @@ class Encoder(BaseModel, frozen=True):
 
     def encode(self, table: Table) -> tuple[Floats, Mask, Mask | None]:
         """The values of the usable rows of `table`, which rows those are, and which of them have gaps."""
-        sources = dict(zip(self.positions, self._locate(table), strict=True))
+        sources = dict(zip(self.positions, self.locate(table), strict=True))
         values, usable, incomplete = self.screen(table, sources, self.gather(table, sources))
         if self.fills and incomplete is not None:
             return np.where(np.isnan(values), self.fills, values), usable, None
@@ -134,7 +134,8 @@ class Encoder(BaseModel, frozen=True):
         usual = {sources[p]: mark for e in self.columns for p, mark in e.decimal_marks().items()}
         return read_numbers(table, list(usual), self.origin.options.decimal, usual)
 
-    def _locate(self, table: Table) -> list[int]:
+    def locate(self, table: Table) -> list[int]:
+        """Where each of `positions` is in `table`."""
         if table.names == self.names:
             return self.positions
         if table.origin.named:

@@ -31,6 +31,12 @@ class NumberEncoding(Encoding, frozen=True):
                     fill_bound=column.codes.fill_bound,
                 )
 
+    def refreshed(self, columns: Mapping[int, Column]) -> Self:
+        found = columns[self.positions[0]].codes
+        codes = tuple(dict.fromkeys(self.missing_codes + found.codes))
+        bound = min(filter(None, (self.fill_bound, found.fill_bound)), default=None)
+        return self.model_copy(update={"missing_codes": codes, "fill_bound": bound})
+
     @property
     def is_identity(self) -> bool:
         return not self.missing_codes and self.fill_bound is None

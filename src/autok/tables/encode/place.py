@@ -17,7 +17,7 @@ from autok.tables.infer.column import Column
 from autok.tables.infer.numbers import Numbers
 from autok.tables.table import Table, quoted
 
-_LATITUDES, _LONGITUDES = (-90, 90), (-180, 360)  # longitudes run from -180 to 180, or from 0 to 360
+LATITUDES, LONGITUDES = (-90, 90), (-180, 360)  # longitudes run from -180 to 180, or from 0 to 360
 _STRAY_SHARE = 0.01  # of the values may be mistyped; more out of range, and they are not degrees
 
 
@@ -38,8 +38,8 @@ class PlaceEncoding(Encoding, frozen=True):
     def fit(cls, table: Table, columns: Mapping[int, Column]) -> Iterator[Self]:
         if not table.origin.named:
             return
-        latitudes = _in_degrees(table, columns, names.LATITUDE, _LATITUDES)
-        longitudes = _in_degrees(table, columns, names.LONGITUDE, _LONGITUDES) if latitudes else {}
+        latitudes = _in_degrees(table, columns, names.LATITUDE, LATITUDES)
+        longitudes = _in_degrees(table, columns, names.LONGITUDE, LONGITUDES) if latitudes else {}
         for place, latitude in latitudes.items():
             if (longitude := longitudes.get(place)) is not None:
                 north, east = NumberEncoding.fit(table, {p: columns[p] for p in (latitude, longitude)})
@@ -50,8 +50,8 @@ class PlaceEncoding(Encoding, frozen=True):
 
     def encode(self, table: Table, sources: list[int], numbers: Mapping[int, Numbers]) -> list[Floats]:
         north, east = (p.encode(table, [at], numbers)[0] for p, at in zip(self.degrees, sources, strict=True))
-        placed = np.clip(north, *_LATITUDES) == north
-        placed &= np.clip(east, *_LONGITUDES) == east
+        placed = np.clip(north, *LATITUDES) == north
+        placed &= np.clip(east, *LONGITUDES) == east
         return [np.where(placed | np.isinf(values), values, np.nan) for values in (north, east)]
 
     def notes(self, table: Table, columns: list[Column], missing: int) -> Iterator[Note]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from autok.core.features import Features
 from autok.errors import InputError
+from autok.monitor import Monitor
 from autok.numeric.arrays import Floats, Mask
 from autok.spec import Options
 from autok.tables.encode.encoder import AnyEncoding, Encoder
@@ -17,8 +18,14 @@ from autok.tables.lookup import find_columns, find_roles
 from autok.tables.table import Table, quoted
 
 
-def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
-    """The features of `table`, and the encoder that gives the same for any later rows."""
+def prepare(
+    table: Table, spec: Options, fitted: list[AnyEncoding] | None = None, monitor: Monitor | None = None
+) -> tuple[Encoder, Features]:
+    """The features of `table`, and the encoder that gives the same for any later rows.
+
+    `fitted` are a previous model's encodings of the spec's columns, to use in place of new ones.
+    An encoding that takes long reports to `monitor`.
+    """
     named = find_columns(table.names, spec.columns, "columns")
     excluded = set(find_columns(table.names, spec.exclude, "exclude"))
     weight = None if spec.weight is None else find_columns(table.names, [spec.weight], "weight")[0]
@@ -29,7 +36,7 @@ def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
     columns = infer_roles(table, spec.decimal, find_roles(table.names, spec.roles), literal)
     allowed = {position: columns[position] for position in positions}
     chosen = _check_named(table, allowed) if named else _choose(table, allowed, spec.weighs_categories)
-    encodings = _fit_encodings(table, chosen)
+    encodings = [each.refreshed(chosen) for each in fitted] if fitted else _fit_encodings(table, chosen)
     clustered = {encoding.positions[0] for encoding in encodings if encoding.n_indicators}
     encoder = Encoder(
         names=table.names,
@@ -41,9 +48,8 @@ def prepare(table: Table, spec: Options) -> tuple[Encoder, Features]:
         categories=[p for p, column in enumerate(columns) if p in clustered or column.role in CATEGORICAL],
     )
     sources = {position: position for position in encoder.positions}
-    values = encoder.gather(
-        table, sources, {p: column.numbers for p, column in chosen.items() if column.numbers}
-    )
+    numbers = {p: column.numbers for p, column in chosen.items() if column.numbers}
+    values = encoder.gather(table, sources, None if fitted else numbers)  # then with their decimal marks
     stated, usable, incomplete = encoder.screen(table, sources, values)
     is_complete = incomplete is None and stated is values
     gaps = [0] * len(sources) if is_complete else np.count_nonzero(np.isnan(values), axis=0).tolist()

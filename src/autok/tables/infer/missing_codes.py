@@ -27,12 +27,12 @@ _FILL_RATIO = 1e6  # to the largest other value; no long tail has such a gap
 _MOST_FILLS = 3  # different ones; more are a real group, far away
 
 
-def _spellings(codes: list[float]) -> frozenset[float]:
+def spellings(codes: list[float]) -> frozenset[float]:
     """A fraction that has been through 32 bits is another number. If that is a whole one, it is no code."""
     return frozenset(codes) | {rounded for code in codes if (rounded := float(np.float32(code))) % 1}
 
 
-_CODES = _spellings(_POSITIVE + _NEGATIVE)
+_CODES = spellings(_POSITIVE + _NEGATIVE)
 _CODE_LIKE = np.array([*_CODES, *_BESIDE_NINES, *(-code for code in _BESIDE_NINES)])
 
 
@@ -61,7 +61,7 @@ def without_codes(values: Floats, codes: tuple[float, ...], fill_bound: float | 
     """`values` with NaN for the codes, and for finite values from `fill_bound` up in magnitude."""
     if not codes and fill_bound is None:
         return values
-    coded = np.isin(values, list(_spellings(list(codes))))
+    coded = np.isin(values, list(spellings(list(codes))))
     if fill_bound is not None:
         coded |= (np.abs(values) >= fill_bound) & np.isfinite(values)
     return np.where(coded, np.nan, values)

@@ -14,10 +14,12 @@ EXACT_DIGITS = 15  # what a float, and so a spreadsheet, keeps of a whole number
 
 # Every pattern for a number is built here, from the same parts. These mean the same to polars and to Python.
 _EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
-MISSING = (
-    r"(?i)^(?:|na|n/a|n\.a\.|-?nan|null|none|nil|nat|<na>|missing|\\n|\?|--?|\.\.?|[\u2013\u2014]"
-    r"|\((?:blank|empty|null|none)\)|#(?:n/a|nv|div/0!|value!|ref!|name\?|num!|null!))$"
+MISSING_SPELLINGS = (
+    *("", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "nil", "nat", "<na>", "missing", "\\n"),
+    *("?", "-", "--", ".", "..", "\u2013", "\u2014", "(blank)", "(empty)", "(null)", "(none)"),
+    *("#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 )
+MISSING = f"(?i)^(?:{'|'.join(map(re.escape, MISSING_SPELLINGS))})$"
 AMBIGUOUS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # the mark may be a decimal or a thousands one
 UNITS = (
     r"[mckµn]?m[²³23]?|[mkµ]?g|lbs?|oz|ft|mi|[mcd]?[lL]|ms|s|sec|min|h|hrs?|hours?|days?|months?|years?|yrs?"

@@ -14,7 +14,8 @@ from autok.tables.infer.vocabulary import SCALES, is_graded, is_no_answer, wordi
 from autok.tables.lazy import pl
 
 NUMBERED = re.compile(r"[(\[]?(-?\d{1,2})(?:[\s.:=)\]\u2013\u2014(-]+([^\W\d].*))?")  # 3, or 1 - Poor
-_FIRST_NUMBER = re.compile(r"(?i)(under|below|less|fewer|up to|<)?(over|above|more|>)?\D*?(-?\d+(?:\.\d+)?)")
+BELOW, ABOVE = ("under", "below", "less", "fewer", "up to", "<"), ("over", "above", "more", ">")
+_FIRST_NUMBER = re.compile(rf"(?i)({'|'.join(BELOW)})?({'|'.join(ABOVE)})?\D*?(-?\d+(?:\.\d+)?)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 _STRAY_SHARE = 0.01  # of the answers may be slips of the pen, which count as missing
 _FEWEST_ANSWERS = 3  # two are no different from a category

@@ -1,6 +1,7 @@
 """The words of ordered answers, in English. A rank says only which answer comes before which."""
 
 import re
+from itertools import product
 
 # Scales whose answers are listed from the lowest up. A bar separates the wordings of one answer.
 _LISTED = {
@@ -67,11 +68,15 @@ _DEGREES = (
 _NEGATIONS = "not very|not too|not so|not that, not|do not, not at all"
 _NEUTRAL = "neutral|neither|undecided|indifferent|about the same|the same|same|no change"
 
-_NO_ANSWER = re.compile(
-    r"(i )?(dont|do not) know( .*)?|dk|dk na|(not sure|unsure)( .*)?|no (opinion|answer|response)|unknown"
-    r"|(cant|cannot) (say|choose)|(prefer|rather) not( to)? (say|answer)|refused|declined|skipped"
-    r"|not (applicable|answered|asked|stated)|does not apply"
+NO_ANSWER_OPENINGS = ("dont know", "do not know", "i dont know", "i do not know", "not sure", "unsure")
+NO_ANSWERS = (
+    *("dk", "dk na", "unknown", "refused", "declined", "skipped", "does not apply"),
+    *(f"no {word}" for word in ("opinion", "answer", "response")),
+    *(f"not {word}" for word in ("applicable", "answered", "asked", "stated")),
+    *map(" ".join, product(("cant", "cannot"), ("say", "choose"))),
+    *map(" ".join, product(("prefer", "rather"), ("not", "not to"), ("say", "answer"))),
 )
+_NO_ANSWER = re.compile("|".join([f"({'|'.join(NO_ANSWER_OPENINGS)})( .*)?", *NO_ANSWERS]))
 _NEITHER = re.compile(r"neither \w+ n?or \w+")
 _DEGREE_FIRST = re.compile(r"(not at all|not very|very|extremely|strongly|somewhat|slightly|completely) .*")
 
