@@ -72,10 +72,15 @@ class Model(BaseModel, frozen=True):
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a model that `save` or `GET /jobs/{id}/model` wrote."""
+        return cls.from_json(Path(path).read_bytes(), str(path))
+
+    @classmethod
+    def from_json(cls, stored: bytes, what: str = "this") -> Self:
+        """Anything but a sound model raises an `InputError` that calls it `what`."""
         try:
-            return cls.model_validate_json(Path(path).read_bytes())
+            return cls.model_validate_json(stored)
         except ValidationError as invalid:
-            raise InputError(f"{path} is not a model that this version of autok can read") from invalid
+            raise InputError(f"{what} is not a model that this version of autok can read") from invalid
 
     def save(self, path: str | Path) -> None:
         Path(path).write_text(self.model_dump_json(), encoding="utf-8")

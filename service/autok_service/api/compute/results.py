@@ -2,7 +2,7 @@
 
 from functools import partial
 from threading import Lock
-from typing import IO
+from typing import IO, Literal, NamedTuple
 
 import numpy as np
 import orjson
@@ -11,7 +11,7 @@ from autok.comparison import Comparison
 from autok.model import Model
 from autok.profile.chart_data import ChartData
 from autok.result import Result
-from autok.tables import ExportFormat, export_rows
+from autok.tables import EXPORT_MEDIA_TYPES, ExportFormat, export_rows
 from autok_jobs import blobs
 from autok_jobs.datasets import load_table
 from autok_jobs.record import CHART_DATA_BLOB, job_key
@@ -23,37 +23,64 @@ _MOST_CACHED_BYTES = 2**28  # for each process, counted as stored JSON
 _LEAST_CHARGED_BYTES = 2**18  # bounds the number of small models, whose objects outweigh their JSON
 _SMALL_MODEL_BYTES = 2**21  # labels a few rows in well under a millisecond
 
+PredictionFormat = Literal["json", "csv", "parquet"]
+
+
+class Predicted(NamedTuple):
+    """The arguments of a `Response`."""
+
+    content: bytes
+    media_type: str
+    headers: dict[str, str] | None = None
+
 
 class _ModelCache:
-    """A job's model never changes. Callers check first that the job is still there, and theirs."""
+    """By the key of the record that holds the model, which never holds another.
+
+    Callers check first that the record is still there, and theirs.
+    """
 
     def __init__(self) -> None:
         self._cached: dict[str, tuple[Model, int]] = {}
         self._lock = Lock()
 
-    def has_small(self, job_id: str) -> bool:
-        cached = self._cached.get(job_id)
+    def has_small(self, key: str) -> bool:
+        cached = self._cached.get(key)
         return cached is not None and cached[1] <= _SMALL_MODEL_BYTES
 
-    def get(self, settings: Settings, job_id: str) -> Model:
-        if cached := self._cached.get(job_id):
+    def get(self, settings: Settings, key: str) -> Model:
+        if cached := self._cached.get(key):
             return cached[0]
-        stored = blobs.load(settings, job_key(job_id), "model")
-        model = Model.model_validate_json(stored)
+        stored = blobs.load(settings, key, "model")
+        model = Model.from_json(stored)
         with self._lock:
             while sum(size for _, size in self._cached.values()) > _MOST_CACHED_BYTES:
                 del self._cached[next(iter(self._cached))]
-            self._cached[job_id] = model, max(len(stored), _LEAST_CHARGED_BYTES)
+            self._cached[key] = model, max(len(stored), _LEAST_CHARGED_BYTES)
         return model
 
 
 models = _ModelCache()
 
 
+def predict_stored(
+    file: IO[bytes], context: UploadContext, key: str, format: PredictionFormat = "json"
+) -> Predicted:
+    """Label an upload with the blob `model` of the record at `key`: a job, or a named model's version."""
+    model = models.get(context.settings, key)
+    if context.query:
+        context = context._replace(query=[pair for pair in context.query if pair[0] != "format"])
+    table = parse_upload(file, context, parse_read_options, model.encoder.read).table
+    prediction = model.predict(table)
+    if format == "json":
+        return Predicted(
+            orjson.dumps(prediction._asdict(), option=orjson.OPT_SERIALIZE_NUMPY), "application/json"
+        )
+    return Predicted(b"".join(export_rows(table, *prediction, format)), EXPORT_MEDIA_TYPES[format])
+
+
 def predict(file: IO[bytes], context: UploadContext, job_id: str) -> bytes:
-    model = models.get(context.settings, job_id)
-    prediction = model.predict(parse_upload(file, context, parse_read_options, model.encoder.read).table)
-    return orjson.dumps(prediction._asdict(), option=orjson.OPT_SERIALIZE_NUMPY)
+    return predict_stored(file, context, job_key(job_id)).content
 
 
 def write_rows(file: IO[bytes], settings: Settings, job_id: str, format: ExportFormat) -> None:
