@@ -44,6 +44,8 @@ services:
       AUTOK_REDIS_URL: redis://redis:6379/0
       AUTOK_ALLOWED_HOSTS: api,${AUTOK_ALLOWED_HOSTS:-localhost}
       AUTOK_API_KEYS: ${AUTOK_API_KEYS:-}
+      AUTOK_WEBHOOK_URLS: ${AUTOK_WEBHOOK_URLS:-}
+      AUTOK_WEBHOOK_SECRET: ${AUTOK_WEBHOOK_SECRET:-}
     healthcheck:
       test: ["CMD", "python", "-c", "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/healthz')"]
       interval: 10s

@@ -64,6 +64,7 @@ class Record(NamedTuple):
     expires: bytes | None
     progress: bytes | None
     error: bytes | None
+    webhook: bytes | None
     result: bytes | None = None  # without its labels
     labels: bytes | None = None
 

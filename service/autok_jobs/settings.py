@@ -1,12 +1,25 @@
 """Everything an operator can set, from AUTOK_* environment variables."""
 
+from base64 import b64decode
+from contextlib import suppress
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from autok.errors import AutokError
 from autok.limits import Limits
+from autok_jobs.webhook_urls import Address
+
+_LEAST_SECRET_BYTES = 24  # as the Standard Webhooks specification asks
 
 
 def _split(words: str | list[str]) -> list[str]:
@@ -24,6 +37,8 @@ class Settings(BaseSettings, Limits):
     redis_url: str = Field(default="redis://127.0.0.1:6379/0", pattern="^(rediss?|unix)://", repr=False)
     api_keys: Words = Field(default=[], repr=False)
     allowed_hosts: Words = []
+    webhook_urls: Words = Field(default=[], repr=False)
+    webhook_secret: str = Field(default="", repr=False)
     max_queued_jobs: PositiveInt = 1000
     max_storage_bytes: PositiveInt | None = None
     max_job_memory_bytes: PositiveInt | None = None
@@ -32,6 +47,24 @@ class Settings(BaseSettings, Limits):
     hung_seconds: PositiveFloat = 600
     short_job_seconds: PositiveFloat = 60
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)] = "INFO"
+
+    @field_validator("webhook_urls")
+    @classmethod
+    def _check_prefixes(cls, prefixes: list[str]) -> list[str]:
+        for prefix in prefixes:
+            Address.parse(prefix)
+            if "?" in prefix:
+                raise ValueError("a prefix takes no query")
+        return prefixes
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _check_secret(cls, secret: str, info: ValidationInfo) -> str:
+        with suppress(ValueError):
+            key = b64decode(secret.removeprefix("whsec_") + "==")
+            if len(key) >= _LEAST_SECRET_BYTES or not info.data.get("webhook_urls"):
+                return secret
+        raise ValueError(f"webhooks need whsec_ and then at least {_LEAST_SECRET_BYTES} bytes in base64")
 
     @classmethod
     def load(cls) -> Self:

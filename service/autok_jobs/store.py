@@ -25,6 +25,7 @@ class Submission(NamedTuple):
     cost: float
     reserve: int
     runs: int | None = None
+    webhook_url: str | None = None
 
 
 class Idempotency(NamedTuple):

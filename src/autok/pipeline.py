@@ -71,6 +71,8 @@ def _check_previous(spec: Spec, previous: Model | None) -> None:
 def _prepare_and_search(
     table: Table, spec: Spec, shared: Options, on_progress: ProgressCallback | None
 ) -> tuple[Encoder, Problem, Partition]:
+    if spec.webhook_url is not None:
+        raise InputError("webhook_url: only a service sends webhooks", field="webhook_url")
     pools = _native_pools(spec.method)  # loads the method, which is no part of the run's time
     monitor = Monitor(spec.time_limit, on_progress)
     monitor.announce(Progress(stage="preparing", fraction=0))

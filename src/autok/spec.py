@@ -65,6 +65,7 @@ class Options(ReadOptions):
     )
     time_limit: float | None = _optional("Seconds to search; the best so far is then returned.", gt=0)
     seed: int = Field(default=0, ge=0, lt=2**32, description="The same data and spec give the same result.")
+    webhook_url: str | None = _optional("Where a service announces that the job has ended.", max_length=2000)
 
     max_evaluations: int | None = _optional(
         "Spend exactly this many FEs. Default: until a stall.", ge=1, le=10**12

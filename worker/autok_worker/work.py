@@ -22,8 +22,14 @@ from autok_jobs.record import CHART_DATA_BLOB
 from autok_jobs.settings import Settings
 
 Answer = TypeVar("Answer")
+AnySpec = TypeVar("AnySpec", Spec, ComparisonSpec)
 
 _RETRY_SECONDS = 0.25  # between tries while Redis is away; each failure is cheap
+
+
+def _spec_to_run(kind: type[AnySpec], claim: Claim) -> AnySpec:
+    """Without the webhook: the API sends it, and its URL must stay out of results and reports."""
+    return kind.model_validate_json(claim.spec).model_copy(update={"webhook_url": None})
 
 
 class Work:
@@ -39,7 +45,7 @@ class Work:
 
     def _cluster(self, claim: Claim) -> Outcome:
         self._compared = {}
-        clustering = pipeline.cluster(self._table(claim), Spec.model_validate_json(claim.spec), self._report)
+        clustering = pipeline.cluster(self._table(claim), _spec_to_run(Spec, claim), self._report)
         labelling = clustering.labelling
         blobs = {
             "labels": orjson.dumps(labelling.input_labels, option=orjson.OPT_SERIALIZE_NUMPY),
@@ -51,7 +57,7 @@ class Work:
         return Outcome(result, {name: self._stage(blob) for name, blob in blobs.items()})
 
     def _compare(self, claim: Claim) -> Outcome:
-        spec = ComparisonSpec.model_validate_json(claim.spec)
+        spec = _spec_to_run(ComparisonSpec, claim)
         if claim.step == claim.runs:
             self._compared = {}
             records = self._with_retries(lambda: finished_runs(self._settings, claim.job_id))

@@ -10,11 +10,13 @@ local QUEUED = 'autok:queued' -- jobs and comparisons that are queued, by creati
 local LEASES = 'autok:leases' -- running tasks, by the end of their lease
 local COMPARING = 'autok:comparing' -- comparisons that have not ended
 local JOB_EXPIRY, DATASET_EXPIRY = 'autok:expiry:jobs', 'autok:expiry:datasets'
+local WEBHOOKS = 'autok:webhooks' -- deliveries, by when each is due or its lease ends
 local WORKERS = 'autok:workers' -- "host:name:slots", by when each counts as gone
 local TOTALS = 'autok:totals' -- the metrics' counters, the bytes reserved, and the sweep's clock
 
 local function job_key(id) return 'autok:job:' .. id end
 local function dataset_key(id) return 'autok:dataset:' .. id end
+local function webhook_key(id) return 'autok:webhook:' .. id end
 local function child_key(record, name) return 'autok:' .. name .. string.sub(record, #'autok:') end
 local function waiting_key(queue) return queue .. ':waiting' end -- tasks, by when they were published
 local function costs_key(kind) return 'autok:costs:' .. kind end -- the same tasks, by their estimate

@@ -78,7 +78,7 @@ end
 local function conclude(task_id, status, failure)
   local id = call('HGET', job_key(task_id), 'parent') or task_id
   local key = job_key(id)
-  local job = fields(key, 'kind', 'started', 'reserve', 'retention')
+  local job = fields(key, 'kind', 'started', 'reserve', 'retention', 'webhook_url')
   withdraw(id)
   for _, step in ipairs(call('SMEMBERS', child_key(key, 'steps'))) do drop_step(id, step) end
   call('UNLINK', child_key(key, 'runs'))
@@ -89,6 +89,10 @@ local function conclude(task_id, status, failure)
   count('reserved', -job.reserve)
   count('ended:' .. job.kind .. ':' .. status)
   if job.started then observe('run', now - job.started) end
+  if job.webhook_url then -- a record of its own, so that it outlives a job that is deleted or expires
+    call('HSET', webhook_key(id), 'url', job.webhook_url, 'kind', job.kind, 'status', status, 'finished', now)
+    call('ZADD', WEBHOOKS, now, id)
+  end
   set_status(id, status)
 end
 

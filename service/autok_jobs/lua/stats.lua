@@ -9,5 +9,5 @@ return cjson.encode({
   worker_names = live_workers(), workers = #live_workers(),
   slots = live_slots(), queued = call('ZCARD', QUEUED), running = call('ZCARD', LEASES),
   oldest_seconds = now - (oldest or now), storage_used = used, storage_limit = most,
-  totals = totals, bounds = DURATION_BOUNDS,
+  webhooks = call('ZCARD', WEBHOOKS), totals = totals, bounds = DURATION_BOUNDS,
 })

@@ -35,6 +35,9 @@ call('HSET', key, 'version', args.version, 'kind', args.kind, 'owner', args.owne
 call('ZADD', list_key(args.owner, args.kind), now, args.id)
 count('reserved', args.reserve)
 count('submitted:' .. args.kind)
+if args.webhook_url then
+  call('HSET', key, 'webhook_url', args.webhook_url, 'webhook', '{"status":"pending","attempts":0}')
+end
 if idempotency then
   call('SET', idempotency, args.id .. ' ' .. args.fingerprint)
   call('HSET', key, 'idempotency', idempotency)

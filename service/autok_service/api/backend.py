@@ -16,6 +16,7 @@ from autok_jobs.logs import describe_fault, log
 from autok_jobs.queue import Due, make_celery, publish
 from autok_jobs.settings import Settings
 from autok_jobs.store import Store
+from autok_jobs.webhooks import Webhooks
 from autok_service.api.compute.pool import POOL_SIZE, ProcessPool
 from autok_service.api.compute.warmup import warm_up_api, warm_up_pool
 from autok_service.api.http.metrics import Metrics
@@ -45,7 +46,9 @@ class Backend:
     @asynccontextmanager
     async def lifespan(self, _: object) -> AsyncIterator[dict[str, Any]]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
-        tasks = list(map(asyncio.create_task, (self.announcements.listen(), self._sweep(), self._warm_up())))
+        webhooks = Webhooks(self.settings, self.store.redis)
+        duties = self.announcements.listen(), webhooks.deliver_forever(), self._sweep(), self._warm_up()
+        tasks = list(map(asyncio.create_task, duties))
         try:
             yield {"backend": self}
         finally:

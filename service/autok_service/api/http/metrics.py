@@ -14,6 +14,7 @@ _GAUGES = {
     "running": ("running_tasks", "Jobs, and runs of comparisons, that workers hold."),
     "workers": ("live_workers", "Workers that are taking tasks."),
     "slots": ("worker_slots", "Tasks that those workers run at once."),
+    "webhooks": ("webhooks_pending", "Endings that their receivers have not yet accepted."),
     "storage_used": ("storage_used_bytes", "Redis's memory, used or reserved for accepted jobs."),
     "storage_limit": ("storage_limit_bytes", "The use past which uploads are refused."),
 }
@@ -65,4 +66,7 @@ class Metrics(Collector):
                 ended.add_metric([kind, status], totals.get(f"ended:{kind}:{status}", 0))
         for cause in _RETRY_CAUSES:
             retries.add_metric([cause], totals.get(f"retries:{cause}", 0))
-        yield from (submitted, ended, retries)
+        webhooks = CounterMetricFamily("autok_webhooks_finished", "Deliveries ended.", labels=["status"])
+        for status in ("delivered", "failed"):
+            webhooks.add_metric([status], totals.get(f"webhooks:{status}", 0))
+        yield from (submitted, ended, retries, webhooks)

@@ -35,6 +35,7 @@ def job_json(job_id: str, record: Record) -> bytes:
         "finished_at": _time(record.finished),
         "expires_at": _time(record.expires),
         "error": _raw(record.error),
+        "webhook": record.webhook and _webhook(**orjson.loads(record.webhook)),
         "result": _raw(result),
     }
     return orjson.dumps(job, option=orjson.OPT_UTC_Z)
@@ -50,6 +51,12 @@ def dataset_json(dataset_id: str, dataset: Dataset, preview: bytes) -> bytes:
     return _extended(preview, id=dataset_id, created_at=created, expires_at=expires)
 
 
+def _webhook(
+    status: str, attempts: int, error: str | None = None, next_attempt: float | None = None
+) -> dict[str, Any]:
+    return {"status": status, "attempts": attempts, "error": error, "next_attempt_at": _time(next_attempt)}
+
+
 def _extended(stored: bytes, **fields: Any) -> bytes:
     """A stored JSON object with more fields. Both objects lose the brace at which they meet."""
     return b",".join([stored[:-1], memoryview(orjson.dumps(fields, option=orjson.OPT_UTC_Z))[1:]])
@@ -59,5 +66,5 @@ def _raw(stored: bytes | None) -> orjson.Fragment | None:
     return orjson.Fragment(stored) if stored else None
 
 
-def _time(seconds: bytes | None) -> datetime | None:
+def _time(seconds: bytes | float | None) -> datetime | None:
     return datetime.fromtimestamp(float(seconds), UTC) if seconds else None

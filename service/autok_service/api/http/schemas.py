@@ -1,6 +1,7 @@
 """The shapes of the answers. They document the API; `responses` writes the answers themselves."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -14,6 +15,13 @@ from autok_jobs.record import Failure, Status
 _ID = ["3f6c2a9e5b1d4c7f8a0e9d2b6c4f1a73"]
 
 
+class WebhookState(BaseModel):
+    status: Literal["pending", "delivered", "failed"]
+    attempts: int
+    error: str | None = Field(description="Why the last attempt failed.")
+    next_attempt_at: datetime | None
+
+
 class _Work(BaseModel):
     id: str = Field(examples=_ID)
     status: Status = Field(description="The last three never change.")
@@ -25,6 +33,7 @@ class _Work(BaseModel):
     finished_at: datetime | None
     expires_at: datetime | None = Field(description="When it will be removed; null until it has ended.")
     error: Failure | None = Field(description="Why it failed.")
+    webhook: WebhookState | None = Field(description="The delivery to the spec's `webhook_url`.")
 
 
 class Job(_Work):

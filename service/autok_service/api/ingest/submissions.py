@@ -6,8 +6,9 @@ from typing import IO, NamedTuple, TypeVar
 
 from autok import comparison, pipeline
 from autok.comparison import ComparisonSpec
+from autok.errors import InputError
 from autok.read_options import ReadOptions
-from autok.spec import Spec
+from autok.spec import Options, Spec
 from autok.tables import Table, preview, table_to_bytes
 from autok_jobs import blobs
 from autok_jobs.blobs import Staged
@@ -15,6 +16,7 @@ from autok_jobs.cost import comparison_bytes, least_seconds, result_bytes
 from autok_jobs.datasets import load_table
 from autok_jobs.settings import Settings
 from autok_jobs.store import Submission
+from autok_jobs.webhook_urls import why_refused
 from autok_service.api.ingest.parsing import parse_read_options, parse_upload
 from autok_service.api.ingest.uploads import UploadContext
 
@@ -29,19 +31,29 @@ class NewDataset(NamedTuple):
 
 def prepare_job(file: IO[bytes], context: UploadContext) -> Submission:
     spec, table, dataset_id = parse_upload(file, context, Spec.parse)
+    _check_webhook(context, spec)
     data = _checked(context, table, dataset_id, lambda: pipeline.check(table, spec))
     reserve = result_bytes(table.n_rows, len(table.names))
     stated = spec.model_dump_json(exclude_none=True)
-    return Submission(stated, data, _read_options(spec), _cost(context, spec, table), reserve)
+    return Submission(
+        stated, data, _read_options(spec), _cost(context, spec, table), reserve, webhook_url=spec.webhook_url
+    )
 
 
 def prepare_comparison(file: IO[bytes], context: UploadContext) -> Submission:
     spec, table, dataset_id = parse_upload(file, context, ComparisonSpec.parse)
+    _check_webhook(context, spec)
     data = _checked(context, table, dataset_id, lambda: comparison.check(table, spec))
     cost = max(_cost(context, spec.run_spec(turn), table) for turn in range(len(spec.methods)))
     stated = spec.model_dump_json(exclude_none=True)
     return Submission(
-        stated, data, _read_options(spec), cost, comparison_bytes(spec.total_runs), spec.total_runs
+        stated,
+        data,
+        _read_options(spec),
+        cost,
+        comparison_bytes(spec.total_runs),
+        spec.total_runs,
+        spec.webhook_url,
     )
 
 
@@ -53,6 +65,11 @@ def prepare_dataset(file: IO[bytes], context: UploadContext) -> NewDataset:
 
 def preview_stored(settings: Settings, dataset_id: str) -> bytes:
     return preview(load_table(settings, dataset_id)).model_dump_json().encode()
+
+
+def _check_webhook(context: UploadContext, spec: Options) -> None:
+    if spec.webhook_url is not None and (why := why_refused(spec.webhook_url, context.settings.webhook_urls)):
+        raise InputError(f"webhook_url: {why}", field="webhook_url")
 
 
 def _checked(
