@@ -4,19 +4,11 @@
 set -eu
 grep -qsx ID=debian /etc/os-release || exec "$2" -m playwright install --only-shell chromium
 
+support=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1/bin"
 cd "$1"
 [ ! -x bin/chromium ] || exit 0
-echo "Unpacking Debian's Chromium into $PWD"
-mkdir -p apt/lists/partial apt/archives/partial
-private_apt() {
-    apt-get -qq -o Dir::State::Lists="$PWD/apt/lists" -o Dir::Cache="$PWD/apt" -o Debug::NoLocking=1 \
-        -o APT::Sandbox::User="$(id -un)" "$@"
-}
-private_apt update
-private_apt install --download-only --reinstall --no-install-recommends chromium chromium-common fonts-dejavu-core
-for package in apt/archives/*.deb; do dpkg --extract "$package" root; done
-rm -r apt
+sh "$support/unpack_debian.sh" chromium chromium-common fonts-dejavu-core
 
 cat >fonts.conf <<END
 <fontconfig><dir>$PWD/root/usr/share/fonts</dir><cachedir>$PWD/font-cache</cachedir></fontconfig>
