@@ -1,8 +1,10 @@
 """Turn generated data sets into what the judge learns from: candidates of known worth."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from joblib import Memory
 from scipy.optimize import linear_sum_assignment
 from threadpoolctl import threadpool_limits
 
@@ -14,6 +16,7 @@ from autok.numeric.parallel import core_allowance
 from autok.spec import Spec
 from autok.tables import as_table, prepare
 from training.generators import generate
+from training.generators.common import Labelled
 
 
 class Example(NamedTuple):
@@ -27,9 +30,15 @@ class Example(NamedTuple):
     matching: Floats  # the same by clusters rather than pairs, so that small classes count
 
 
-def make_example(seed: int) -> Example | None:
-    """None where `auto` would have nothing to judge."""
+def make_example(seed: int, folder: Path | None = None) -> Example | None:
+    """None where `auto` would have nothing to judge. One kept in `folder` for the same data is used again."""
     kind, data = generate(seed)
+    if folder is None:
+        return _examine(kind, data, seed)
+    return Memory(folder, verbose=0).cache(_examine)(kind, data, seed)
+
+
+def _examine(kind: str, data: Labelled, seed: int) -> Example | None:
     spec = Spec(seed=seed)
     with core_allowance(lambda: 1), threadpool_limits(1):
         features = prepare(as_table(data.table()), spec)[1]

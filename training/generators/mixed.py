@@ -134,6 +134,26 @@ def catalogue(rng: Generator) -> Labelled:
     return _table(rng, columns, kinds, owners[varieties])
 
 
+def syndromes(rng: Generator) -> Labelled:
+    """Classes known by their signs. A sign is mostly absent, but for a class, a family of them or a few."""
+    k = log_integer(rng, 3, 20)
+    sizes = common.class_sizes(rng, max(30 * k, log_integer(rng, 150, 1500)), k, 8)
+    classes, families = np.repeat(np.arange(k), sizes), rng.integers(log_integer(rng, 2, 2 + k // 3), size=k)
+    severity = rng.normal(size=len(classes)) * rng.uniform(0, 0.6)
+    strength, style = log_uniform(rng, 1.8, 4.5), rng.choice([_CATEGORY, _YES_OR_NO, _ANSWER, _COUNT])
+    columns = []
+    for _ in range(log_integer(rng, 8 + k, 24 + 2 * k)):
+        owner = rng.integers(k)
+        shown = (np.arange(k) == owner, families == families[owner], rng.random(k) < 0.3)[rng.integers(3)]
+        usual = shown * strength * rng.uniform(0.5, 1.3, k) + rng.normal(size=k) * 0.4 - rng.uniform(0.3, 2.2)
+        quantity = usual[classes] + severity + rng.normal(size=len(classes))
+        if style == _COUNT:
+            columns.append(rng.poisson(np.exp(0.6 * quantity.clip(-5, 5))).astype(float))
+        else:
+            columns.append(np.ceil(quantity / 1.2).clip(0, 1 if style == _YES_OR_NO else rng.integers(1, 4)))
+    return _table(rng, columns, np.full(len(columns), style), classes)
+
+
 def groups_with_categories(rng: Generator) -> Labelled:
     """Groups that the numbers show clearly, beside categories that follow them, cross them or ignore them."""
     source = rng.choice([0, 1, 2], p=[0.5, 0.3, 0.2])

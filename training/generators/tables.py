@@ -103,6 +103,30 @@ def species(rng: Generator) -> Labelled:
     return Labelled(common.in_mixed_units(rng, values) if rng.random() < 0.7 else values, classes)
 
 
+def dimensions(rng: Generator) -> Labelled:
+    """A few lengths of each object, and what is computed from them: areas, ratios. There may be one class."""
+    k = int(rng.choice([1, 2, 3, 4, 5, 7], p=[0.15, 0.3, 0.25, 0.1, 0.1, 0.1]))
+    hidden = log_integer(rng, 2, 6)
+    n_rows = max(50 * k, log_integer(rng, 150, 3000))
+    if k == 1:
+        latent, classes = rng.normal(size=(n_rows, hidden)), np.zeros(n_rows, np.int64)
+    else:
+        latent, classes, _ = hidden_classes(rng, n_rows, k, hidden, log_uniform(rng, 2.6, 5.5))
+    # Every length grows with the first quantity, which is the object's size.
+    loadings = rng.normal(size=(hidden, hidden + 1)) * rng.uniform(0.2, 0.8)
+    loadings[0] = rng.uniform(0.5, 1.5, hidden + 1)
+    lengths = common.standardised(latent @ loadings) * log_uniform(rng, 0.04, 0.25)
+    powers = rng.choice([-1, 0, 0.5, 1], (hidden + 1, log_integer(rng, 2, 18)), p=[0.15, 0.35, 0.2, 0.3])
+    powers[rng.integers(hidden + 1, size=powers.shape[1]), np.arange(powers.shape[1])] = 1
+    values = common.standardised(np.exp(np.hstack([lengths, lengths @ powers])))
+    values += (
+        rng.normal(size=values.shape) * log_uniform(rng, 0.01, 0.2) * rng.lognormal(0, 0.8, values.shape[1])
+    )
+    if rng.random() < 0.5:
+        values = np.hstack([values, common.useless_columns(rng, len(values), log_integer(rng, 1, 2))])
+    return Labelled(common.in_mixed_units(rng, values), classes)
+
+
 def patterns(rng: Generator) -> Labelled:
     """Wide tables such as pixels, spectra and embeddings: each class is a curved sheet in many columns."""
     k = log_integer(rng, 3, 40 if rng.random() < 0.3 else 12)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from autok.algorithms.kmeans.improve import improve
 from autok.algorithms.kmeans.lloyd import KMeansFit, as_float32, lloyd
 from autok.algorithms.kmeans.sweep import grow
 from autok.core.assigners import Assigner, Prototypes
@@ -29,16 +30,15 @@ from autok.preprocess.skew import fit_ranks
 from autok.result import Alternative, KScore, Structure
 
 _ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with many rows
-_SCOUTING_ROWS = 1500  # restarts run on these, and only the best go on to all rows
-_RESTARTS, _RESAMPLE_RESTARTS = 18, 8
-_RESTARTS_A_FINALIST = 6
+_SCOUTING_ROWS = 2500  # restarts run on these, and only the best go on to all rows
+_RESTARTS, _FINALISTS = 9, 3
+_SAME_OPTIMUM = 1e-3  # in inertia; finalists closer than this would end at the same place
+_RELATED = (0.9, 1.9)  # times what chance gives
 _USUAL = range(2, 7)
 _PREFERRED = 3  # the fewest that say more than "high" and "low"
-_STEADY = 0.85  # Hennig's "highly stable"; more earns nothing, so that chance cannot swap two steady K
-_COST_OF_MORE, _COST_OF_TWO = (
-    0.03,
-    0.15,
-)  # in score, for each segment past the preferred number, and for fewer
+_STEADY = 0.95  # of the least stable segment; more earns nothing, so that chance cannot swap two steady K
+_COST_OF_MORE = 0.04  # in score, for each segment past the preferred number
+_COST_OF_TWO = 0.06  # so two win only where three recur with an overlap under about 0.9
 _LARGEST_SHARE, _SMALLEST_SHARE = 0.8, 0.1  # of all rows, and of an even share; beyond them it is lopsided
 _COST_OF_LOPSIDED = 0.3
 
@@ -57,23 +57,32 @@ class Segmenter:
     """Divides a problem's rows at any K. The same K always gives the same segments."""
 
     def __init__(self, sample: Sample) -> None:
-        self._sample, self._problem = sample, sample.problem
-        size = int(np.clip(_CELLS // sample.values.shape[1], *_ROWS))
-        self._values = self._problem.filled(draw_unweighted_rows(self._problem, size))
+        problem = self._problem = sample.problem
+        rows = draw_unweighted_rows(problem, int(np.clip(_CELLS // problem.varying_width, *_ROWS)))
+        self._values = problem.filled(rows)
+        self._sample = Sample(problem, rows, self._values, self._values, sample.coded)
 
     @cached_property
     def _space(self) -> Space:
-        problem, sample, values = self._problem, self._sample, self._values
+        problem, values, weights = self._problem, self._values, self._column_weights()
         spec, layout = problem.spec, problem.features.layout
-        columns = sample.allowed if sample.allowed.any() else np.ptp(values, axis=0) > 0
         if spec.scale != "auto" or spec.metric == "cosine":
-            return narrowed(only(problem.space, columns | sample.numbers), values, spec.seed)
-        measured = sample.numbers & columns & ~np.isin(np.arange(layout.width), layout.on_sphere)
+            return narrowed(only(problem.space, self._sample.numbers | (weights > 0)), values, spec.seed)
+        measured = self._sample.numbers & (weights > 0) & ~np.isin(np.arange(layout.width), layout.on_sphere)
         ranked = problem.unscaled.model_copy(update={"ranks": fit_ranks(values, measured)})
-        space = only(fit_space(values, layout, "standard", ranked), columns)
+        space = fit_space(values, layout, "standard", ranked)
+        space = space.with_scaling(space.shift, space.factor * weights)
         if layout.sphere:  # stretching would distort the map
             return narrowed(space, values, spec.seed)
         return on_shared_variance(space, values, spec.seed, keep_all=True)
+
+    def _column_weights(self) -> Floats:
+        """A code or category counts as far as it is related to another: k-means would gladly split on any."""
+        sample, weights = self._sample, self._sample.varying.astype(np.float64)
+        if self._problem.spec.columns or not sample.allowed.any() or (sample.varying <= ~sample.coded).all():
+            return weights
+        # By degrees, so that a column near the line cannot flip the segments from one run to the next.
+        return np.where(sample.coded, weights * np.interp(sample.relatedness, _RELATED, (0, 1)), weights)
 
     @cached_property
     def _points(self) -> Floats:
@@ -129,7 +138,7 @@ class Segmenter:
 
         def refit(kept: Mask, seed: int) -> list[Ints]:
             rng = np.random.default_rng(seed)
-            return [_best_kmeans(points[kept], k, rng, _RESAMPLE_RESTARTS).labels]
+            return [_best_kmeans(points[kept], k, rng, _RESTARTS).labels]
 
         recurrence, sizes = stability(self._problem, fit.labels, len(fit.centres), refit), self._sizes(fit)
         score = 1.0 if recurrence is None else min(1.0, float(recurrence.min()) / _STEADY)
@@ -147,8 +156,9 @@ def _best_kmeans(points: Floats, k: int, rng: np.random.Generator, restarts: int
     fits = [grow(scouts, np.ones(len(scouts), np.float32), k, rng)]
     if len(fits[0].centres) < k and len(scouts) < len(points):  # the rows that differ are rare
         fits, restarts = [grow(points, np.ones(len(points), np.float32), k, rng)], 0
-    k = len(fits[0].centres)
-    fits += [lloyd(scouts, rng.choice(scouts, k, replace=False), None, 20, 3e-4) for _ in range(restarts)]
-    fits.sort(key=lambda each: each.inertia)
-    starts = [each.centres for each in fits[: 1 + restarts // _RESTARTS_A_FINALIST]]
+    if restarts:
+        fits = improve(scouts, np.ones(len(scouts), np.float32), fits[0], rng, restarts, lambda _: False)
+    inertias = np.array([each.inertia for each in fits])
+    distinct = np.flatnonzero(np.diff(inertias, prepend=-np.inf) > _SAME_OPTIMUM * inertias)
+    starts = [fits[place].centres for place in distinct[:_FINALISTS]]
     return min((lloyd(points, start, None, 100, 1e-6) for start in starts), key=lambda each: each.inertia)

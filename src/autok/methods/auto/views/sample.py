@@ -94,20 +94,23 @@ def draw_sample(problem: Problem) -> Sample:
     size, rng = max(_ROWS, _ROWS_A_CLUSTER * problem.k_range[1]), np.random.default_rng(problem.spec.seed)
     if problem.varying_width > NARROW:
         sample = _draw(problem, size, rng)
-        if len(sample.rows) < size or sample.allowed.sum() > NARROW:
+        has_every_row = len(sample.rows) + problem.is_extreme.sum() < size
+        if has_every_row or sample.allowed.sum() > NARROW:
             return sample
     return _draw(problem, max(size, _ROWS_OF_NARROW_DATA), rng)
 
 
 def _draw(problem: Problem, size: int, rng: np.random.Generator) -> Sample:
-    rows, repeated = _distinct_rows(problem, size), 0
+    rows = _distinct_rows(problem, size)
+    repeats = rows[:0]
     has_copies = problem.features.weights is not None or len(rows) < problem.n_rows
     if has_copies and _copies_are_natural(problem.features.values[rows]):
         rows = _with_copies(problem, size)
     elif has_copies:
         rare = rare_group_rows(problem, rows, rng) if len(rows) == size else rows[:0]
         repeats = _heavy_rows(problem, len(rows))
-        rows, repeated = np.concatenate([repeats, rows, rare]), len(repeats)
+        rows = np.concatenate([rows, rare])
+    rows, repeated = np.concatenate([repeats, rows[~problem.is_extreme[rows]]]), len(repeats)
     values = problem.filled(rows)
     steps, coded = _rounding(values[repeated:], problem.features.layout.groups >= 0)
     dithered = values + steps * (rng.random(values.shape, np.float32) - 0.5) if steps.any() else values
