@@ -31,8 +31,13 @@ class Clustering:
 
 def check(table: Table, spec: Spec, shared: Options | None = None, *, previous: Model | None = None) -> None:
     """Raise the `InputError` that clustering `table` with `spec` would raise, without searching."""
-    _check_previous(spec, previous)
-    _ = Problem(prepare(table, shared or spec)[1], spec).k_range
+    _refuse_a_name_alone(spec, previous)
+    if previous is None:
+        _ = Problem(prepare(table, shared or spec)[1], spec).k_range
+    else:
+        from autok.refit import pose
+
+        pose(table, spec, previous)
 
 
 def cluster(
@@ -42,7 +47,9 @@ def cluster(
 
     `previous` is the model to follow. `spec.previous` only names one, and the caller looks it up.
     """
-    _check_previous(spec, previous)
+    _refuse_a_name_alone(spec, previous)
+    if previous is not None:
+        return _follow(table, spec, on_progress, previous)
     encoder, problem, partition = _prepare_and_search(table, spec, spec, on_progress)
     with _native_pools(spec.method).limit(limits=1):
         encoder, problem, partition = drop_unused_categories(table, encoder, problem, partition)
@@ -63,9 +70,33 @@ def label(
         return label_rows(problem, partition)
 
 
-def _check_previous(spec: Spec, previous: Model | None) -> None:
-    if spec.previous is not None or previous is not None:
-        raise InputError("previous: following a model is not available yet", field="previous")
+def _refuse_a_name_alone(spec: Spec, previous: Model | None) -> None:
+    if spec.previous is not None and previous is None:
+        raise InputError("previous: give the Model itself; only a service knows names", field="previous")
+    if not isinstance(previous, Model | None):
+        message = "previous: give a Model, such as an estimator's model_ or what Model.load returns"
+        raise InputError(message, field="previous")
+
+
+def _follow(table: Table, spec: Spec, on_progress: ProgressCallback | None, previous: Model) -> Clustering:
+    from autok.refit import describe_changes, pose, refit  # other runs need not load it
+
+    pools, monitor = _native_pools("auto"), _start(spec, on_progress)
+    encoder, problem = pose(table, spec, previous, monitor)
+    with pools.limit(limits=1):
+        partition = refit(problem, previous)
+        monitor.announce(Progress(stage="labelling", fraction=1, fe_count=partition.fe_count))
+        labelling = label_rows(problem, partition)
+        result = summarize(table, labelling, encoder)
+        describe_changes(result, table, encoder, labelling, previous)
+    names = {each.cluster: each.name for each in result.clusters if each.name is not None}
+    return Clustering(result, Model.of(encoder, labelling, names), labelling)
+
+
+def _start(spec: Spec, on_progress: ProgressCallback | None) -> Monitor:
+    monitor = Monitor(spec.time_limit, on_progress)
+    monitor.announce(Progress(stage="preparing", fraction=0))
+    return monitor
 
 
 def _prepare_and_search(
@@ -74,8 +105,7 @@ def _prepare_and_search(
     if spec.webhook_url is not None:
         raise InputError("webhook_url: only a service sends webhooks", field="webhook_url")
     pools = _native_pools(spec.method)  # loads the method, which is no part of the run's time
-    monitor = Monitor(spec.time_limit, on_progress)
-    monitor.announce(Progress(stage="preparing", fraction=0))
+    monitor = _start(spec, on_progress)
     encoder, features = prepare(table, shared, monitor=monitor)
     problem = Problem(features, spec, monitor)
     # Cores are spent by `autok.numeric.parallel`; native pools on top of it would oversubscribe them.

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from autok.errors import InputError
 from autok.result import Result
 from autok.spec import Spec
 from autok_service.cli.files import check_files, row_format, source_of, write
@@ -15,7 +16,8 @@ from autok_service.cli.terminal import show, show_json
 def cluster(arguments: Namespace) -> None:
     spec = Spec.parse(stated_fields(arguments, Spec))
     outputs = {"--output": arguments.output, "--report": arguments.report, "--model": arguments.model}
-    check_files([arguments.file], outputs)
+    is_file = spec.previous is not None and arguments.url is None  # a service takes a name or a job's id
+    check_files([arguments.file, *[Path(str(spec.previous))] * is_file], outputs)
     run = _cluster_here if arguments.url is None else _cluster_on_the_service
     result = run(source_of(arguments.file), spec, arguments)
     if arguments.json:
@@ -28,12 +30,14 @@ def cluster(arguments: Namespace) -> None:
 
 def _cluster_here(source: Path | bytes, spec: Spec, arguments: Namespace) -> Result:
     from autok import pipeline
+    from autok.model import Model
     from autok.tables import export_rows, read_table
     from autok_service.cli.compiling import compile_notice
 
+    previous = None if spec.previous is None else Model.load(spec.previous)
     table = read_table(source, spec)
     with compile_notice(), progress_bar() as on_progress:
-        clustering = pipeline.cluster(table, spec, on_progress)
+        clustering = pipeline.cluster(table, spec, on_progress, previous=previous)
         labelling = clustering.labelling
         if arguments.model:
             write(arguments.model, [clustering.model.model_dump_json().encode()])
@@ -51,6 +55,9 @@ def _cluster_here(source: Path | bytes, spec: Spec, arguments: Namespace) -> Res
 def _cluster_on_the_service(source: Path | bytes, spec: Spec, arguments: Namespace) -> Result:
     from autok.client import Client
 
+    if spec.previous and spec.previous.endswith(".json") and Path(spec.previous).is_file():
+        message = "previous: with --url, give a model's name or a job's id. To follow a file, leave out --url"
+        raise InputError(message, field="previous")
     with Client(arguments.url) as client, progress_bar() as on_progress:
         job = client.submit(source, **spec.model_dump(exclude_unset=True))
         with job.canceled_if_interrupted():

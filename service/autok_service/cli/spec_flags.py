@@ -39,7 +39,7 @@ def add_spec_flags(parser: ArgumentParser, model: type[BaseModel]) -> None:
             group.add_argument(f"--{flag}", action="append", metavar="A,B", **shared)
         else:
             metavar = "NAME" if choices or str in types else "N" if int in types else "X"
-            group.add_argument(f"--{flag}", metavar=metavar, **shared)
+            group.add_argument(f"--{flag}", metavar="MODEL" if name == "previous" else metavar, **shared)
 
 
 def stated_fields(arguments: Namespace, model: type[BaseModel]) -> dict[str, Any]:

@@ -8,10 +8,15 @@ from autok.comparison import Comparison, Spread
 from autok.notes import Note
 from autok.profile.findings import finding, rating
 from autok.profile.wording import counted, percent
-from autok.result import Result
+from autok.result import Changes, Result
 from autok_service.cli.terminal import aligned
 
-_MOST_CLUSTERS, _MOST_COLUMNS, _MOST_NOTES = 20, 12, 12  # about one screen; --json has the rest
+_MOST_CLUSTERS, _MOST_COLUMNS, _MOST_NOTES, _MOST_MOVES = (
+    20,
+    12,
+    12,
+    8,
+)  # about one screen; --json has the rest
 
 
 def result_lines(result: Result) -> list[str]:
@@ -19,19 +24,13 @@ def result_lines(result: Result) -> list[str]:
     columns = result.source_columns or result.columns
     figures = {"silhouette": result.silhouette, "CS": result.cs}
     scores = [f"{name} {value:.2f}" for name, value in figures.items() if value is not None]
-    clusters = [
-        [str(each.cluster), f"{each.size:,}", percent(each.share), each.description]
-        for each in result.clusters
-    ]
-    if unlabelled := rows - sum(result.sizes):
-        clusters.insert(0, ["-1", f"{unlabelled:,}", "", "in no cluster"])
     lines = [
         f"{counted(result.k, 'cluster')} in {counted(rows, 'row')}: {rating(result)}",
         *_wrapped(result.explanation),
         *(_wrapped(finding(result)) if result.k > 1 and result.structure in ("weak", "none") else []),
         "",
-        *aligned([["cluster", "rows", "share", "what sets it apart"], *clusters[:_MOST_CLUSTERS]]),
-        *_rest(clusters, _MOST_CLUSTERS),
+        *_cluster_lines(result, rows),
+        *(_move_lines(result.changes) if result.changes else []),
         "",
         *_wrapped("Columns: " + ", ".join(columns[:_MOST_COLUMNS] + _rest(columns, _MOST_COLUMNS))),
         ", ".join([f"Method: {result.method}", *scores, f"{result.seconds:.2f} s"]),
@@ -40,6 +39,29 @@ def result_lines(result: Result) -> list[str]:
         lead = "To divide the rows all the same" if result.k == 1 and result.searched else "Also reasonable"
         lines.append(f"{lead}: " + ", ".join(f"K = {other.k}" for other in result.alternatives))
     return lines + _note_lines(result.notes)
+
+
+def _cluster_lines(result: Result, rows: int) -> list[str]:
+    new = result.changes.new if result.changes else []
+    table = [["cluster", "name", "rows", "share", "what sets it apart"]]
+    if unlabelled := rows - sum(result.sizes):
+        table.append(["-1", "", f"{unlabelled:,}", "", "in no cluster"])
+    for each in result.clusters:
+        name = each.name or "(new)" * (each.cluster in new)
+        table.append([str(each.cluster), name, f"{each.size:,}", percent(each.share), each.description])
+    if not any(row[1] for row in table[1:]):
+        table = [[number, *rest] for number, _, *rest in table]
+    return [*aligned(table[: _MOST_CLUSTERS + 1]), *_rest(table[1:], _MOST_CLUSTERS)]
+
+
+def _move_lines(changes: Changes) -> list[str]:
+    moves = [
+        [str(move.previous), str(move.cluster), f"{move.rows:,}", ""]
+        for move in changes.moves
+        if move.previous != move.cluster
+    ]
+    table = aligned([["from", "to", "rows", ""], *moves[:_MOST_MOVES]])
+    return ["", "Moves from the previous model's clusters:", *table, *_rest(moves, _MOST_MOVES)] * bool(moves)
 
 
 def comparison_lines(comparison: Comparison) -> list[str]:

@@ -1,0 +1,75 @@
+"""Find a group of rows that stands apart from every cluster, and that was not there before."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from autok.numeric.arrays import Floats, Mask
+from autok.refit.grouping import Grouping, positions
+from autok.refit.valleys import find_valley
+
+FEWEST_ROWS = 15  # fewer cannot show a valley beyond chance
+_STARTS, _STEPS = 24, 8
+_DONOR_SHARE = 0.1  # of a group; a cluster that gives it fewer rows only borders on it
+_EMPTIED = 0.02  # of a cluster's rows; if no more are left, the group is all that it had
+_BEYOND_A_SHAPE = 2  # times the distance from a prototype within which nine rows in ten lie
+
+
+def find_new_group(grouping: Grouping, fewest: int, rng: np.random.Generator) -> Mask | None:
+    """The rows of the group that a further centre would serve best, among those that pass every test."""
+    for members in _candidates(grouping, fewest, rng):
+        if _is_new(grouping, members):
+            return members
+    return None
+
+
+def _candidates(grouping: Grouping, fewest: int, rng: np.random.Generator) -> Iterator[Mask]:
+    """k-means steps for one more centre while the anchors stay, from starts drawn as in k-means++."""
+    points, errors = grouping.points, grouping.distances**2
+    if len(points) <= fewest or not errors.any():
+        return
+    chances = np.minimum(errors, np.sort(errors)[-fewest] or np.inf)  # a lone far row is no likelier
+    centres = points[rng.choice(len(points), _STARTS, p=chances / chances.sum())]
+    slack = errors - np.einsum("ij,ij->i", points, points)
+    for _ in range(_STEPS):
+        gains = slack + 2 * centres @ points.T - np.einsum("ij,ij->i", centres, centres)[:, None]
+        members = gains > 0
+        centres = (members @ points) / members.sum(axis=1, keepdims=True).clip(1)
+    best_first = np.unique(-(gains * members).sum(axis=1), return_index=True)[1]
+    yield from (members[start] for start in best_first if members[start].sum() >= fewest)
+
+
+def _is_new(grouping: Grouping, members: Mask) -> bool:
+    points, centre = grouping.points, grouping.points[members].mean(axis=0)
+    places = positions(points, grouping.anchors[grouping.homes], centre)
+    if find_valley(places, two_sided=False) is None:
+        return False
+    clusters, size, before = grouping.owners[grouping.homes], members.sum(), 0.0
+    for donor in np.flatnonzero(np.bincount(clusters[members]) >= _DONOR_SHARE * size).tolist():
+        taken, left = (clusters == donor) & members, (clusters == donor) & ~members
+        if left.sum() <= _EMPTIED * taken.sum():
+            if _has_only_moved(grouping, donor, points[taken]):
+                return False
+        elif grouping.has_shapes:
+            usual = np.quantile(grouping.distances[left], 0.9)
+            before += np.count_nonzero(grouping.distances[taken] <= _BEYOND_A_SHAPE * usual)
+        else:
+            rest = points[left].mean(axis=0)
+            along = positions(points[left | members], rest, centre)
+            if find_valley(along, two_sided=bool(left.sum() >= FEWEST_ROWS * 3)) is None:
+                return False
+            # Had the group been there before, it would have drawn the cluster's mean that way by its share.
+            anchor = grouping.anchors[grouping.owners == donor]
+            share = (positions(anchor, rest, points[taken].mean(axis=0))[0] + 1) / 2
+            before += share * (left.sum() + taken.sum())
+    return bool(before < size / 2)
+
+
+def _has_only_moved(grouping: Grouping, cluster: int, points: Floats) -> bool:
+    """Whether its rows are nearer to where it was than half the way from there to another cluster."""
+    if len(grouping.clusters) == 1:
+        return True
+    anchors, centre = grouping.anchors[grouping.owners == cluster], points.mean(axis=0)
+    anchor = anchors[np.linalg.norm(anchors - centre, axis=1).argmin()]
+    other = grouping.anchors[grouping.nearest_other(cluster, anchor[None])[0]]
+    return bool(np.linalg.norm(centre - anchor) < np.linalg.norm(other - anchor) / 2)
