@@ -8,6 +8,8 @@ staged under a key that expires, until the script that writes the record adopts 
 import io
 from typing import Any, NamedTuple
 
+import orjson
+
 from autok_jobs.connections import blocking_client
 from autok_jobs.errors import NotFoundError
 from autok_jobs.record import child_key, new_id
@@ -68,3 +70,8 @@ def load(settings: Settings, record: str, name: str) -> bytes:
         raise NotFoundError("the data has expired or been deleted")
     blob.write(last_chunk)
     return blob.getvalue()
+
+
+def extended(stored: bytes, **fields: Any) -> bytes:
+    """A stored JSON object with more fields. Both objects lose the brace at which they meet."""
+    return b",".join([stored[:-1], memoryview(orjson.dumps(fields, option=orjson.OPT_UTC_Z))[1:]])

@@ -8,7 +8,7 @@ REDIS_AWAY = (redis.RedisError, OSError)
 
 
 class NotFoundError(AutokError):
-    """There is no such job or dataset, or it belongs to another key."""
+    """There is no such job, dataset or model, or it belongs to another key."""
 
 
 class ConflictError(AutokError):
@@ -36,7 +36,8 @@ def refusal(code: str) -> Exception:
     return {
         "key_reused": KeyReusedError("this Idempotency-Key was already used for another request"),
         "queue_full": QueueFullError("the queue is full; try again when some jobs have run"),
-        "storage_full": StorageFullError("there is no room for this; delete old jobs or datasets"),
+        "storage_full": StorageFullError("there is no room for this; delete old jobs, datasets or models"),
         "no_dataset": not_found("dataset"),
+        "no_model": NotFoundError("there is no such model or version; it may have been deleted"),
         "incomplete": redis.ConnectionError("staged chunks were lost"),
     }[code]

@@ -27,6 +27,14 @@ def dataset_key(dataset_id: str) -> str:
     return f"autok:dataset:{dataset_id}"
 
 
+def model_key(owner: str, name: str) -> str:
+    return f"autok:models:{owner}:{name}"
+
+
+def version_key(version_id: str) -> str:
+    return f"autok:version:{version_id}"
+
+
 def child_key(record: str, name: str) -> str:
     """A key that belongs to the record at the key `record`."""
     return f"autok:{name}:{record.removeprefix('autok:')}"
@@ -65,6 +73,7 @@ class Record(NamedTuple):
     progress: bytes | None
     error: bytes | None
     webhook: bytes | None
+    name: bytes | None
     result: bytes | None = None  # without its labels
     labels: bytes | None = None
 

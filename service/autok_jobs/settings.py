@@ -41,6 +41,7 @@ class Settings(BaseSettings, Limits):
     webhook_secret: str = Field(default="", repr=False)
     max_queued_jobs: PositiveInt = 1000
     max_storage_bytes: PositiveInt | None = None
+    max_model_bytes: PositiveInt = 2**27  # half of what a process caches
     max_job_memory_bytes: PositiveInt | None = None
     retention_days: float = Field(default=30, gt=0, le=36500)
     lease_seconds: float = Field(default=8, ge=1)
@@ -74,6 +75,10 @@ class Settings(BaseSettings, Limits):
         except ValidationError as invalid:
             problem = invalid.errors()[0]
             raise AutokError(f"AUTOK_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
+
+    def for_uploads_of(self, most_bytes: int) -> Self:
+        """For a request whose body has a limit of its own."""
+        return self.model_copy(update={"max_upload_bytes": min(most_bytes, self.max_upload_bytes)})
 
     @property
     def retention_seconds(self) -> float:

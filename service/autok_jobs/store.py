@@ -26,6 +26,8 @@ class Submission(NamedTuple):
     reserve: int
     runs: int | None = None
     webhook_url: str | None = None
+    name: str | None = None
+    previous: Staged | None = None  # a copy, so that no change to the original reaches the waiting job
 
 
 class Idempotency(NamedTuple):
@@ -39,6 +41,15 @@ class Dataset(NamedTuple):
     created: bytes
     expires: bytes | None
     preview: bytes | None
+
+
+def check_success(owner: str, kind: Kind, stored: list[bytes]) -> None:
+    """`stored` holds a record's kind, owner and status."""
+    found, holder, status = stored
+    if found != kind.encode() or holder != owner.encode():
+        raise not_found(kind)
+    if status != b"succeeded":
+        raise ConflictError(f"the {kind} has no result: its status is {status.decode()}")
 
 
 class Store:
@@ -56,12 +67,15 @@ class Store:
         self, owner: str, kind: Kind, submission: Submission, request_id: str, idempotency: Idempotency | None
     ) -> tuple[str, Due]:
         """Write the job, after which it is accepted. A repeated request gets the first job's id."""
-        fields, chunks = submission._asdict() | (idempotency._asdict() if idempotency else {}), []
+        fields, chunks = submission._asdict() | (idempotency._asdict() if idempotency else {}), [b"", b""]
         if isinstance(data := fields.pop("data"), Staged):
             fields.update(dataset=new_id(), table=data.described("table"))
-            chunks.append(data.last_chunk)
+            chunks[0] = data.last_chunk
         else:
             fields.update(dataset=data)
+        if previous := submission.previous:
+            fields.update(previous=previous.described("previous"))
+            chunks[1] = previous.last_chunk
         answer = await self._run(
             "submit", *chunks, id=new_id(), owner=owner, kind=kind, request_id=request_id, **fields
         )
@@ -82,11 +96,7 @@ class Store:
         return Record(*values)
 
     async def require_success(self, owner: str, kind: Kind, job_id: str) -> None:
-        found, holder, status = await self.redis.hmget(job_key(job_id), "kind", "owner", "status")
-        if found != kind.encode() or holder != owner.encode():
-            raise not_found(kind)
-        if status != b"succeeded":
-            raise ConflictError(f"the {kind} has no result: its status is {status.decode()}")
+        check_success(owner, kind, await self.redis.hmget(job_key(job_id), "kind", "owner", "status"))
 
     async def load(self, job_id: str, name: str) -> bytes:
         """One of a job's blobs. A thread reads it, so that other requests run meanwhile."""

@@ -11,7 +11,7 @@ from autok_jobs.settings import Settings
 from autok_service.api.app import create_app
 from autok_service.api.backend import Backend
 from autok_service.api.http.access import check_bind
-from autok_service.api.routes import comparisons, datasets, jobs
+from autok_service.api.routes import comparisons, datasets, jobs, models
 from tests.service.calls import CSV, problem, submit
 from tests.support import Stack
 
@@ -88,7 +88,7 @@ def test_a_new_route_is_private(redis_url, path):
     assert call_app(app, "GET", path, "secret").json() == "reached"
 
 
-@pytest.mark.parametrize("routes", [jobs, comparisons, datasets])
+@pytest.mark.parametrize("routes", [jobs, models, comparisons, datasets])
 def test_every_route_runs_its_dependencies(redis_url, routes):
     def deny():
         raise HTTPException(402, "denied by a dependency")
@@ -98,7 +98,7 @@ def test_every_route_runs_its_dependencies(redis_url, routes):
     calls = [(method, route.path) for route in routes.router.routes for method in route.methods]
     assert len(calls) >= 3
     for method, path in calls:
-        problem(call_app(app, method, f"/guarded{path.format(id='any')}", "secret"), 402)
+        problem(call_app(app, method, f"/guarded{path.format(id='any', name='any')}", "secret"), 402)
 
 
 def test_one_key_never_sees_anothers_things(keyed):

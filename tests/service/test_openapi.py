@@ -36,6 +36,9 @@ def test_schemathesis_finds_no_fault_and_no_mismatch(tmp_path):
             f'parameters = {{ id = "{known_id}" }}\n'
             for things, known_id in ids.items()
         )
+        stack.http.put("/models/known", json={"job_id": job["id"]}).raise_for_status()
+        known += '[[operations]]\ninclude-path-regex = "^/models/"\nexclude-method = "DELETE"\n'
+        known += 'parameters = { name = "known" }\n'
         (tmp_path / "schemathesis.toml").write_text(known)
         options = ["--checks", CHECKS, "--max-examples", "15", "--generation-deterministic"]
         options += [

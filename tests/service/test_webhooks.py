@@ -11,7 +11,7 @@ from standardwebhooks import Webhook
 from autok.errors import AutokError
 from autok_jobs.settings import Settings
 from autok_jobs.webhook_urls import why_refused
-from autok_jobs.webhooks import pause_after
+from autok_service.api.webhooks import pause_after
 from tests.service.calls import (
     CSV,
     HOUR_LONG,

@@ -9,16 +9,17 @@ import orjson
 
 from autok import pipeline
 from autok.comparison import ComparisonSpec, Run, run_once, summarize
+from autok.model import Model
 from autok.monitor import Progress
 from autok.numeric.parallel import core_allowance
 from autok.profile.chart_data import make_chart_data
 from autok.spec import Spec
 from autok.tables import Table
-from autok_jobs.blobs import Staged, stage
+from autok_jobs.blobs import Staged, load, stage
 from autok_jobs.datasets import load_table
 from autok_jobs.errors import REDIS_AWAY
 from autok_jobs.leases import Claim, Outcome, finished_runs
-from autok_jobs.record import CHART_DATA_BLOB
+from autok_jobs.record import CHART_DATA_BLOB, job_key
 from autok_jobs.settings import Settings
 
 Answer = TypeVar("Answer")
@@ -45,7 +46,9 @@ class Work:
 
     def _cluster(self, claim: Claim) -> Outcome:
         self._compared = {}
-        clustering = pipeline.cluster(self._table(claim), _spec_to_run(Spec, claim), self._report)
+        spec = _spec_to_run(Spec, claim)
+        previous = None if spec.previous is None else self._previous(claim)
+        clustering = pipeline.cluster(self._table(claim), spec, self._report, previous=previous)
         labelling = clustering.labelling
         blobs = {
             "labels": orjson.dumps(labelling.input_labels, option=orjson.OPT_SERIALIZE_NUMPY),
@@ -71,6 +74,11 @@ class Work:
 
     def _table(self, claim: Claim) -> Table:
         return self._with_retries(lambda: load_table(self._settings, claim.dataset_id))
+
+    def _previous(self, claim: Claim) -> Model:
+        """The copy that was taken when the job was accepted."""
+        stored = self._with_retries(lambda: load(self._settings, job_key(claim.job_id), "previous"))
+        return Model.from_json(stored)
 
     def _stage(self, blob: bytes) -> Staged:
         return self._with_retries(lambda: stage(self._settings, blob, needs_room=False))

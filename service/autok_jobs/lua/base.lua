@@ -16,6 +16,8 @@ local TOTALS = 'autok:totals' -- the metrics' counters, the bytes reserved, and 
 
 local function job_key(id) return 'autok:job:' .. id end
 local function dataset_key(id) return 'autok:dataset:' .. id end
+local function model_key(owner, name) return 'autok:models:' .. owner .. ':' .. name end
+local function version_key(id) return 'autok:version:' .. id end
 local function webhook_key(id) return 'autok:webhook:' .. id end
 local function child_key(record, name) return 'autok:' .. name .. string.sub(record, #'autok:') end
 local function waiting_key(queue) return queue .. ':waiting' end -- tasks, by when they were published

@@ -82,6 +82,7 @@ local function conclude(task_id, status, failure)
   withdraw(id)
   for _, step in ipairs(call('SMEMBERS', child_key(key, 'steps'))) do drop_step(id, step) end
   call('UNLINK', child_key(key, 'runs'))
+  drop_blob(key, 'previous')
   call('SREM', COMPARING, id)
   call('HSET', key, 'finished', now, 'expires', now + job.retention)
   if failure then call('HSET', key, 'error', failure) end
@@ -114,17 +115,12 @@ end
 -- Remove an ended job, and whatever only it used.
 local function remove(id)
   local key = job_key(id)
-  local job = fields(key, 'kind', 'owner', 'status', 'dataset', 'idempotency')
+  local job = fields(key, 'kind', 'owner', 'status', 'dataset')
   call('ZREM', JOB_EXPIRY, id)
   if not job.kind then return end
-  for _, name in ipairs(call('HKEYS', key)) do
-    local blob = string.match(name, '^(.+)_chunks$')
-    if blob then call('UNLINK', child_key(key, blob)) end
-  end
-  call('UNLINK', key)
+  drop_record(key)
   call('ZREM', list_key(job.owner, job.kind), id)
   call('ZREM', list_key(job.owner, job.kind, job.status), id)
-  if job.idempotency then call('DEL', job.idempotency) end
   call('HINCRBY', dataset_key(job.dataset), 'users', -1)
   drop_if_unused(job.dataset)
 end

@@ -1,4 +1,4 @@
--- Blobs, datasets, and the room that is left for them.
+-- Records, blobs, datasets, and the room that is left for them.
 
 -- The share of Redis's memory that uploads may fill. The rest covers Redis's buffers,
 -- and results that outgrow what was reserved for them.
@@ -36,6 +36,38 @@ local function adopt(record, blob, last_chunk)
     call('RENAME', blob.key, child_key(record, blob.name))
     call('PERSIST', child_key(record, blob.name))
   end
+end
+
+local function drop_blob(record, name)
+  call('UNLINK', child_key(record, name))
+  call('HDEL', record, name, name .. '_chunks')
+end
+
+-- Remove a job's or a version's record, with its blobs and its Idempotency-Key.
+local function drop_record(record)
+  for _, name in ipairs(call('HKEYS', record)) do
+    local blob = string.match(name, '^(.+)_chunks$')
+    if blob then drop_blob(record, blob) end
+  end
+  local idempotency = call('HGET', record, 'idempotency')
+  if idempotency then call('DEL', idempotency) end
+  call('UNLINK', record)
+end
+
+local function idempotency_key() return 'autok:idempotency:' .. args.owner .. ':' .. args.key end
+
+-- The id that this request's Idempotency-Key has already made, and a refusal if that was another request.
+local function first_request()
+  local first = args.key and call('GET', idempotency_key())
+  if not first then return end
+  local id, fingerprint = string.match(first, '(%S+) (%S+)')
+  return id, fingerprint ~= args.fingerprint and 'key_reused' or nil
+end
+
+local function remember_request(record)
+  if not args.key then return end
+  call('SET', idempotency_key(), args.id .. ' ' .. args.fingerprint)
+  call('HSET', record, 'idempotency', idempotency_key())
 end
 
 local function create_dataset(last_chunk)

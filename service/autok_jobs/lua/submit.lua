@@ -1,23 +1,22 @@
--- Accept a job or a comparison, with its table if that is new.
+-- Accept a job or a comparison, with its table (ARGV[2]) if that is new, and a copy of the model
+-- that it follows (ARGV[3]) if it has one.
 
 local key = job_key(args.id)
-local idempotency = args.key and 'autok:idempotency:' .. args.owner .. ':' .. args.key
 
 local function answer(refused, id)
   discard(args.table)
+  discard(args.previous)
   return cjson.encode({ refusal = refused, id = id, due = due })
 end
 
 if call('EXISTS', key) == 1 then return answer(nil, args.id) end -- the first reply was lost
 
-local first = idempotency and call('GET', idempotency)
-if first then
-  local id, fingerprint = string.match(first, '(%S+) (%S+)')
-  return answer(fingerprint ~= args.fingerprint and 'key_reused' or nil, id)
-end
+local first, reused = first_request()
+if first then return answer(reused, first) end
 
-local refused = refusal(args.reserve + #(ARGV[2] or ''), true)
+local refused = refusal(args.reserve + #ARGV[2] + #ARGV[3], true)
 if refused then return answer(refused) end
+if args.previous and not is_whole(args.previous) then return answer('incomplete') end
 
 if args.table then
   if not is_whole(args.table) then return answer('incomplete') end
@@ -38,10 +37,9 @@ count('submitted:' .. args.kind)
 if args.webhook_url then
   call('HSET', key, 'webhook_url', args.webhook_url, 'webhook', '{"status":"pending","attempts":0}')
 end
-if idempotency then
-  call('SET', idempotency, args.id .. ' ' .. args.fingerprint)
-  call('HSET', key, 'idempotency', idempotency)
-end
+if args.name then call('HSET', key, 'name', args.name) end
+if args.previous then adopt(key, args.previous, ARGV[3]) end
+remember_request(key)
 
 if args.runs then
   call('HSET', key, 'runs', args.runs, 'issued', 0)

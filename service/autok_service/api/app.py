@@ -11,7 +11,7 @@ from autok_service.api.http.access import Access
 from autok_service.api.http.middleware import RequestMiddleware
 from autok_service.api.http.openapi import complete
 from autok_service.api.http.problems import problem_response
-from autok_service.api.routes import comparisons, datasets, jobs, operation
+from autok_service.api.routes import comparisons, datasets, jobs, models, operation
 from autok_service.web import routes as web
 
 _DESCRIPTION = """Cluster a table and find the number of clusters.
@@ -34,7 +34,7 @@ def create_app(backend: Backend) -> FastAPI:
         exception_handlers={HTTPException: _answer_error, RequestValidationError: _answer_error},
     )
     app.add_middleware(RequestMiddleware, access=Access(backend.settings), durations=backend.metrics.requests)
-    for routes in (jobs, comparisons, datasets, operation, web):
+    for routes in (jobs, models, comparisons, datasets, operation, web):
         app.include_router(routes.router)
     complete(app.openapi(), keys=bool(backend.settings.api_keys))
     return app

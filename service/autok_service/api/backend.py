@@ -13,14 +13,15 @@ from starlette.requests import Request
 from autok.errors import LimitError
 from autok_jobs.announcements import Announcements
 from autok_jobs.logs import describe_fault, log
+from autok_jobs.models import Models
 from autok_jobs.queue import Due, make_celery, publish
 from autok_jobs.settings import Settings
 from autok_jobs.store import Store
-from autok_jobs.webhooks import Webhooks
 from autok_service.api.compute.pool import POOL_SIZE, ProcessPool
 from autok_service.api.compute.warmup import warm_up_api, warm_up_pool
 from autok_service.api.http.metrics import Metrics
 from autok_service.api.ingest.uploads import SMALL_BYTES, Upload
+from autok_service.api.webhooks import Webhooks
 
 Answer = TypeVar("Answer")
 
@@ -34,6 +35,7 @@ class Backend:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.store = Store(settings)
+        self.models = Models(settings, self.store.redis)
         self.announcements = Announcements(self.store.redis)
         self.pool = ProcessPool()
         self.metrics = Metrics()

@@ -43,6 +43,13 @@ def build_parser() -> ArgumentParser:
     _add_file_flag(predict, "-o", "--output", help=_OUTPUT)
     add_spec_flags(predict, ReadOptions)
 
+    sql = command("sql", "MODEL ", "models", "Print one SELECT that labels a table inside your database.")
+    _add_model_flags(sql)
+    sql.add_argument("--table", default="data", help="The table to label (default: %(default)s).")
+    sql.add_argument("--dialect", default="duckdb", help="The database that runs it (default: %(default)s).")
+
+    _add_model_actions(command("models", "ACTION ", "models", "Publish and manage a service's named models."))
+
     compare = command("compare", "FILE ", "compare", "Compare methods on a file, over many seeds.")
     _add_run_flags(compare)
     add_spec_flags(compare, ComparisonSpec)
@@ -57,6 +64,57 @@ def build_parser() -> ArgumentParser:
     worker = command("worker", "", "service", "Run a worker alone, against AUTOK_REDIS_URL.")
     _add_workers_flag(worker, "--workers", "--concurrency")
     return parser
+
+
+def _add_model_actions(models: ArgumentParser) -> None:
+    actions = models.add_subparsers(title="actions", metavar="ACTION", required=True, prog="autok models")
+
+    def action(name: str, function: str, summary: str, *, named: bool = True) -> ArgumentParser:
+        added = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(handler=("models", function))
+        if named:
+            added.add_argument("name", metavar="NAME", help="The model's name.")
+        added.add_argument(
+            "--url",
+            default="http://127.0.0.1:8000",
+            help="The service, with its key in AUTOK_API_KEY (default: %(default)s).",
+        )
+        return added
+
+    action("list", "list_models", "List the newest version of each model.", named=False)
+    _add_version_flag(action("show", "show_model", "Show a model's columns and clusters."))
+
+    publish = action("publish", "publish_model", "Store a new version, from a file or a job.")
+    source = publish.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", metavar="FILE", type=Path, nargs="?", help="From autok cluster --model.")
+    source.add_argument("--job", metavar="ID", help="A job that has succeeded on the service.")
+
+    name = action("name", "name_clusters", "Name some of a model's clusters.")
+    name.add_argument(
+        "names",
+        metavar="N=TEXT",
+        nargs="+",
+        type=_cluster_name,
+        help="Such as 0=Regulars. 0= removes a name.",
+    )
+    _add_version_flag(name)
+
+    save = action("save", "save_model", "Write a model to a file.")
+    _add_file_flag(save, "file", help="Where to write its JSON.")
+    _add_version_flag(save)
+    _add_version_flag(action("delete", "delete_model", "Delete a model."), default="every version")
+
+
+def _add_model_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "model", metavar="MODEL", type=Path, help="A saved model's file or, with --url, a model's name."
+    )
+    parser.add_argument("--url", help="The service that has the model, with its key in AUTOK_API_KEY.")
+    _add_version_flag(parser)
+
+
+def _add_version_flag(parser: ArgumentParser, default: str = "the newest") -> None:
+    parser.add_argument("--version", metavar="N", type=_count, help=f"Of a named model (default: {default}).")
 
 
 def _add_file_flag(parser: ArgumentParser, *flags: str, **options: Any) -> None:
@@ -96,6 +154,13 @@ def _count(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
     return int(text)
+
+
+def _cluster_name(text: str) -> tuple[int, str]:
+    number, equals, name = text.partition("=")
+    if not (equals and number.isdecimal()):
+        raise ArgumentTypeError(f"{text!r} is not a cluster's number and name, such as 0=Regulars")
+    return int(number), name
 
 
 def _port(text: str) -> int:

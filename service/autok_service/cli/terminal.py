@@ -39,6 +39,14 @@ def show_json(model: "BaseModel") -> None:
     print(model.model_dump_json(ensure_ascii=True))
 
 
+def show_sql(statement: str) -> None:
+    """A file or a pipe gets it exactly, in UTF-8, since a changed name or value would label rows wrongly."""
+    if sys.stdout.isatty():
+        show(statement.split("\n"))
+    else:
+        sys.stdout.buffer.write(f"{statement}\n".encode())
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """Rows as columns, flush right but for the last."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

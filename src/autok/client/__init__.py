@@ -2,5 +2,6 @@
 
 from autok.client.client import Client, Job
 from autok.client.connection import ServiceError
+from autok.client.models import NamedModel
 
-__all__ = ["Client", "Job", "ServiceError"]
+__all__ = ["Client", "Job", "NamedModel", "ServiceError"]

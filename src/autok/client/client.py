@@ -1,6 +1,5 @@
 """Use a running service from Python."""
 
-import io
 import os
 import time
 import uuid
@@ -8,13 +7,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeAlias, TypeVar
 from urllib.parse import quote
 
-import numpy as np
+import httpx
+import orjson
 from pydantic import BaseModel
 
 from autok.client.connection import Connection, error_from
+from autok.client.models import Fitted, NamedModel, model_path, publish
+from autok.client.uploads import FILE_TYPES, as_form
 from autok.comparison import Comparison, ComparisonSpec
 from autok.errors import AutokError
 from autok.monitor import Progress
@@ -23,12 +25,12 @@ from autok.spec import Options, Spec
 from autok.tables import ExportFormat, Table, as_table
 from autok.tables.lookup import find_roles
 
-if TYPE_CHECKING:  # the model loads numba, which only `Job.predict` and `Job.model` need
-    from autok.model import Model, Prediction
+if TYPE_CHECKING:  # the model loads numba, which the client does not need
+    from autok.model import Model
 
 Outcome = TypeVar("Outcome", Result, Comparison)
 OnProgress = Callable[[Progress], object] | None
-_FILE_TYPES = (bytes, str, os.PathLike)
+Previous: TypeAlias = "str | Job | NamedModel | Model | os.PathLike[str] | None"
 _LONG_POLL_SECONDS = 25  # under the 30 after which many proxies drop a silent request
 
 
@@ -50,9 +52,11 @@ class Client:
         with job.canceled_if_interrupted():
             return job.wait(on_progress)
 
-    def submit(self, data: Any, **fields: Any) -> "Job":
-        """Start a job without waiting for it."""
-        return self.job(self._post("jobs", data, Spec.parse(fields)))
+    def submit(self, data: Any, *, previous: Previous = None, **fields: Any) -> "Job":
+        """Start a job without waiting for it. `previous` is a name, a job's id, or any kind of model."""
+        with self._on_the_service(previous) as reference:
+            spec = Spec.parse(fields if reference is None else fields | {"previous": reference})
+            return self.job(self._post("jobs", data, spec))
 
     def job(self, job_id: str) -> "Job":
         """A job that was submitted earlier, by this client or any other."""
@@ -65,6 +69,34 @@ class Client:
         with comparison.canceled_if_interrupted():
             return comparison.wait(on_progress)
 
+    def publish(self, name: str, model: "Job | Model | str | os.PathLike[str]") -> NamedModel:
+        """Store the next version of `name`: a job's model, a `Model`, or a saved model's file."""
+        if isinstance(model, Job):
+            return model.publish(name)
+        if isinstance(model, str | os.PathLike):
+            return publish(self._connection, name, Path(model).read_bytes())
+        return publish(self._connection, name, model.model_dump_json().encode())
+
+    def model(self, name: str, version: int | None = None) -> NamedModel:
+        """That version of a named model, or the one that is now the newest."""
+        answer = self._connection.request("GET", model_path(name), params=_version(version))
+        return NamedModel.described(self._connection, answer.json())
+
+    def models(self) -> list[NamedModel]:
+        """The newest version of each, the last published first."""
+        found: list[NamedModel] = []
+        params = {"limit": "1000"}
+        while True:
+            page = self._connection.request("GET", "models", params=params).json()
+            found += [NamedModel.described(self._connection, item) for item in page["items"]]
+            if page["next_cursor"] is None:
+                return found
+            params["cursor"] = page["next_cursor"]
+
+    def delete_model(self, name: str, version: int | None = None) -> None:
+        """Remove that version, or every version."""
+        self._connection.request("DELETE", model_path(name), params=_version(version))
+
     def close(self) -> None:
         self._connection.close()
 
@@ -74,13 +106,30 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @contextmanager
+    def _on_the_service(self, previous: Previous) -> Iterator[str | None]:
+        """What the service calls `previous`. A local model is there only until the job has its own copy."""
+        if previous is None or isinstance(previous, str):
+            yield previous
+        elif isinstance(previous, Job):
+            yield previous.id
+        elif isinstance(previous, NamedModel):
+            yield f"{previous.name}@{previous.version}"
+        else:
+            name = self.publish(f"previous-{uuid.uuid4().hex}", previous).name
+            try:
+                yield name
+            finally:
+                with suppress(AutokError):  # the caller must still learn of the job
+                    self.delete_model(name)
+
     def _post(self, collection: str, data: Any, spec: Options) -> str:
-        if not isinstance(data, _FILE_TYPES):
+        if not isinstance(data, FILE_TYPES):
             data, spec = _as_the_library_reads_it(data, spec)
         answer = self._connection.request(
             "POST",
             collection,
-            files=_as_form(data),
+            files=as_form(data),
             data={"spec": spec.model_dump_json(exclude_unset=True)},
             params={"labels": False} if collection == "jobs" else None,
             headers={"Idempotency-Key": str(uuid.uuid4())},  # so a retry never starts a second job
@@ -145,28 +194,27 @@ class _Work(Generic[Outcome]):
             raise
 
 
-class Job(_Work[Result]):
+class Job(_Work[Result], Fitted):
     """A job on the service. All but `wait`, `cancel` and `delete` need it to have succeeded."""
 
-    def predict(self, data: Any) -> "Prediction":
-        from autok.model import Prediction
-
-        answer = self._connection.request("POST", f"{self._path}/predict", files=_as_form(data)).json()
-        return Prediction(np.array(answer["labels"], np.int32), np.array(answer["distances"], np.float64))
-
-    def model(self) -> "Model":
-        """The fitted model, which predicts without the service."""
-        from autok.model import Model
-
-        return Model.model_validate_json(self._connection.request("GET", f"{self._path}/model").content)
+    def publish(self, name: str) -> NamedModel:
+        """Keep its model as the next version of `name`, which outlives the job."""
+        return publish(self._connection, name, orjson.dumps({"job_id": self.id}))
 
     def rows(self, format: ExportFormat = "csv") -> bytes:
         """The uploaded table with a `cluster` column, as a file."""
-        return self._connection.request("GET", f"{self._path}/rows", params={"format": format}).content
+        return self._request("GET", "/rows", params={"format": format}).content
 
     def report(self) -> str:
         """One self-contained HTML page."""
-        return self._connection.request("GET", f"{self._path}/report").text
+        return self._request("GET", "/report").text
+
+    def _request(self, method: str, part: str, **options: Any) -> httpx.Response:
+        return self._connection.request(method, self._path + part, **options)
+
+
+def _version(version: int | None) -> dict[str, int]:
+    return {} if version is None else {"version": version}
 
 
 def _as_the_library_reads_it(data: Any, spec: Options) -> tuple[Table, Options]:
@@ -177,20 +225,3 @@ def _as_the_library_reads_it(data: Any, spec: Options) -> tuple[Table, Options]:
         roles = {str(position): stated.get(position, "number") for position in range(len(table.names))}
         spec = spec.model_copy(update={"roles": roles})
     return table, spec
-
-
-def _as_form(data: Any) -> dict[str, io.BytesIO]:
-    """As a stream: given bytes, httpx copies all that is left of them after each partial send."""
-    return {"file": io.BytesIO(_as_file(data))}
-
-
-def _as_file(data: Any) -> bytes:
-    """A file as it is; an array as NPY and any other table as Arrow, which keep every value exactly."""
-    if isinstance(data, _FILE_TYPES):
-        return data if isinstance(data, bytes) else Path(data).read_bytes()
-    table, file = as_table(data), io.BytesIO()
-    if table.origin.matrix:
-        np.save(file, np.asarray(table.cells), allow_pickle=False)
-    else:
-        table.frame().write_ipc(file)
-    return file.getvalue()

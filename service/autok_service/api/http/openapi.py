@@ -26,6 +26,13 @@ _SOURCES = {
     },
     "dataset_id": {"type": "string", "description": "A stored table, in place of `data`."},
 }
+SAVED_MODEL = {"type": "object", "description": "A model, as `autok cluster --model` or the API wrote it."}
+
+
+def takes_json(*schemas: Document) -> Document:
+    return {
+        "requestBody": {"required": True, "content": {"application/json": {"schema": {"anyOf": [*schemas]}}}}
+    }
 
 
 def takes_a_table(model: type[BaseModel], example: Document) -> Document:

@@ -55,7 +55,7 @@ _HEADERS = {
 _MEANINGS = {
     401: "The API key is missing or wrong.",
     403: "A cross-site browser request, or a Host that is not allowed.",
-    404: "There is no such id, or it belongs to another key.",
+    404: "There is no such id or name, or it belongs to another key.",
     409: "The job's status does not allow this.",
     413: "The input is over a limit.",
     422: "The input cannot be used; the problem says where.",

@@ -1,5 +1,6 @@
 """Write records as JSON. Stored JSON is passed through without being parsed, however large it is."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -7,6 +8,8 @@ import orjson
 from starlette.responses import HTMLResponse, Response
 
 from autok.report.stylesheet import CONTENT_SECURITY_POLICY
+from autok_jobs.blobs import extended
+from autok_jobs.models import Version
 from autok_jobs.record import Record
 from autok_jobs.store import Dataset
 
@@ -22,9 +25,10 @@ def report_response(page: str) -> Response:
 def job_json(job_id: str, record: Record) -> bytes:
     result = record.result
     if result and record.labels:
-        result = _extended(result, labels=_raw(record.labels))
+        result = extended(result, labels=_raw(record.labels))
     job = {
         "id": job_id,
+        "name": record.name and record.name.decode(),
         "status": record.status.decode(),
         "spec": _raw(record.spec),
         "dataset_id": record.dataset.decode(),
@@ -41,25 +45,26 @@ def job_json(job_id: str, record: Record) -> bytes:
     return orjson.dumps(job, option=orjson.OPT_UTC_Z)
 
 
-def page_json(records: dict[str, Record], cursor: float | None) -> bytes:
-    items = [_raw(job_json(*item)) for item in records.items()]
-    return orjson.dumps({"items": items, "next_cursor": cursor and repr(cursor)})
+def version_json(version: Version, **more: Any) -> bytes:
+    heading = {"name": version.name.decode(), "version": int(version.number), **more}
+    names = sorted(orjson.loads(version.cluster_names).items(), key=lambda pair: int(pair[0]))
+    details = orjson.loads(version.summary) | {"cluster_names": dict(names)}
+    return orjson.dumps(heading | details | {"created_at": _time(version.created)}, option=orjson.OPT_UTC_Z)
+
+
+def page_json(items: Iterable[bytes], cursor: float | None) -> bytes:
+    return orjson.dumps({"items": list(map(_raw, items)), "next_cursor": cursor and repr(cursor)})
 
 
 def dataset_json(dataset_id: str, dataset: Dataset, preview: bytes) -> bytes:
     created, expires = _time(dataset.created), _time(dataset.expires)
-    return _extended(preview, id=dataset_id, created_at=created, expires_at=expires)
+    return extended(preview, id=dataset_id, created_at=created, expires_at=expires)
 
 
 def _webhook(
     status: str, attempts: int, error: str | None = None, next_attempt: float | None = None
 ) -> dict[str, Any]:
     return {"status": status, "attempts": attempts, "error": error, "next_attempt_at": _time(next_attempt)}
-
-
-def _extended(stored: bytes, **fields: Any) -> bytes:
-    """A stored JSON object with more fields. Both objects lose the brace at which they meet."""
-    return b",".join([stored[:-1], memoryview(orjson.dumps(fields, option=orjson.OPT_UTC_Z))[1:]])
 
 
 def _raw(stored: bytes | None) -> orjson.Fragment | None:

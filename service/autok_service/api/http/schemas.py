@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 
 from autok.comparison import Comparison, ComparisonSpec
 from autok.monitor import Progress
+from autok.notes import Note
+from autok.prediction.outcome import Drift
 from autok.result import Result
 from autok.spec import Spec
 from autok.tables import Preview
@@ -24,6 +26,7 @@ class WebhookState(BaseModel):
 
 class _Work(BaseModel):
     id: str = Field(examples=_ID)
+    name: str | None = Field(description="The spec's.")
     status: Status = Field(description="The last three never change.")
     dataset_id: str = Field(description="Send this with another spec to use the same data again.")
     progress: Progress | None
@@ -62,6 +65,28 @@ class ComparisonPage(_Page):
     items: list[ComparisonJob]
 
 
+class ModelVersion(BaseModel):
+    """One version of a named model. Only the names of its clusters can change."""
+
+    name: str = Field(examples=["segments"])
+    version: int = Field(description="From 1.")
+    job_id: str | None = Field(description="The job that fitted it; null if it was uploaded.", examples=_ID)
+    k: int
+    clusters: list[int] = Field(description="Their numbers.", examples=[[0, 1, 2]])
+    columns: list[str] = Field(description="Those that new rows need.")
+    bytes: int = Field(description="Its size as JSON.")
+    cluster_names: dict[int, str] = Field(examples=[{"0": "Regulars"}])
+    created_at: datetime
+
+
+class NamedModel(ModelVersion):
+    versions: list[int] = Field(description="All that the name has.", examples=[[1, 2]])
+
+
+class ModelPage(_Page):
+    items: list[ModelVersion]
+
+
 class Dataset(Preview):
     """A stored table, and how its columns were read."""
 
@@ -75,6 +100,11 @@ class Prediction(BaseModel):
     distances: list[float | None] = Field(
         description="To the cluster's mean, in the clustered space; null beside -1.", examples=[[0.41, 1.2]]
     )
+    confidence: list[float | None] = Field(
+        description="The probability of the row's cluster; null beside -1.", examples=[[0.98, 0.61]]
+    )
+    notes: list[Note]
+    drift: Drift
 
 
 class Health(BaseModel):

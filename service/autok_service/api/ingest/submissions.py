@@ -6,19 +6,21 @@ from typing import IO, NamedTuple, TypeVar
 
 from autok import comparison, pipeline
 from autok.comparison import ComparisonSpec
-from autok.errors import InputError
+from autok.errors import InputError, LimitError
+from autok.model import Model
 from autok.read_options import ReadOptions
 from autok.spec import Options, Spec
 from autok.tables import Table, preview, table_to_bytes
 from autok_jobs import blobs
 from autok_jobs.blobs import Staged
-from autok_jobs.cost import comparison_bytes, least_seconds, result_bytes
 from autok_jobs.datasets import load_table
+from autok_jobs.models import load_previous
 from autok_jobs.settings import Settings
 from autok_jobs.store import Submission
 from autok_jobs.webhook_urls import why_refused
+from autok_service.api.ingest.cost import comparison_bytes, least_seconds, result_bytes
 from autok_service.api.ingest.parsing import parse_read_options, parse_upload
-from autok_service.api.ingest.uploads import UploadContext
+from autok_service.api.ingest.uploads import SMALL_BYTES, UploadContext
 
 Answer = TypeVar("Answer")
 
@@ -32,11 +34,18 @@ class NewDataset(NamedTuple):
 def prepare_job(file: IO[bytes], context: UploadContext) -> Submission:
     spec, table, dataset_id = parse_upload(file, context, Spec.parse)
     _check_webhook(context, spec)
-    data = _checked(context, table, dataset_id, lambda: pipeline.check(table, spec))
-    reserve = result_bytes(table.n_rows, len(table.names))
-    stated = spec.model_dump_json(exclude_none=True)
+    followed = _followed(context, spec)
+    previous = Model.from_json(followed) if followed else None
+    data = _checked(context, table, dataset_id, lambda: pipeline.check(table, spec, previous=previous))
     return Submission(
-        stated, data, _read_options(spec), _cost(context, spec, table), reserve, webhook_url=spec.webhook_url
+        spec.model_dump_json(exclude_none=True),
+        data,
+        _read_options(spec),
+        _cost(context, spec, table),
+        result_bytes(table.n_rows, len(table.names)),
+        webhook_url=spec.webhook_url,
+        name=spec.name or None,
+        previous=blobs.stage(context.settings, followed, needs_room=True) if followed else None,
     )
 
 
@@ -70,6 +79,15 @@ def preview_stored(settings: Settings, dataset_id: str) -> bytes:
 def _check_webhook(context: UploadContext, spec: Options) -> None:
     if spec.webhook_url is not None and (why := why_refused(spec.webhook_url, context.settings.webhook_urls)):
         raise InputError(f"webhook_url: {why}", field="webhook_url")
+
+
+def _followed(context: UploadContext, spec: Spec) -> bytes | None:
+    if spec.previous is None:
+        return None
+    stored = load_previous(context.settings, context.owner, spec.previous)
+    if context.in_api_process and len(stored) > SMALL_BYTES:
+        raise LimitError("the previous model is too large to load in the API's process")
+    return stored
 
 
 def _checked(

@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Container
 from contextlib import ExitStack, asynccontextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple
@@ -54,7 +54,10 @@ def declared_size(request: Request, limits: Limits) -> int:
 
 
 @asynccontextmanager
-async def receive(request: Request, settings: Settings) -> AsyncIterator[Upload]:
+async def receive(
+    request: Request, settings: Settings, taken: Container[str] = ("labels",)
+) -> AsyncIterator[Upload]:
+    """`taken` are the query parameters that belong to the route, and are no part of the spec."""
     declared_size(request, settings)
     media_type, spec = _media_type(request), b""
     with ExitStack() as files:
@@ -66,8 +69,7 @@ async def receive(request: Request, settings: Settings) -> AsyncIterator[Upload]
                 file.write(chunk)
         size = file.seek(0, io.SEEK_END)
         settings.check_bytes(size, "the upload")
-        # `labels` shapes the answer, and is no part of the spec.
-        query = [pair for pair in request.query_params.multi_items() if pair[0] != "labels"]
+        query = [pair for pair in request.query_params.multi_items() if pair[0] not in taken]
         declared = "" if media_type in _UNDECLARED else media_type
         yield Upload(file, size, UploadContext(settings, request.scope["owner"], declared, query, spec))
 

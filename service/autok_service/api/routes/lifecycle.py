@@ -16,14 +16,16 @@ from autok_service.api.backend import backend_of
 from autok_service.api.http import openapi
 from autok_service.api.http.problems import documented
 from autok_service.api.http.responses import JsonBytes, job_json, page_json
-from autok_service.api.ingest.uploads import SMALL_BYTES, UploadContext, declared_size, receive
+from autok_service.api.ingest.uploads import SMALL_BYTES, Upload, UploadContext, declared_size, receive
 from autok_service.api.routes import waiting
 
 _PREFER = f"`wait=N` answers once the job ends, or after N seconds (at most {waiting.MOST_WAIT_SECONDS})."
-_IDEMPOTENCY_KEY = "A repeat returns the first job. The same key with another request is a 422."
+_IDEMPOTENCY_KEY = "A repeat returns what the first made. The same key with another request is a 422."
 Prefer = Annotated[str, Header(alias="Prefer", description=_PREFER, examples=["wait=30"])]
 IdempotencyKey = Annotated[str, Header(alias="Idempotency-Key", description=_IDEMPOTENCY_KEY)]
 Labels = Annotated[bool, Query(description="False leaves a job's labels out.")]
+Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,20}$")]
+Limit = Annotated[int, Query(ge=1, le=1000)]
 
 
 class Collection(NamedTuple):
@@ -70,15 +72,13 @@ def add_lifecycle(router: APIRouter, collection: Collection) -> None:
 
     @router.get("", name=f"list_{kind}s", response_model=collection.page)
     async def list_(
-        request: Request,
-        status: Status | None = None,
-        cursor: Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,20}$")] = None,
-        limit: Annotated[int, Query(ge=1, le=1000)] = 50,
+        request: Request, status: Status | None = None, cursor: Cursor = None, limit: Limit = 50
     ) -> Response:
         """Newest first, without results."""
         before = None if cursor is None else float(cursor)
-        page = await backend_of(request).store.page(request.scope["owner"], kind, status, before, limit)
-        return JsonBytes(page_json(*page))
+        store, owner = backend_of(request).store, request.scope["owner"]
+        records, following = await store.page(owner, kind, status, before, limit)
+        return JsonBytes(page_json(map(job_json, records, records.values()), following))
 
     @router.get(
         "/{id}/events",
@@ -109,15 +109,21 @@ def add_lifecycle(router: APIRouter, collection: Collection) -> None:
         return Response(status_code=204)
 
 
-async def _accept(request: Request, collection: Collection, idempotency_key: str) -> str:
-    backend, owner, idempotency = backend_of(request), request.scope["owner"], None
-    key = idempotency_key and hashlib.sha256(idempotency_key.encode()).hexdigest()
-    first = await backend.store.submitted_with(owner, key) if key else None
+async def idempotency_of(key: str, upload: Upload, purpose: str) -> Idempotency | None:
+    return Idempotency(_digest(key), await asyncio.to_thread(upload.fingerprint, purpose)) if key else None
+
+
+def _digest(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()
+
+
+async def _accept(request: Request, collection: Collection, key: str) -> str:
+    backend, owner = backend_of(request), request.scope["owner"]
+    first = await backend.store.submitted_with(owner, _digest(key)) if key else None
     if declared_size(request, backend.settings) > SMALL_BYTES and not first:
         await backend.store.check_room(queues=True)
     async with receive(request, backend.settings) as upload:
-        if key:
-            idempotency = Idempotency(key, await asyncio.to_thread(upload.fingerprint, collection.kind))
+        idempotency = await idempotency_of(key, upload, collection.kind)
         if first and idempotency:
             if first[1] != idempotency.fingerprint:
                 raise refusal("key_reused")
