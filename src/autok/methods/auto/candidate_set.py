@@ -29,18 +29,22 @@ class CandidateSet(NamedTuple):
     agreement: Agreement
 
 
-def generate_candidates(sample: Sample) -> CandidateSet | None:
-    """None if nothing could form clusters. Candidates go past the spec's K range, to give context."""
+def generate_candidates(sample: Sample, progress: tuple[float, float] = (0, 1)) -> CandidateSet | None:
+    """None if nothing could form clusters. Candidates go past the spec's K range, to give context.
+
+    `progress` is the share of the run that is done before this, and after it.
+    """
     problem = sample.problem
     seed, monitor = problem.spec.seed, problem.monitor
     scalings = propose_scalings(sample, seed) if len(sample.rows) >= _FEWEST_ROWS else []
     if not scalings:
         return None
-    hurried = monitor.should_stop(Progress(stage="searching", fraction=0.1))
+    _, scaled, viewed, _ = np.linspace(*progress, 4).round(2)
+    hurried = monitor.should_stop(Progress(stage="searching", fraction=scaled))
     views, kept = build_views(sample, scalings[:1] if hurried else scalings, seed)
     k_max = min(max(problem.k_range[1], METHODS["auto"].k_range[1]), int(kept.sum()) // 2)
     required: Collection[int] = set(problem.spec.k_range) - {*METHODS["auto"].k_range}
-    hurried = monitor.should_stop(Progress(stage="searching", fraction=0.3))
+    hurried = monitor.should_stop(Progress(stage="searching", fraction=viewed))
     views = views[:1] if hurried else views
     latent = latent_rows(sample, kept)
     latent_features = LatentFeatures(latent.fitter) if latent else None

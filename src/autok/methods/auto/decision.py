@@ -7,16 +7,18 @@ import numpy as np
 
 from autok.core.problem import Problem
 from autok.methods.auto.candidate_set import CandidateSet
-from autok.methods.auto.continuum import is_continuum
+from autok.methods.auto.continuum import SEGMENT_COUNTS, is_continuum
 from autok.methods.auto.judge.network import Verdict
 from autok.result import KScore, Structure
 
 _STRONG, _MODERATE = 0.85, 0.6  # in expected adjusted Rand index
 _LEAST_ACCURACY = 0.3  # under this, a partition is more wrong than useful
-_DOUBT = (
-    0.3  # the chance of no groups; under a half, since false clusters mislead more than missed faint ones
-)
-_CRUMB, _LOPSIDED = 0.95, 0.85  # shares of the rows in the largest cluster
+_SURE = 0.75  # in accuracy; over this, another sample seldom changes the answer
+_MARGIN = 0.1  # in accuracy and chance; an estimate this near a bound could fall on its other side
+# The chance of no groups at which they are denied. In a plain cloud false clusters mislead more than
+# missed faint ones; a continuum is divided anyway.
+_DOUBT, _DOUBT_IN_A_CONTINUUM = 0.3, 0.5
+_CRUMB, _LOPSIDED, _UNEVEN = 0.95, 0.85, 0.8  # the largest share for a strong, moderate and weak division
 _AS_GOOD = 0.02  # in accuracy; about how much the judge's estimate moves between samples
 
 
@@ -40,17 +42,41 @@ class Decision:
     def _is_continuum(self) -> bool:
         return is_continuum(self.proposed.sample)
 
-    def is_natural(self, candidate: int) -> bool:
-        """Whether the rows form groups, and these are they."""
-        likely = self.verdict.structureless < _DOUBT and self.verdict.accuracy[candidate] >= _LEAST_ACCURACY
-        return likely and self.is_usable(candidate)
+    @property
+    def divides_a_continuum(self) -> bool:
+        """Whether the rows are a continuum in which any groups are faint."""
+        return bool(self.verdict.accuracy[self.favourite] < _MODERATE) and self._is_continuum
+
+    @property
+    def is_unsure(self) -> bool:
+        """Whether a search on another sample might well decide otherwise."""
+        return self.verdict.accuracy[self.favourite] < _SURE and self.is_natural(self.favourite, _MARGIN)
+
+    def is_natural(self, candidate: int, margin: float = 0) -> bool:
+        """Whether the rows form groups, and these are they. `margin` is the benefit of the doubt."""
+        accuracy, doubt = self.verdict.accuracy[candidate] + margin, self.verdict.structureless - margin
+        if accuracy >= _MODERATE or not self._is_continuum:
+            return doubt < _DOUBT and accuracy >= _LEAST_ACCURACY and self._is_balanced(candidate, accuracy)
+        # Faint groups differ from sample to sample, where segments do not. They win only with a K that
+        # segments would not take: two kinds of row, or many.
+        k = self.proposed.candidates[candidate].k
+        is_apart = k < SEGMENT_COUNTS.start or (k >= SEGMENT_COUNTS.stop and accuracy >= _LEAST_ACCURACY)
+        return is_apart and doubt < _DOUBT_IN_A_CONTINUUM and self._is_balanced(candidate, accuracy)
 
     def is_usable(self, candidate: int) -> bool:
+        """Whether it may stand in for the favourite, where the spec's K rules that out."""
+        if self.divides_a_continuum:
+            return self.is_natural(candidate)
+        accuracy = self.verdict.accuracy[candidate]
+        return self._is_balanced(candidate, accuracy) and (
+            accuracy >= _LEAST_ACCURACY or not self._is_continuum
+        )
+
+    def _is_balanced(self, candidate: int, accuracy: float) -> bool:
         """False if it leaves most of a continuum in one piece: a crumb of far rows is no answer to that."""
-        sizes, accuracy = self.proposed.candidates[candidate].sizes, self.verdict.accuracy[candidate]
-        largest = sizes.max() / sizes.sum()
-        lopsided = largest > (_CRUMB if accuracy >= _MODERATE else _LOPSIDED)
-        return not ((lopsided or accuracy < _LEAST_ACCURACY) and self._is_continuum)
+        sizes = self.proposed.candidates[candidate].sizes
+        most = _CRUMB if accuracy >= _STRONG else _LOPSIDED if accuracy >= _MODERATE else _UNEVEN
+        return sizes.max() <= most * sizes.sum() or not self._is_continuum
 
     def ranking(self, low: int, high: int) -> list[int]:
         """The candidates with `low` to `high` clusters that are all large enough, best first."""

@@ -7,11 +7,10 @@ import numpy as np
 
 from autok.core.problem import Partition, Problem, one_cluster
 from autok.methods.auto.assigner import fit_assigner
-from autok.methods.auto.candidate_set import generate_candidates
 from autok.methods.auto.continuum import is_continuum
 from autok.methods.auto.decision import Decision
-from autok.methods.auto.explanation import alternatives, explain, search_notes
-from autok.methods.auto.judge.network import judge
+from autok.methods.auto.explanation import MOST_ALTERNATIVES, alternatives, explain, search_notes
+from autok.methods.auto.recurrence import decide
 from autok.methods.auto.segments import Segmenter
 from autok.methods.auto.stability import stability
 from autok.methods.auto.views.sample import Sample, draw_sample
@@ -26,13 +25,10 @@ _ATTEMPTS = 8  # winners tried, in case one loses a cluster or breaks min_cluste
 def fit(problem: Problem) -> Partition:
     """Takes time linear in the rows: the search sees at most a few thousand."""
     sample = draw_sample(problem)
-    proposed = generate_candidates(sample)
-    if proposed is None:
+    decision = decide(sample)
+    if decision is None:
         return _without_groups(sample, "no column, and no pair of columns, divides the rows", 0)
-    decision, count = (
-        Decision(proposed, judge(proposed.features, proposed.agreement)),
-        len(proposed.candidates),
-    )
+    proposed, count = decision.proposed, len(decision.proposed.candidates)
     favourite = proposed.candidates[decision.favourite]
     problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=count, k=favourite.k))
     if not decision.is_natural(decision.favourite):
@@ -71,6 +67,10 @@ def _adopt(decision: Decision, winner: int) -> Partition | None:
         # A cut at a fixed K may spend one on a stray handful, where a real refit would go one further.
         yield proposer.make(candidate.recipe._replace(k=candidate.k + 1))
 
+    offers = alternatives(decision, winner)
+    if decision.divides_a_continuum:
+        segments = Segmenter(proposed.sample).alternatives()
+        offers += [offer for offer in segments if offer.k != candidate.k][: MOST_ALTERNATIVES - len(offers)]
     return Partition(
         space,
         assigner,
@@ -79,6 +79,6 @@ def _adopt(decision: Decision, winner: int) -> Partition | None:
         structure=decision.structure(winner),
         stability=stability(problem, candidate.labels, candidate.k, refit),
         scores=decision.scores(winner),
-        alternatives=alternatives(decision, winner),
+        alternatives=offers,
         notes=[*search_notes(decision, winner), *column_notes(space, problem.features)],
     )

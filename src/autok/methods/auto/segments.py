@@ -14,6 +14,7 @@ from autok.algorithms.kmeans.lloyd import KMeansFit, as_float32, lloyd
 from autok.algorithms.kmeans.sweep import grow
 from autok.core.assigners import Assigner, Prototypes
 from autok.core.problem import Partition
+from autok.methods.auto.continuum import SEGMENT_COUNTS
 from autok.methods.auto.explanation import MOST_ALTERNATIVES, alternative
 from autok.methods.auto.stability import stability
 from autok.methods.auto.views.sample import Sample
@@ -34,8 +35,7 @@ _SCOUTING_ROWS = 2500  # restarts run on these, and only the best go on to all r
 _RESTARTS, _FINALISTS = 9, 3
 _SAME_OPTIMUM = 1e-3  # in inertia; finalists closer than this would end at the same place
 _RELATED = (0.9, 1.9)  # times what chance gives
-_USUAL = range(2, 7)
-_PREFERRED = 3  # the fewest that say more than "high" and "low"
+_PREFERRED, _USUAL = SEGMENT_COUNTS.start, range(2, SEGMENT_COUNTS.stop)
 _STEADY = 0.95  # of the least stable segment; more earns nothing, so that chance cannot swap two steady K
 _COST_OF_MORE = 0.04  # in score, for each segment past the preferred number
 _COST_OF_TWO = 0.06  # so two win only where three recur with an overlap under about 0.9

@@ -9,13 +9,14 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from autok.methods.auto.candidates.agreement import Agreement
 from autok.numeric.arrays import Floats
 
 ROUNDS = 2  # of messages between candidates
 _ACCURACY_WEIGHT = 10  # puts accuracy, from 0 to 1, on the scale of preference, which is a logit
+_CONSENSUS_WEIGHT = 20  # the same for the adjusted Rand index with the other likely candidates
 Array = Any  # NumPy's when judging, JAX's in training
 
 
@@ -26,13 +27,20 @@ class Verdict(NamedTuple):
 
 
 def judge(features: Mapping[str, Floats], agreement: Agreement) -> Verdict:
-    matrix, related = np.array(list(features.values()), np.float32).T, relations(agreement)
-    present = np.ones(len(matrix), np.float32)
-    opinions = [forward(np, weights, matrix, related, present) for weights in _ensemble(tuple(features))]
+    return consult(_ensemble(tuple(features)), np.array(list(features.values()), np.float32).T, agreement)
+
+
+def consult(ensemble: list[dict[str, Floats]], matrix: Floats, agreement: Agreement) -> Verdict:
+    """The mean opinion of these networks. `matrix` has a row of features for each candidate."""
+    related, present = relations(agreement), np.ones(len(matrix), np.float32)
+    opinions = [forward(np, weights, matrix, related, present) for weights in ensemble]
     preference, accuracy, structureless = (np.mean(parts, axis=0) for parts in zip(*opinions, strict=True))
     accuracy = expit(accuracy)
     # The two err in different ways: preference tells near-equals apart, accuracy is steadier between others.
-    return Verdict(preference + _ACCURACY_WEIGHT * accuracy, accuracy, float(expit(structureless)))
+    # Of several that are likely, the one that is most like the rest is the safest choice.
+    consensus = agreement.rand @ softmax(preference)
+    preference += _ACCURACY_WEIGHT * accuracy + _CONSENSUS_WEIGHT * consensus
+    return Verdict(preference, accuracy, float(expit(structureless)))
 
 
 @cache

@@ -1,0 +1,72 @@
+"""Rows that differ by degree get a few steady segments."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from autok import AutoCluster
+from autok.methods.auto.stability import overlaps
+from tests.auto.tables import customers
+
+
+@pytest.fixture(scope="module")
+def frame():
+    return customers()
+
+
+@pytest.fixture(scope="module")
+def runs(frame):
+    parts = [frame[np.random.default_rng(seed).random(len(frame)) < 0.9] for seed in range(4)]
+    return [AutoCluster(random_state=seed).fit(part) for seed, part in enumerate(parts)]
+
+
+def test_a_continuum_gets_a_few_weak_segments(runs):
+    for result in (run.result_ for run in runs):
+        assert 3 <= result.k <= 6
+        assert result.structure == "weak"
+        assert "continuum" in result.explanation
+        assert max(result.sizes) < 0.7 * sum(result.sizes)
+
+
+def test_segments_recur_on_other_rows_and_seeds(frame, runs):
+    labels = [run.predict(frame) for run in runs]
+    assert min(adjusted_rand_score(*pair) for pair in combinations(labels, 2)) > 0.85
+
+
+def test_stability_agrees_with_real_refits(frame, runs):
+    first, *others = (run.predict(frame) for run in runs)
+    seen = np.mean([overlaps(first, runs[0].n_clusters_, other) for other in others], axis=0)
+    np.testing.assert_allclose([cluster.stability for cluster in runs[0].result_.clusters], seen, atol=0.07)
+
+
+def test_the_chosen_k_has_the_best_score(runs):
+    for result in (run.result_ for run in runs):
+        assert len(result.scores) > 1
+        assert max(result.scores, key=lambda each: each.score).k == result.k
+
+
+def test_a_crumb_of_far_rows_is_not_the_answer(frame):
+    whales = frame.assign(spend=frame.spend * np.where(np.arange(len(frame)) < 40, 3000, 1))
+    sizes = AutoCluster().fit(whales).result_.sizes
+    assert len(sizes) > 1
+    assert max(sizes) < 0.7 * len(frame)
+
+
+@pytest.mark.parametrize(
+    ("spec", "allowed"), [({"k": 5}, [5]), ({"k_min": 4}, [4, 5, 6]), ({"k_max": 2}, [2])]
+)
+def test_bounds_choose_among_segments_and_offer_others(frame, spec, allowed):
+    result = AutoCluster(**spec).fit(frame).result_
+    assert result.k in allowed
+    assert result.structure == "weak"
+    assert min(result.sizes) > 0.05 * len(frame)
+    assert result.alternatives
+    assert result.k not in [offer.k for offer in result.alternatives]
+
+
+def test_the_model_of_a_continuum_holds_no_one(frame, runs):
+    saved = runs[0].model_.model_dump_json()
+    assert len(runs[0].model_.assigner.centres) == runs[0].n_clusters_
+    assert not any(f"{amount}" in saved for amount in frame.spend.nlargest(5))
