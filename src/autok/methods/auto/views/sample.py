@@ -34,6 +34,13 @@ class Sample:
     values: Floats  # with gaps filled
     dithered: Floats  # with each rounded value spread over the interval that it stands for
     coded: Mask  # the columns of few distinct values: indicators, flags, years, ratings
+    is_repeat: Mask | None = None  # the rows that are there only to give a heavy row its share
+
+    def without_repeats(self) -> "Sample":
+        if self.is_repeat is None:
+            return self
+        once = ~self.is_repeat
+        return Sample(self.problem, self.rows[once], self.values[once], self.dithered[once], self.coded)
 
     @cached_property
     def varying(self) -> Mask:
@@ -119,7 +126,7 @@ def _draw(problem: Problem, size: int, rng: np.random.Generator) -> Sample:
     spread = _HEAVY_SPREAD * winsorize(values).std(axis=0) * ~coded
     dithered = dithered + (np.arange(len(rows)) < repeated)[:, None] * rng.normal(0, spread, values.shape)
     order = rng.permutation(len(rows))
-    return Sample(problem, rows[order], values[order], dithered[order], coded)
+    return Sample(problem, rows[order], values[order], dithered[order], coded, order < repeated)
 
 
 def _distinct_rows(problem: Problem, size: int) -> Ints:
