@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 INDICES = ("silhouette", "cs", "calinski_harabasz", "davies_bouldin")
+MOST_CLUSTERS = 1000
 
 
 class Method(NamedTuple):
@@ -13,6 +14,7 @@ class Method(NamedTuple):
     objectives: tuple[str, ...] = INDICES  # the first is the default
     k_range: tuple[int, int] = (2, 30)
     weighs_categories: bool = False  # by default, beside numbers
+    by_angle: bool = False  # whether it recognises embeddings, and compares their rows by angle
 
 
 def _evolutionary(module: str, *own_fields: str) -> Method:
@@ -24,7 +26,7 @@ def _evolutionary(module: str, *own_fields: str) -> Method:
 
 METHODS = {
     "auto": Method(
-        "methods.auto.search", ("min_cluster_size",), objectives=(), k_range=(1, 50), weighs_categories=True
+        "methods.auto.search", ("min_cluster_size",), (), (1, 50), weighs_categories=True, by_angle=True
     ),
     "tlbo": _evolutionary("tlbo"),
     "acde": _evolutionary("acde", "crossover_rate", "final_crossover_rate"),
@@ -36,6 +38,7 @@ METHODS = {
     "gmm": Method("methods.gmm", ("min_cluster_size",), ("bic", *INDICES)),
     "latent_class": Method("methods.latent_class", ("min_cluster_size",), ("bic",), (1, 30), True),
     "spectral": Method("methods.spectral", ("min_cluster_size", "n_neighbors"), objectives=()),
+    "leiden": Method("methods.leiden", ("min_cluster_size", "n_neighbors"), (), (2, 50), by_angle=True),
     "average_link": Method("methods.average_link", ("min_cluster_size",)),
     "ward": Method("methods.ward", ("min_cluster_size",)),
     "hdbscan": Method("methods.hdbscan", ("min_cluster_size", "n_neighbors"), objectives=(), k_range=(1, 30)),

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from autok.errors import InputError
 from autok.read_options import ReadOptions
-from autok.registry import METHOD_FIELDS, METHODS
+from autok.registry import METHOD_FIELDS, METHODS, MOST_CLUSTERS
 
 if TYPE_CHECKING:
     MethodName = str
@@ -20,7 +20,7 @@ else:
 Objective = Literal["cs", "silhouette", "calinski_harabasz", "davies_bouldin", "elbow", "bic"]
 Scale = Literal["auto", "none", "standard", "robust", "minmax"]
 StatedRole = Literal["number", "category", "ordered", "id", "date", "text"]
-ClusterCount = Annotated[int, Field(ge=1, le=1000)]
+ClusterCount = Annotated[int, Field(ge=1, le=MOST_CLUSTERS)]
 Value = TypeVar("Value")
 Probability = Annotated[float, Field(ge=0, le=1)]
 
@@ -48,12 +48,15 @@ class Options(ReadOptions):
     objective: Objective | None = _optional("The score that the search optimises. Default: by method.")
     k: ClusterCount | None = _optional("Fix the number of clusters.")
     k_min: ClusterCount | None = _optional(
-        "The fewest clusters to consider. Default: 1 for auto and hdbscan, else 2."
+        "The fewest clusters to consider. Default: 1 for auto, hdbscan and latent_class, else 2."
     )
-    k_max: ClusterCount | None = _optional("The most clusters to consider. Default: 20 to 50, by method.")
+    k_max: ClusterCount | None = _optional(
+        "The most clusters to consider. Default: 20 to 50, by method; 1,000 for embeddings and text."
+    )
     scale: Scale = Field(default="auto", description="How columns are put on one footing.")
     metric: Literal["euclidean", "cosine"] = Field(
-        default="euclidean", description="Cosine suits embeddings."
+        default="euclidean",
+        description="Cosine compares rows by angle. auto and leiden do so for embeddings unasked.",
     )
     columns: list[str | int] | None = _optional("Cluster on these: names, or positions from 0.", min_length=1)
     exclude: list[str | int] | None = _optional("Leave these columns out: names, or positions from 0.")
@@ -83,7 +86,9 @@ class Options(ReadOptions):
     acceleration: float | None = _optional("dcpso: the pull of each best. Default: 1.49.", ge=0, le=10)
     swarm_iterations: int | None = _optional("dcpso: iterations for each pool. Default: 50.", ge=1, le=10**6)
     batch_size: int | None = _optional("minibatch_kmeans: rows in a step.", ge=1, le=10**7)
-    n_neighbors: int | None = _optional("spectral, hdbscan: the size of a neighbourhood.", ge=2, le=200)
+    n_neighbors: int | None = _optional(
+        "spectral, hdbscan, leiden: the size of a neighbourhood.", ge=2, le=200
+    )
 
     @field_validator("k", "k_min", "k_max", "target_k", "min_cluster_size", "weight", mode="before")
     @classmethod

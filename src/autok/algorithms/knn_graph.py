@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
@@ -39,6 +40,18 @@ def build_graph(points: Floats, neighbours: Neighbours) -> Graph:
     ends, lengths = np.hstack([ends, bridges]), np.append(lengths, spans)
     local = Neighbours(neighbours.indices[:, :count].copy(), neighbours.distances)
     return Graph(local, ends, lengths, affinities, patches, neighbours.dimension)
+
+
+def shared_neighbour_graph(neighbours: Neighbours, count: int) -> sparse.csr_array:
+    """Links to each row's first `count` neighbours, weighed by the neighbours that the two ends share.
+
+    A link fades once it is longer than the tighter end's own, so a small group is not tied to a far one.
+    """
+    size, count = len(neighbours.indices), min(count, neighbours.indices.shape[1])
+    ends, lengths, affinities = _edges(*neighbours, count)
+    radii = neighbours.distances[:, count - 1]
+    affinities *= np.minimum(1, np.minimum(radii[ends[0]], radii[ends[1]]) / lengths) ** 2
+    return sparse.csr_array((np.tile(affinities, 2), (ends.ravel(), ends[::-1].ravel())), shape=(size, size))
 
 
 def _bridges(points: Floats, patches: Ints, ends: Ints) -> Ints:

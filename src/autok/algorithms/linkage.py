@@ -1,9 +1,19 @@
 """The merges of hierarchical clustering, from a float32 distance matrix. O(n²) time."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
+from autok.algorithms.dendrogram import Dendrogram
 from autok.numeric.arrays import Floats, Ints
+from autok.numeric.distances import distance_matrix
 from autok.numeric.jit import kernel
+
+
+def ward_cuts(points: Floats, weights: Floats, counts: Iterable[int]) -> list[Ints]:
+    """The labels of two or more weighted points once Ward's linkage has merged them to each of `counts`."""
+    tree = Dendrogram(*agglomerate(distance_matrix(points), weights.astype(np.float64), True))
+    return [tree.cut(np.arange(len(points) - count, len(points) - 1)) for count in counts]
 
 
 @kernel

@@ -15,7 +15,9 @@ from autok.numeric.arrays import Floats, Ints, Mask
 from autok.preprocess.missing import HotDeck, donor_directions, fill_directions
 from autok.preprocess.sampling import Keys, distinct_rows, pick, proportional_rows, row_keys, varying_columns
 from autok.preprocess.scaling import Space, fit_space
+from autok.preprocess.vectors import FEWEST_COLUMNS, are_directions, is_all_numbers
 from autok.preprocess.wild import Bulk, WildCells, find_bulk
+from autok.registry import METHODS, MOST_CLUSTERS
 from autok.result import Alternative, Improvement, KScore, Structure
 from autok.spec import Spec
 
@@ -38,9 +40,19 @@ class Problem:
         return len(self.features.values)
 
     @cached_property
+    def is_embedding(self) -> bool:
+        """Whether each row is one vector, and the method compares such rows by angle."""
+        features = self.features
+        if not METHODS[self.spec.method].by_angle or not is_all_numbers(features.layout):
+            return False
+        if features.is_embedding or features.layout.width < FEWEST_COLUMNS:
+            return features.is_embedding
+        return self.spec.metric == "cosine" or are_directions(features.values)
+
+    @cached_property
     def keys(self) -> Keys:
         values = self.features.values
-        if self.unscaled.unit_length:  # rows of one direction are copies
+        if self.spec.metric == "cosine":  # rows of one direction are copies
             return row_keys(self.unscaled.straighten(self.features.layout.expand(values)), self.spec.seed)
         return row_keys(values, self.spec.seed, self.varying)
 
@@ -115,15 +127,15 @@ class Problem:
     @cached_property
     def unscaled(self) -> Space:
         """The space with the spec's metric and nothing else."""
-        width = self.features.layout.width
-        return Space(shift=np.zeros(width), factor=np.ones(width), unit_length=self.spec.metric == "cosine")
+        width, by_angle = self.features.layout.width, self.spec.metric == "cosine" or self.is_embedding
+        return Space(shift=np.zeros(width), factor=np.ones(width), unit_length=by_angle)
 
     @cached_property
     def space(self) -> Space:
         """The space that the spec asks for; `scale: auto` is standard, or none for directions."""
         scale = self.spec.scale
         if scale == "auto":
-            scale = "none" if self.spec.metric == "cosine" or self.features.is_embedding else "standard"
+            scale = "none" if self.unscaled.unit_length or self.features.is_embedding else "standard"
         rows, weights = self._scaling_rows, self.features.weights
         if weights is not None:  # drawn in proportion, one heavy row could leave no other
             rows = np.lexsort((weights, self.keys))
@@ -173,9 +185,15 @@ class Problem:
         return self._wild.notes([self.features.names[start] for start in self.features.layout.starts[:-1]])
 
     @cached_property
-    def k_range(self) -> tuple[int, int]:
-        """The spec's range of K, cut to what the distinct rows and a stated `min_cluster_size` allow."""
+    def k_bounds(self) -> tuple[int, int]:
+        """The spec's range of K. Embeddings often hold hundreds of topics, so their default is higher."""
         low, high = self.spec.k_range
+        return low, MOST_CLUSTERS if self.is_embedding and not (self.spec.k or self.spec.k_max) else high
+
+    @cached_property
+    def k_range(self) -> tuple[int, int]:
+        """`k_bounds`, cut to what the distinct rows and a stated `min_cluster_size` allow."""
+        low, high = self.k_bounds
         size = self.spec.min_cluster_size or 1
         distinct = len(distinct_rows(self.keys, high))
         most = max(1, min(high, distinct, self.n_rows // size))
@@ -213,6 +231,7 @@ class Partition:
     history: list[Improvement] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    k_max: int | None = None  # the bound that the search kept to, if it is not the spec's
     gone: list[int] | None = None  # if set, clusters keep their order, and their numbers skip these
 
 

@@ -13,6 +13,7 @@ from autok.methods.auto.explanation import MOST_ALTERNATIVES, alternatives, expl
 from autok.methods.auto.recurrence import decide
 from autok.methods.auto.segments import Segmenter
 from autok.methods.auto.stability import stability
+from autok.methods.auto.topics.search import find_topics
 from autok.methods.auto.views.sample import Sample, draw_sample
 from autok.methods.common.column_notes import column_notes
 from autok.monitor import Progress
@@ -23,7 +24,11 @@ _ATTEMPTS = 8  # winners tried, in case one loses a cluster or breaks min_cluste
 
 
 def fit(problem: Problem) -> Partition:
-    """Takes time linear in the rows: the search sees at most a few thousand."""
+    """Takes time linear in the rows, since the search sees only a sample."""
+    return find_topics(problem) or _fit_table(problem)
+
+
+def _fit_table(problem: Problem) -> Partition:
     sample = draw_sample(problem)
     decision = decide(sample)
     if decision is None:

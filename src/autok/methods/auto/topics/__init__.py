@@ -1,0 +1,1 @@
+"""What `auto` does with embeddings and other very wide rows: it goes by angle and the neighbour graph."""

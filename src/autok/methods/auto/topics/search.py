@@ -1,0 +1,97 @@
+"""Choose the level at which embeddings fall into topics. The same rows give the same levels at any K."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from autok.core.problem import Partition, Problem, one_cluster
+from autok.methods.auto.topics import explanation
+from autok.methods.auto.topics.centres import fewest_sampled, fit_centres, level_with
+from autok.methods.auto.topics.chance import Gap, gaps
+from autok.methods.auto.topics.directions import Directions, draw_directions
+from autok.methods.auto.topics.evidence import Candidate, Evidence
+from autok.monitor import Progress
+from autok.preprocess.sampling import distinct_rows
+from autok.preprocess.vectors import is_all_numbers, share_a_unit
+from autok.registry import MOST_CLUSTERS
+
+_FEWEST_ROWS = 40  # different ones; the halves of fewer are too small to search
+_WIDE = 100  # columns
+_PROBED_ROWS = 500  # enough to see each column's extent
+_FEW = 12  # so few groups are better left to the search for tables, which tries other scalings and shapes
+_FINER_STILL = 1.15  # times the greatest excess over chance of a few groups
+_LEAST_RECURRENCE = 0.25  # under this, the halves of the rows have next to nothing in common
+
+
+def find_topics(problem: Problem) -> Partition | None:
+    """None if the rows are to be searched as a table: they are not wide, or show only a few plain groups."""
+    if not problem.is_embedding:
+        return None
+    if len(distinct_rows(problem.keys, _FEWEST_ROWS)) < _FEWEST_ROWS:
+        return None
+    is_known = problem.is_embedding
+    if not is_known:
+        problem = replace(problem, features=replace(problem.features, is_embedding=True))
+    problem.monitor.should_stop(Progress(stage="linking", fraction=0))
+    directions = draw_directions(problem)
+    evidence = Evidence(directions.units, fewest_sampled(problem, directions), problem.spec.seed)
+    candidates = _best_of_each_count(evidence.weigh(evidence.levels))
+    problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=len(candidates)))
+    found = gaps(evidence.halves[0], directions.units[len(directions) // 2 :], problem.spec.seed)
+    is_real = bool(found and candidates) and candidates[0].recurrence >= _LEAST_RECURRENCE
+    if not is_known and not (is_real and _is_fine_grained(found)):
+        return None
+    if not is_real and problem.k_range[0] == 1:
+        reason = "no division of them stands out from what one group would give. Set k to get segments anyway"
+        return replace(one_cluster(problem, reason), fe_count=len(candidates))
+    return _adopt(problem, directions, evidence, candidates, is_real)
+
+
+def _may_be_vectors(problem: Problem) -> bool:
+    layout = problem.features.layout
+    if (
+        problem.varying_width < _WIDE
+        or not is_all_numbers(layout)
+        or problem.spec.scale not in ("auto", "none")
+    ):
+        return False
+    return share_a_unit(problem.cells(problem.sample_rows(_PROBED_ROWS)))
+
+
+def _is_fine_grained(found: list[Gap]) -> bool:
+    """Embeddings have groups within their groups, where a few clouds have only noise within them."""
+    of_few = max((gap.excess for gap in found if gap.k <= _FEW), default=0)
+    return any(gap.excess > _FINER_STILL * of_few for gap in found)
+
+
+def _best_of_each_count(candidates: list[Candidate]) -> list[Candidate]:
+    """Best first."""
+    leaders = {each.k: each for each in sorted(candidates, key=lambda each: each.score)}
+    return sorted(leaders.values(), key=lambda each: -each.score)
+
+
+def _adopt(
+    problem: Problem, directions: Directions, evidence: Evidence, candidates: list[Candidate], is_real: bool
+) -> Partition:
+    low, high = max(2, problem.k_range[0]), problem.k_range[1]
+    allowed = [each for each in candidates if low <= each.k <= high]
+    bound = int(np.clip(candidates[0].k if candidates else low, low, high))
+    if all(each.k != bound for each in allowed):
+        allowed += evidence.weigh([level_with(bound, evidence.levels, directions)])
+    winner = max(allowed, key=lambda each: each.score)
+    favourite = max([winner, *candidates], key=lambda each: each.score)
+    assigner, labels, notes = fit_centres(problem, directions, winner.level)
+    k, is_limited = int(assigner.clusters.max()) + 1, winner is not favourite or low == high
+    n_sampled = round(directions.sample.copies.sum())
+    return Partition(
+        problem.space,
+        assigner,
+        explanation.explain(winner, k, len(allowed), is_limited),
+        fe_count=len(allowed),
+        structure=explanation.structure(winner, favourite.k > high) if is_real else "none",
+        stability=evidence.stability(labels, k, winner),
+        scores=explanation.scores(allowed, winner, k),
+        alternatives=explanation.alternatives(problem, candidates, k, MOST_CLUSTERS) if is_real else [],
+        notes=[*explanation.search_notes(problem, n_sampled, favourite, k), *notes],
+        k_max=problem.k_bounds[1],
+    )
