@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from autok.estimator import AutoCluster
     from autok.indices.cs import cs_score
     from autok.model import Model
+    from autok.prediction.outcome import Drift, Prediction, PredictionWarning
     from autok.result import Result
     from autok.spec import Spec
 
@@ -19,9 +20,12 @@ __all__ = [
     "AutoCluster",
     "AutokError",
     "Client",
+    "Drift",
     "InputError",
     "LimitError",
     "Model",
+    "Prediction",
+    "PredictionWarning",
     "Result",
     "Spec",
     "__version__",
@@ -33,7 +37,10 @@ __all__ = [
 _HOMES = {
     "AutoCluster": "autok.estimator",
     "Client": "autok.client",
+    "Drift": "autok.prediction.outcome",
     "Model": "autok.model",
+    "Prediction": "autok.prediction.outcome",
+    "PredictionWarning": "autok.prediction.outcome",
     "Result": "autok.result",
     "Spec": "autok.spec",
     "compare": "autok.comparison",

@@ -19,7 +19,7 @@ def warm_up() -> None:
         for values, spec in _jobs():
             clustering = cluster(as_table(values), spec)
             make_chart_data(clustering.labelling)
-            clustering.model.predict(values[:1])
+            clustering.model.drift(values[:1])
 
 
 def _jobs() -> Iterator[tuple[Floats, Spec]]:

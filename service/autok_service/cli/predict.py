@@ -3,16 +3,15 @@
 import sys
 from argparse import Namespace
 
-import orjson
-
-from autok.model import Model, Prediction
+from autok.model import Model
+from autok.prediction.outcome import WARNING_CODES, Prediction
 from autok.read_options import ReadOptions
 from autok.spec import Spec
 from autok.tables import export_rows
 from autok_service.cli.compiling import compile_notice
 from autok_service.cli.files import check_files, row_format, source_of, write
 from autok_service.cli.spec_flags import stated_fields
-from autok_service.cli.terminal import show
+from autok_service.cli.terminal import show, tell
 
 
 def predict(arguments: Namespace) -> None:
@@ -21,12 +20,16 @@ def predict(arguments: Namespace) -> None:
     model = Model.load(arguments.model)
     table = model.encoder.read(source_of(arguments.file), options)
     with compile_notice():
-        prediction = model.predict(table)
+        prediction = model.predictor.predict(table)
+    for note in prediction.notes:
+        tell(f"{'Warning' if note.code in WARNING_CODES else 'Note'}: {note.message}")
     if arguments.output:
-        write(arguments.output, export_rows(table, *prediction, row_format(arguments.output)))
+        write(
+            arguments.output,
+            export_rows(table, prediction.labels, prediction.distances, row_format(arguments.output)),
+        )
     if arguments.json:
-        flags = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-        sys.stdout.buffer.write(orjson.dumps(prediction._asdict(), option=flags))
+        sys.stdout.buffer.write(prediction.to_json() + b"\n")
     elif arguments.output:
         show([f"Wrote {arguments.output}"])
     else:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from urllib.parse import quote
 
 import httpx
-import numpy as np
 
 from autok.client.connection import Connection
 from autok.client.uploads import as_form
+from autok.prediction.outcome import Prediction
 
 if TYPE_CHECKING:  # the model loads numba, which only `model()` needs
-    from autok.model import Model, Prediction
+    from autok.model import Model
 
 
 class Fitted(ABC):
@@ -24,11 +24,9 @@ class Fitted(ABC):
     def _request(self, method: str, part: str, **options: Any) -> httpx.Response:
         """A request to `part` below its path."""
 
-    def predict(self, data: Any) -> "Prediction":
-        from autok.model import Prediction
-
+    def predict(self, data: Any) -> Prediction:
         answer = self._request("POST", "/predict", files=as_form(data)).json()
-        return Prediction(np.array(answer["labels"], np.int32), np.array(answer["distances"], np.float64))
+        return Prediction.from_json(answer).warn()
 
     def predict_rows(self, data: Any, format: Literal["csv", "parquet"] = "csv") -> bytes:
         """The rows of `data` with their clusters, as a file."""

@@ -7,7 +7,12 @@ import numpy as np
 
 from autok.core.assigners import Assigner, Gaussians, LatentClasses
 from autok.numeric.arrays import Floats, Ints, Mask
-from autok.numeric.nearest.stated import complete_directions, complete_from_likeliest, complete_from_nearest
+from autok.numeric.nearest.stated import (
+    Marginals,
+    complete_directions,
+    complete_from_likeliest,
+    complete_from_nearest,
+)
 from autok.numeric.parallel import map_blocks
 from autok.preprocess.layout import Layout
 from autok.preprocess.scaling import Space
@@ -17,12 +22,21 @@ _BY_POINT = -2  # in place of a label: the row's point decides
 
 
 def assign_rows(
-    values: Floats, incomplete: Mask | None, layout: Layout, space: Space, assigner: Assigner
+    values: Floats,
+    incomplete: Mask | None,
+    layout: Layout,
+    space: Space,
+    assigner: Assigner,
+    completion: "Completion | None" = None,
 ) -> tuple[Floats, Ints]:
-    """A row with gaps goes by the values that it has, and its point takes the rest from where it went."""
-    points, labels = np.empty((len(values), space.width)), np.full(len(values), _BY_POINT, np.int32)
-    completion = Completion(space, assigner)
-    classes = assigner.marginals(space) if isinstance(assigner, LatentClasses) else None
+    """A row with gaps goes by the values that it has, and its point takes the rest from where it went.
+
+    A caller with many batches passes one `completion` of the same space and assigner for them all.
+    """
+    points, labels = np.empty((len(values), space.width)), np.empty(len(values), np.int32)
+    labels.fill(_BY_POINT)
+    completion = completion or Completion(space, assigner)
+    classes = completion.classes
 
     def place(rows: slice) -> None:
         cells, gapped = layout.expand(values[rows]), None if incomplete is None else incomplete[rows]
@@ -55,6 +69,10 @@ class Completion:
     @cached_property
     def centres(self) -> Floats:
         return self.space.unproject(self.assigner.centres)
+
+    @cached_property
+    def classes(self) -> Marginals | None:
+        return self.assigner.marginals(self.space) if isinstance(self.assigner, LatentClasses) else None
 
     @cached_property
     def donors(self) -> Floats:

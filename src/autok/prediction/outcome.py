@@ -3,35 +3,45 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import orjson
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints
+
+WARNING_CODES = {"drift", "stray_text", "unseen_category"}  # gaps are routine, and so is how a file was read
 
 
 class PredictionWarning(UserWarning):
     """The rows were labelled, but they have drifted or some of their cells could not be used."""
 
 
-class ClusterShare(BaseModel, frozen=True):
-    cluster: int = Field(description="Its number; -1 for the rows that are in no cluster.")
-    share: float = Field(description="Of these rows.")
-    training_share: float | None = Field(description="Of the training rows; null if the model does not say.")
+# These are plain dataclasses because they are built for every request, and orjson writes them unaided.
+@dataclass
+class ClusterShare:
+    """A cluster's share of these rows and of the training rows. Cluster -1 is the rows that are in none."""
+
+    cluster: int
+    share: float
+    training_share: float | None
 
 
-class Drift(BaseModel, frozen=True):
+@dataclass
+class Drift:
     """How a batch of rows differs from those that the model was fitted on."""
 
-    drifted: bool = Field(description="Whether they differ by more than chance, and by enough to matter.")
-    columns: list[str] = Field(description="The columns that have moved.", examples=[["spend"]])
+    drifted: Annotated[bool, Field(description="Whether they differ beyond chance, by enough to matter.")]
+    columns: Annotated[list[str], Field(description="Those that have moved.", examples=[["spend"]])]
     shares: list[ClusterShare]
+    fully_checked: Annotated[
+        bool, Field(description="False if the model has no record of its training rows.")
+    ]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Prediction:
     """It unpacks to `labels, distances`. A row with no cluster has -1 and NaN."""
 
@@ -49,21 +59,23 @@ class Prediction:
 
     def to_json(self) -> bytes:
         """As HTTP gives it, with null for NaN."""
-        return orjson.dumps(vars(self), default=vars, option=orjson.OPT_SERIALIZE_NUMPY)
+        return orjson.dumps(self, default=vars, option=orjson.OPT_SERIALIZE_NUMPY)
 
     @classmethod
     def from_json(cls, answer: Mapping[str, Any]) -> Self:
         """From what `to_json` wrote, once parsed."""
+        shares = [ClusterShare(**share) for share in answer["drift"]["shares"]]
         return cls(
             np.array(answer["labels"], np.int32),
             np.array(answer["distances"], np.float64),
             np.array(answer["confidence"], np.float64),
             [Note(**note) for note in answer["notes"]],
-            Drift(**answer["drift"]),
+            Drift(**answer["drift"] | {"shares": shares}),
         )
 
     def warn(self) -> Self:
-        """Raise a `PredictionWarning` for each note, at the line that asked for the prediction."""
+        """Warn of each note that calls for a look, at the line that asked for the prediction."""
         for note in self.notes:
-            warnings.warn(note.message, PredictionWarning, stacklevel=3)
+            if note.code in WARNING_CODES:
+                warnings.warn(note.message, PredictionWarning, stacklevel=3)
         return self

@@ -22,6 +22,7 @@ from autok_service.api.ingest.uploads import UploadContext
 _MOST_CACHED_BYTES = 2**28  # for each process, counted as stored JSON
 _LEAST_CHARGED_BYTES = 2**18  # bounds the number of small models, whose objects outweigh their JSON
 _SMALL_MODEL_BYTES = 2**21  # labels a few rows in well under a millisecond
+_ROUTES_OWN = ("format", "version")  # query parameters that say nothing of how to read the table
 
 PredictionFormat = Literal["json", "csv", "parquet"]
 
@@ -69,14 +70,17 @@ def predict_stored(
     """Label an upload with the blob `model` of the record at `key`: a job, or a named model's version."""
     model = models.get(context.settings, key)
     if context.query:
-        context = context._replace(query=[pair for pair in context.query if pair[0] != "format"])
+        context = context._replace(query=[pair for pair in context.query if pair[0] not in _ROUTES_OWN])
     table = parse_upload(file, context, parse_read_options, model.encoder.read).table
-    prediction = model.predict(table)
+    prediction = model.predictor.predict(table)  # a warning would put the caller's values in the log
     if format == "json":
-        return Predicted(
-            orjson.dumps(prediction._asdict(), option=orjson.OPT_SERIALIZE_NUMPY), "application/json"
-        )
-    return Predicted(b"".join(export_rows(table, *prediction, format)), EXPORT_MEDIA_TYPES[format])
+        return Predicted(prediction.to_json(), "application/json")
+    headers = {
+        "Autok-Drifted": str(prediction.drift.drifted).lower(),
+        "Autok-Notes": ", ".join(dict.fromkeys(note.code for note in prediction.notes)),
+    }
+    rows = export_rows(table, prediction.labels, prediction.distances, format)
+    return Predicted(b"".join(rows), EXPORT_MEDIA_TYPES[format], headers)
 
 
 def predict(file: IO[bytes], context: UploadContext, job_id: str) -> bytes:
