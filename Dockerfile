@@ -19,6 +19,8 @@ WORKDIR /home/autok
 # numba needs a folder that it can write to. On another kind of processor, a worker compiles again as it starts.
 ENV PATH=/opt/autok/bin:$PATH NUMBA_CACHE_DIR=/home/autok/kernels PYTHONUNBUFFERED=1
 RUN python -c "from autok.warmup import warm_up; warm_up()"
+# The text model goes into the user's cache, from where it loads with no network.
+RUN python -c "from autok.text.embedder import load_embedder; load_embedder()"
 EXPOSE 8000
 # Starts only with AUTOK_API_KEYS set, or with --allow-open-access added.
 CMD ["autok", "api", "--host", "0.0.0.0", "--port", "8000"]

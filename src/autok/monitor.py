@@ -31,14 +31,23 @@ class Monitor:
         self._start = time.perf_counter()
         self.time_limit = time_limit or math.inf
         self._on_progress = on_progress
+        self._share_before = 0.0  # of the run, spent before the search
         self.interrupted_by: StoppedBy | None = None
 
     @property
     def seconds(self) -> float:
         return time.perf_counter() - self._start
 
+    def begin_search(self, share_before: float) -> None:
+        """After a long preparation, which is not held against the time limit. Progress goes on from there."""
+        self.time_limit += self.seconds
+        self._share_before = share_before
+
     def announce(self, progress: Progress) -> bool:
         """Report progress that is past stopping. Returns whether the callback asked to stop anyway."""
+        if self._share_before:
+            fraction = 1 - (1 - self._share_before) * (1 - progress.fraction)
+            progress = progress.model_copy(update={"fraction": fraction})
         return bool(self._on_progress and self._on_progress(progress))
 
     def should_stop(self, progress: Progress) -> bool:

@@ -15,7 +15,7 @@ from autok.profile.chart_data import ChartData, make_chart_data
 from autok.report.html import render_comparison, render_embedded, render_report
 from autok.report.palette import mark
 from autok.report.scatter import scatter_chart
-from autok.result import Alternative, Result
+from autok.result import Alternative, Changes, Move, Result, Rule
 from autok.spec import Spec
 from autok.tables import as_table
 from autok_service.cli.summaries import result_lines
@@ -115,7 +115,7 @@ def test_every_cluster_has_its_own_look_in_a_small_page():
         (blobs()[0][:, :2] * 1e200, {}, "e+201"),
         (np.vstack([blobs()[0], np.full(4, np.nan)]), {}, "1 row with no usable value"),
         (np.vstack([blobs()[0], np.full(4, 300)]), {"method": "hdbscan"}, "in no cluster (noise)"),
-        (blobs(rows=600)[0], {"k": 200}, "the 60 largest of 200 clusters"),
+        (blobs(rows=600)[0], {"k": 200}, "the first 60 of 200 clusters"),
         (blobs(columns=500)[0], {"k": 3}, "20 of 500 columns"),
     ],
 )
@@ -224,3 +224,20 @@ def test_a_comparison_gets_its_table_charts_and_test(fields):
     text = Document(render_comparison(comparison)).text
     assert all(part in text for part in [comparison.explanation, "tlbo", "kmeans", "Clusters found"])
     assert ("95% interval" in text) == ("Effort to reach the target" in text) == (fields["runs"] > 1)
+
+
+def test_names_rules_and_changes_are_shown_under_numbers_that_skip(three_blobs):
+    result, chart_data = (each.model_copy(deep=True) for each in three_blobs)
+    result.name, last = "March <b>run</b>", result.clusters[2]
+    last.cluster, last.name = 77, "Regulars"
+    last.rule = Rule(text='plan is "<gold>"', precision=0.91, recall=0.84)
+    moves = [Move(previous=0, cluster=0, rows=90), Move(previous=2, cluster=77, rows=1234)]
+    result.changes = Changes(kept_share=0.62, moves=moves, new=[77], gone=[2])
+    chart_data.labels = [77 if label == 2 else label for label in chart_data.labels]
+    source = render_report(result, chart_data)
+    said = [result.name, "Regulars", last.rule.text, "91%", "84%", "62% of the rows keep", "1,234"]
+    assert all(part in Document(source).text for part in [*said, "New: cluster 77", "Gone: cluster 2"])
+    for chart in ("Scatter", "Silhouettes"):
+        drawn = re.search(rf'aria-label="{chart}.*?</svg>', source, re.DOTALL)[0]
+        assert ">77</text>" in drawn
+        assert mark(2).colour not in drawn

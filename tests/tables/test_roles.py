@@ -146,7 +146,7 @@ def test_categories_share_one_note():
 
 def test_a_categorys_levels_are_bounded():
     table = as_table({"word": [f"w{row % 3000}" for row in range(4000)]})
-    features = prepare(table, Spec(columns=["word"]))[1]
+    features = prepare(table, Spec(roles={"word": "category"}))[1]
     assert features.values.shape == (4000, 1)
     indicators = features.layout.expand(features.values)
     assert (indicators.shape, indicators.sum()) == ((4000, 50), 100)

@@ -25,7 +25,7 @@ def test_a_role_decides_how_a_column_is_read_and_the_usual_choice_follows():
     assert features(roles={"channel": "category"}).names[:2] == ["channel=1", "channel=2"]
 
 
-@pytest.mark.parametrize("role", ["id", "date", "text"])
+@pytest.mark.parametrize("role", ["id", "date"])
 def test_some_roles_leave_a_column_out(role):
     found = features(roles={"id": "number", "channel": role})
     assert found.names == ["id"]
@@ -91,8 +91,8 @@ def test_a_wrong_role_is_explained(roles, message):
 
 
 def test_a_column_cannot_be_both_named_and_left_out():
-    with pytest.raises(InputError, match="'size' cannot be clustered, because roles gives it the role text"):
-        features(roles={"size": "text"}, columns=["size"])
+    with pytest.raises(InputError, match="'size' cannot be clustered, because roles gives it the role id"):
+        features(roles={"size": "id"}, columns=["size"])
 
 
 def test_a_measurement_has_too_many_values_to_be_ordered():

@@ -226,7 +226,7 @@ def test_options_overrule_detection():
         ("\n \n", "empty"),
         ("a,b\n", "no rows"),
         ("a,b\n,\n", "no rows"),
-        ("note\nthe first\nthe second one\n", "no column holds numbers"),
+        ("name\nAnn Lee\nBo van Dam\n", "no column holds numbers"),
     ],
 )
 def test_bad_files_are_refused_with_the_place(content, message):

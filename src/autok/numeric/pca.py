@@ -12,11 +12,12 @@ def principal_axes(centred: Floats, most: int, seed: int = 0) -> tuple[Floats, F
     """Up to `most` orthonormal axes, one to a column and widest first, and the rows' length along each.
 
     Subspace iteration comes close in time that is linear in the columns, where a full decomposition is cubic.
+    It only multiplies by the rows, so they may be a sparse matrix.
     """
     shape = centred.shape[1], min(most + _SPARE_AXES, centred.shape[1])
     basis: Floats = np.random.default_rng(seed).standard_normal(shape, np.float32)
     for _ in range(_ROUNDS):
         basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
     reduced = (centred @ basis).astype(np.float64)
-    turns = np.linalg.eigh(reduced.T @ reduced)[1][:, ::-1][:, : min(most, len(centred))]
+    turns = np.linalg.eigh(reduced.T @ reduced)[1][:, ::-1][:, : min(most, centred.shape[0])]
     return basis @ turns, np.linalg.norm(reduced @ turns, axis=0)

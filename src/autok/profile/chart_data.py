@@ -10,6 +10,8 @@ from autok.core.numbering import numbered
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.pca import principal_axes
 from autok.profile.columns import Columns, first_meridian, unwrapped
+from autok.profile.topics.ordering import TopicOrder, order_topics
+from autok.profile.topics.recognition import are_topics
 from autok.profile.wording import short_names
 
 _DOTS = 1500  # more would only overlap, and swell the page
@@ -42,12 +44,17 @@ class ChartData(BaseModel):
     x: Axis
     y: Axis
     silhouettes: list[list[float]] = Field(description="For each cluster, evenly spaced ranks, rising.")
+    topics: TopicOrder | None = Field(default=None, description="Set for texts and embeddings.")
 
 
 def make_chart_data(labelling: Labelling) -> ChartData:
     usable = labelling.problem.features.usable
     n_noise = len(labelling.labels) - int(labelling.sizes.sum())
-    rows, x, y = _picture(Columns(labelling), _dots(labelling, n_noise))
+    rows, topics = _dots(labelling, n_noise), order_topics(labelling.means) if are_topics(labelling) else None
+    if topics:  # no column is worth naming
+        x, y = (Axis(kind="projection", columns=[], values=_coarse(at)) for at in _project(labelling, rows).T)
+    else:
+        rows, x, y = _picture(Columns(labelling), rows)
     steps = max(3, _SILHOUETTE_STEPS // labelling.k)
     return ChartData(
         n_rows=len(usable),
@@ -57,6 +64,7 @@ def make_chart_data(labelling: Labelling) -> ChartData:
         x=x,
         y=y,
         silhouettes=[_spaced(each, steps).round(3).tolist() for each in labelling.silhouettes],
+        topics=topics,
     )
 
 

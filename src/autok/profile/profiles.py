@@ -28,6 +28,7 @@ _FAINTEST_TRAIT = 0.2  # standard deviations; the usual bound of a small effect
 
 
 class Profiles(NamedTuple):
+    columns: list[str]
     source_columns: list[str]
     centers: list[list[float | None]]
     clusters: list[ClusterProfile]
@@ -37,7 +38,7 @@ class Profiles(NamedTuple):
 
 def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]) -> Profiles:
     """Linear in the cells. The size of the answer does not grow with the rows or the columns."""
-    features, stability = labelling.problem.features, labelling.partition.stability
+    features = labelling.problem.features
     columns = Columns(labelling)
     stats, amounts = measure_columns(labelling), Amounts(columns)
     scored = score_outliers(amounts)
@@ -47,7 +48,7 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
     names = [features.names[feature] for feature in shown]
 
     def by_name(matrix: Floats) -> list[dict[str, float | None]]:
-        return [dict(zip(names, row, strict=True)) for row in _with_nulls(matrix[:, shown])]
+        return [dict(zip(names, row, strict=True)) for row in with_nulls(matrix[:, shown])]
 
     centers, spreads = by_name(stats.means), by_name(stats.spreads)
     examples = by_name(features.layout.features(features.values[typical]))
@@ -56,13 +57,10 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
     traits = _traits(columns, stats)
     descriptions = describe_clusters(columns, stats, numbers[typical])
     leaders = leading_categories(labelling, categories)
-    silhouettes = labelling.silhouettes
     clusters = [
         ClusterProfile(
-            cluster=labelling.numbers[cluster],
+            **cluster_basics(labelling, cluster),
             description=descriptions[cluster],
-            size=size,
-            share=labelling.shares[cluster],
             center=centers[cluster],
             spread=spreads[cluster],
             traits=traits[cluster],
@@ -70,11 +68,8 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
             typical_row=TypicalRow(
                 row=numbers[typical[cluster]], values=examples[cluster], words=words[cluster]
             ),
-            silhouette=silhouettes[cluster].mean() if silhouettes else None,
-            silhouette_analysis=_analyse(silhouettes[cluster]) if silhouettes else None,
-            stability=None if stability is None else stability[cluster],
         )
-        for cluster, size in enumerate(labelling.sizes.tolist())
+        for cluster in range(labelling.k)
     ]
     separating = [
         SeparatingColumn(
@@ -88,15 +83,29 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
         for feature in ranked.tolist()
     ]
     return Profiles(
+        features.names,
         columns.names,
-        _with_nulls(stats.means),
+        with_nulls(stats.means),
         clusters,
         separating,
         list_outliers(amounts, scored, typical, numbers),
     )
 
 
-def _with_nulls(matrix: Floats) -> list[list[float | None]]:
+def cluster_basics(labelling: Labelling, cluster: int) -> dict[str, Any]:
+    """The fields of a `ClusterProfile` that say nothing of columns."""
+    silhouettes, stability = labelling.silhouettes, labelling.partition.stability
+    return {
+        "cluster": labelling.numbers[cluster],
+        "size": int(labelling.sizes[cluster]),
+        "share": labelling.shares[cluster],
+        "silhouette": silhouettes[cluster].mean() if silhouettes else None,
+        "silhouette_analysis": _analyse(silhouettes[cluster]) if silhouettes else None,
+        "stability": None if stability is None else stability[cluster],
+    }
+
+
+def with_nulls(matrix: Floats) -> list[list[float | None]]:
     gaps = np.isnan(matrix)
     rows: list[list[float | None]] = (
         np.where(gaps, np.array(None), matrix) if gaps.any() else matrix

@@ -6,6 +6,8 @@ from autok.core.labelling import Labelling
 from autok.indices.cs import estimate_cs
 from autok.notes import Note
 from autok.profile.profiles import profile_clusters
+from autok.profile.topics.profiles import profile_topics
+from autok.profile.topics.recognition import are_topics
 from autok.result import ClusterProfile, Result, Structure
 from autok.tables import Encoder, Table, category_columns
 from autok.version import __version__
@@ -16,7 +18,10 @@ _STRONG, _MODERATE = 0.7, 0.5  # Kaufman and Rousseeuw's reading of the mean sil
 def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
     problem, partition = labelling.problem, labelling.partition
     cs, cs_estimated = estimate_cs(labelling.points, labelling.labels) if labelling.k > 1 else (None, False)
-    profiles = profile_clusters(labelling, category_columns(table, encoder))
+    if are_topics(labelling):
+        profiles = profile_topics(table, labelling, encoder)
+    else:
+        profiles = profile_clusters(labelling, category_columns(table, encoder))
     silhouette = _mean_silhouette(profiles.clusters)
     result = Result(
         name=problem.spec.name,
@@ -25,7 +30,7 @@ def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
         searched=problem.k_range[1] > 1,
         explanation=partition.explanation,
         sizes=labelling.sizes.tolist(),
-        columns=problem.features.names,
+        columns=profiles.columns,
         source_columns=profiles.source_columns,
         centers=profiles.centers,
         cs=cs if cs is not None and np.isfinite(cs) else None,

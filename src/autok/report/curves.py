@@ -50,20 +50,20 @@ def silhouette_chart(result: Result, silhouettes: list[list[float]]) -> Markup:
     """A band for each cluster, as tall as its share of the rows."""
     shares = np.array(result.sizes[: len(silhouettes)]) / sum(result.sizes)
     shares = np.maximum(shares, min(_THINNEST_BAND, 1 / result.k))
-    tops = np.cumsum(shares) - shares
+    tops, numbers = np.cumsum(shares) - shares, [each.cluster for each in result.clusters]
 
     def paint(axes: Axes) -> None:
         for cluster, rising in enumerate(silhouettes):
             heights = tops[cluster] + np.linspace(0, 0.92, len(rising) + 1) * shares[cluster]
             outline = [0, *rising[::-1], rising[0], 0], [heights[0], *heights, heights[-1]]
-            axes.fill(*outline, color=mark(cluster).colour, lw=0)
+            axes.fill(*outline, color=mark(numbers[cluster]).colour, lw=0)
         axes.axvline(result.silhouette or 0, color=INK, lw=1, ls=(0, (3, 3)))
         axes.set(
             xlim=(min(-0.1, min(rising[0] for rising in silhouettes) - 0.02), 1), ylim=(shares.sum(), -0.02)
         )
         numbered = np.flatnonzero(shares >= _NUMBERED_SHARE * shares.sum())
         label_axes(axes, whole_x=False)
-        axes.set_yticks((tops + 0.46 * shares)[numbered], [str(cluster) for cluster in numbered])
+        axes.set_yticks((tops + 0.46 * shares)[numbered], [str(numbers[cluster]) for cluster in numbered])
         axes.grid(visible=False, axis="y")
 
     return draw("silhouette", f"Silhouettes by cluster; the mean is {result.silhouette:.2f}", paint)

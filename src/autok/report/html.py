@@ -19,11 +19,13 @@ from autok.report.palette import mark
 from autok.report.runs import runs_chart
 from autok.report.scatter import scatter_chart
 from autok.report.stylesheet import CONTENT_SECURITY_POLICY, STYLESHEET
+from autok.report.topic_map import topic_map
 from autok.result import Result, SeparatingColumn
 
 __all__ = ["CONTENT_SECURITY_POLICY", "render_comparison", "render_embedded", "render_report"]
 
-_SHOWN_CLUSTERS = 60  # keeps the page readable; the result holds them all
+_SHOWN_CLUSTERS = 60  # in tables and charts, which more would make unreadable; a list then has them all
+_FEW_TOPICS = 8  # a flat picture of the rows can show so many apart; more get a map, and a search
 _SHADES = (0.2, 0.5, 0.9, 1.5)  # standard deviations from the overall mean
 
 
@@ -36,6 +38,9 @@ class Chart(NamedTuple):
 
 def render_report(result: Result, chart_data: ChartData) -> str:
     """Safe to call from several threads."""
+    topics, outliers = chart_data.topics, [outlier.row for outlier in result.outliers.rows]
+    is_long = result.k > (_FEW_TOPICS if topics else _SHOWN_CLUSTERS)
+    tiles = topic_map(result, topics) if topics and is_long else None
     return _render(
         "report.html",
         result=result,
@@ -43,7 +48,12 @@ def render_report(result: Result, chart_data: ChartData) -> str:
         clusters=result.clusters[:_SHOWN_CLUSTERS],
         columns=shown_columns(result),
         names=column_names(result),
-        scatter=scatter_chart(chart_data, [outlier.row for outlier in result.outliers.rows]),
+        is_long=is_long,
+        map=tiles,
+        scatter=None if tiles else scatter_chart(chart_data, outliers),
+        moves=[move for move in result.changes.moves if move.previous != move.cluster]
+        if result.changes
+        else [],
         evidence=_evidence(result, chart_data),
     )
 
@@ -86,7 +96,7 @@ def _evidence(result: Result, chart_data: ChartData) -> list[Chart]:
         caption = "Summed squared distance to the cluster means. Past a sharp bend, more clusters add little."
         svg = curve_over_k("elbow", "Inertia", inertias, result.k)
         charts.append(Chart("Elbow curve", caption, "Number of clusters, K", svg))
-    if chart_data.silhouettes:
+    if chart_data.silhouettes and not (chart_data.topics and result.k > _FEW_TOPICS):
         caption = "Near 1, a row is deep in its cluster; below 0, it is nearer another. The mean is dashed."
         svg = silhouette_chart(result, chart_data.silhouettes[:_SHOWN_CLUSTERS])
         charts.append(Chart("Silhouette plot", caption, "Silhouette", svg))

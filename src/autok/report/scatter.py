@@ -38,7 +38,7 @@ def scatter_chart(chart_data: ChartData, outliers: Collection[int]) -> Markup:
             axes.set_aspect("equal", adjustable="datalim")
         elif chart_data.x.kind == "longitude":  # a degree east is shorter than a degree north
             axes.set_aspect(1 / max(np.cos(np.radians(np.median(y))), _NEAR_POLE), adjustable="datalim")
-        if labels.max() > 0:
+        if len(np.unique(labels[labels >= 0])) > 1:
             _number_clusters(axes, x, y, labels)
         is_map = chart_data.x.kind == "longitude"
         if is_map:
@@ -63,7 +63,7 @@ def _positions(axis: Axis, ringed: Mask) -> Floats:
 def _number_clusters(axes: Axes, x: Floats, y: Floats, labels: Ints) -> None:
     """Each number sits on the dot nearest its cluster's middle, so that a ring's is on the ring."""
     across, up = (x - x.min()) / (np.ptp(x) or 1), (y - y.min()) / (np.ptp(y) or 1)
-    for cluster in np.unique(labels[(labels >= 0) & (labels < _NUMBERED_CLUSTERS)]).tolist():
+    for cluster in np.unique(labels[labels >= 0])[:_NUMBERED_CLUSTERS].tolist():
         dots = np.flatnonzero(labels == cluster)
         dot = dots[np.hypot(across[dots] - np.median(across[dots]), up[dots] - np.median(up[dots])).argmin()]
         size, colour = 22 if labels.max() < 12 else 19, mark(cluster).colour

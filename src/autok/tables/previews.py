@@ -22,9 +22,13 @@ class ColumnPreview(BaseModel):
     name: str
     role: Role = Field(
         description="Numbers are clustered. Categories and ordered answers describe the clusters, and some "
-        "methods cluster them too. The rest are left out. A spec's `roles` overrules this."
+        "methods cluster them too. Text is clustered if it is named or stands alone. The rest are left "
+        "out. A spec's `roles` overrules this."
     )
     reason: str
+    prose: bool = Field(
+        default=False, description="Whether its values are sentences, and not names or labels."
+    )
     missing: int = Field(description="Cells with no usable value.")
     examples: list[str] = Field(description="A few of its first values, as typed.")
 
@@ -47,6 +51,7 @@ def preview(table: Table) -> Preview:
                 name=name,
                 role=column.role,
                 reason=column.reason,
+                prose=column.is_prose,
                 missing=column.missing,
                 examples=list(examples)[:_EXAMPLES],
             )

@@ -4,8 +4,9 @@ import { byId, capitalised, counted, element } from "./dom.js";
 
 const SHOWN_AT_ONCE = 200;
 const CATEGORICAL = ["category", "ordered"];
-const CLUSTERED = ["number", ...CATEGORICAL];
-const STATED_ROLES = [...CLUSTERED, "id", "date", "text"];
+const MEASURED = ["number", ...CATEGORICAL];
+const CLUSTERED = [...MEASURED, "text"];
+const STATED_ROLES = [...CLUSTERED, "id", "date"];
 
 export class ColumnList {
   #columns;
@@ -56,9 +57,13 @@ export class ColumnList {
   get #ticked() {
     if (this.#byHand) return this.#byHand;
     const allowed = this.#columns.filter(({ name }) => !this.#excluded.has(name) && name !== this.#weight);
-    const kinds = [this.#weighsCategories ? CLUSTERED : ["number"], ["sparse"], CATEGORICAL];
-    const roleOf = ({ name, role }) => this.#roles.get(name) ?? role;
-    const choices = kinds.map((roles) => allowed.filter((column) => roles.includes(roleOf(column))));
+    const having = (roles) => allowed.filter(({ name, role }) => roles.includes(this.#roles.get(name) ?? role));
+    const textLeads = !having(["number"]).length && having(CATEGORICAL).length < 2;
+    const choices = [
+      allowed.filter(({ name }) => this.#roles.get(name) === "text"),
+      textLeads ? having(["text"]).filter(({ prose }) => prose) : [],
+      ...[this.#weighsCategories ? MEASURED : ["number"], ["sparse"], CATEGORICAL, ["text"]].map(having),
+    ];
     return new Set(choices.find((choice) => choice.length)?.map(({ name }) => name));
   }
 

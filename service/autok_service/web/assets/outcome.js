@@ -5,6 +5,7 @@ import { curlCommand } from "./curl.js";
 import { announce, byId, capitalised, counted, element, saveFile } from "./dom.js";
 import { handler } from "./problems.js";
 import { showJobPart, showWaiting } from "./progress.js";
+import { offerSearch } from "./search.js";
 import { sourceOf } from "./sources.js";
 
 const frame = byId("report");
@@ -15,6 +16,7 @@ const fitFrame = new ResizeObserver(([{ target }]) => {
 frame.onload = () => {
   fitFrame.disconnect();
   fitFrame.observe(frame.contentDocument.body);
+  offerSearch(frame.contentDocument);
 };
 
 /** `run` starts a job with another spec on the same data. */

@@ -19,11 +19,6 @@ class Encoding(BaseModel, frozen=True):
 
     positions: tuple[int, ...]  # in the training table
 
-    @classmethod
-    @abstractmethod
-    def fit(cls, table: Table, columns: Mapping[int, Column]) -> Iterator[Self]:
-        """Encodings for those of `columns` that are of this kind. The rest go to the next kind."""
-
     def moved(self, places: Mapping[int, int]) -> Self:
         """The same encoding for a table in which `places` says where each position now is."""
         inner = {name: part.moved(places) for name, part in self if isinstance(part, Encoding)}
@@ -52,9 +47,18 @@ class Encoding(BaseModel, frozen=True):
         return {}
 
     @abstractmethod
-    def encode(self, table: Table, sources: list[int], numbers: Mapping[int, Numbers]) -> list[Floats]:
-        """Values for each of `positions`, NaN where missing. `sources` says where those are in `table`."""
-
-    @abstractmethod
     def notes(self, table: Table, columns: list[Column], missing: int) -> Iterator[Note]:
         """What to tell the user, given its columns and how many rows have no value in them."""
+
+
+class ColumnEncoding(Encoding, frozen=True):
+    """It gives one value for each of its columns."""
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, table: Table, columns: Mapping[int, Column]) -> Iterator[Self]:
+        """Encodings for those of `columns` that are of this kind. The rest go to the next kind."""
+
+    @abstractmethod
+    def encode(self, table: Table, sources: list[int], numbers: Mapping[int, Numbers]) -> list[Floats]:
+        """Values for each of `positions`, NaN where missing. `sources` says where those are in `table`."""

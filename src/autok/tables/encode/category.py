@@ -8,7 +8,7 @@ from pydantic import Field
 
 from autok.notes import Note
 from autok.numeric.arrays import Floats
-from autok.tables.encode.base import Encoding
+from autok.tables.encode.base import ColumnEncoding
 from autok.tables.infer.categories import MOST_FEATURE_LEVELS, count_levels, level_of, map_cells
 from autok.tables.infer.column import Column
 from autok.tables.infer.numbers import Numbers
@@ -18,7 +18,7 @@ from autok.tables.table import Table, quoted
 _NO_LEVEL = "(rare)"  # stands in where every value is one row's own, since a category needs a feature
 
 
-class CategoryEncoding(Encoding, frozen=True):
+class CategoryEncoding(ColumnEncoding, frozen=True):
     """Any level but those in `levels` is 0 in every feature."""
 
     kind: Literal["category"] = "category"

@@ -10,21 +10,29 @@ from pydantic import BaseModel, Field, model_validator
 
 from autok.errors import InputError
 from autok.limits import DEFAULT_LIMITS, Limits
+from autok.monitor import Monitor
 from autok.numeric.arrays import Floats, Mask
 from autok.preprocess.layout import Layout
 from autok.read_options import DETECT, ReadOptions
+from autok.tables.encode.base import ColumnEncoding
 from autok.tables.encode.category import CategoryEncoding
 from autok.tables.encode.matrix import column_stack, is_finite
 from autok.tables.encode.number import NumberEncoding
 from autok.tables.encode.ordered import OrderedEncoding
 from autok.tables.encode.place import PlaceEncoding
+from autok.tables.encode.sentences import SentenceEncoding
+from autok.tables.encode.sparse import SparseEncoding
+from autok.tables.encode.words import WordEncoding
 from autok.tables.infer.numbers import Numbers, read_numbers
 from autok.tables.lookup import suggestion
 from autok.tables.read.files import read_table
+from autok.tables.sparse import SparseTable
 from autok.tables.table import ADDED_COLUMNS, Origin, Table, TrainingLayout, exported_name, folded, quoted
 
 # In fitting, each kind takes its columns from those that the kinds before it left.
-AnyEncoding = OrderedEncoding | PlaceEncoding | NumberEncoding | CategoryEncoding
+AnyColumnEncoding = OrderedEncoding | PlaceEncoding | NumberEncoding | CategoryEncoding
+AnyEmbedding = SentenceEncoding | WordEncoding | SparseEncoding
+AnyEncoding = AnyColumnEncoding | AnyEmbedding
 
 
 class Encoder(BaseModel, frozen=True):
@@ -35,6 +43,7 @@ class Encoder(BaseModel, frozen=True):
     columns: list[Annotated[AnyEncoding, Field(discriminator="kind")]]  # the clustered ones, in order
     order: list[int] = []  # their positions, if a place's two are not side by side with latitude first
     categories: list[int] = []  # the columns that describe clusters, clustered or not
+    texts: list[int] = []  # the columns whose words name topics, clustered or not
     fills: list[float] = []  # what a model of format version 1 puts in each column's gaps
 
     @model_validator(mode="after")
@@ -43,6 +52,8 @@ class Encoder(BaseModel, frozen=True):
             raise ValueError("positions must lie within names")
         if sorted(self.positions) != sorted(p for encoding in self.columns for p in encoding.positions):
             raise ValueError("order must have the positions of the columns")
+        if len(self.columns) > 1 and not all(isinstance(each, ColumnEncoding) for each in self.columns):
+            raise ValueError("an embedding must be the only encoding")
         if len(self.fills) not in (0, len(self.positions)):
             raise ValueError("fills must have a value for each column")
         return self
@@ -57,14 +68,23 @@ class Encoder(BaseModel, frozen=True):
         found = {position: encoding for encoding in self.columns for position in encoding.positions}
         return {position: found[position] for position in self.positions}
 
+    @property
+    def embedding(self) -> AnyEmbedding | None:
+        """The one encoding of text or a sparse matrix. Its width is then that of the values."""
+        return None if isinstance(first := self.columns[0], ColumnEncoding) else first
+
     @cached_property
     def layout(self) -> Layout:
+        if self.embedding:
+            return Layout((0,) * self.embedding.width)
         places = [e.positions for e in self.columns if isinstance(e, PlaceEncoding)]
         sphere = tuple((self.positions.index(north), self.positions.index(east)) for north, east in places)
         return Layout(tuple(encoding.n_indicators for encoding in self.encodings.values()), sphere)
 
     @property
     def feature_names(self) -> list[str]:
+        if self.embedding:
+            return [f"{self.names[self.positions[0]]}[{place}]" for place in range(self.embedding.width)]
         return [name for p, e in self.encodings.items() for name in e.feature_names(self.names[p])]
 
     @property
@@ -95,15 +115,22 @@ class Encoder(BaseModel, frozen=True):
         return values, usable, incomplete
 
     def gather(
-        self, table: Table, sources: Mapping[int, int], numbers: Mapping[int, Numbers] | None = None
+        self,
+        table: Table,
+        sources: Mapping[int, int],
+        numbers: Mapping[int, Numbers] | None = None,
+        monitor: Monitor | None = None,
     ) -> Floats:
         """The matrix, with NaN for what is missing. `sources` maps `positions` to those in `table`."""
+        if self.embedding:
+            return self.embedding.embed(table, list(sources.values()), monitor or Monitor())
         if isinstance(cells := table.cells, np.ndarray) and all(e.is_identity for e in self.columns):
             whole = (taken := list(sources.values())) == list(range(len(table.names)))
             return np.ascontiguousarray(cells if whole else cells.take(taken, axis=1), np.float64)
         numbers = self._numbers(table, sources) if numbers is None else numbers
         encoded: dict[int, Floats] = {}
         for encoding in self.columns:
+            assert isinstance(encoding, ColumnEncoding)
             parts = encoding.encode(table, [sources[p] for p in encoding.positions], numbers)
             encoded.update(zip(encoding.positions, parts, strict=True))
         return column_stack([encoded[position] for position in self.positions])
@@ -136,6 +163,12 @@ class Encoder(BaseModel, frozen=True):
 
     def locate(self, table: Table) -> list[int]:
         """Where each of `positions` is in `table`."""
+        if isinstance(self.embedding, SparseEncoding):  # which takes the table whole
+            return self.positions
+        if isinstance(table, SparseTable):
+            raise InputError(
+                "the model was not fitted on a sparse matrix, and does not take one", field="data"
+            )
         if table.names == self.names:
             return self.positions
         if table.origin.named:

@@ -53,7 +53,13 @@ def describe_columns(
     encodings = encoder.encodings
     missing = dict(zip(encoder.positions, gaps, strict=True))
     for position, column in columns.items():
-        if position not in encodings:
+        if position in encoder.texts and position not in encodings and column.role == "text":
+            name = table.names[position]
+            message = (
+                f"{quoted(name)} does not form the clusters: it holds free text. To use it, set columns."
+            )
+            yield Note(code="text_column", message=message, column=name)
+        elif position not in encodings:
             yield not_clustered(table.names[position], column.role, column.reason)
         elif position == (encoding := encodings[position]).positions[0]:
             yield from encoding.notes(table, [columns[p] for p in encoding.positions], missing[position])
@@ -66,6 +72,6 @@ def not_clustered(name: str, role: str, reason: str) -> Note:
 
 def nothing_to_cluster(table: Table, columns: Mapping[int, Column]) -> InputError:
     reasons = listed(list(columns), FEW_LISTED, lambda p: f"{quoted(table.names[p])} ({columns[p].reason})")
-    message = f"no column holds numbers or categories to cluster: {reasons}"
+    message = f"no column holds numbers, categories or text to cluster: {reasons}"
     message += "".join(f". {note.message}" for note in table.notes if note.code == "sheet_chosen")
     return InputError(message, field="data", column=table.names[next(iter(columns))])

@@ -6,14 +6,14 @@ from typing import Literal, Self
 from autok.notes import Note
 from autok.numeric.arrays import Floats
 from autok.read_options import DecimalMark
-from autok.tables.encode.base import Encoding
+from autok.tables.encode.base import ColumnEncoding
 from autok.tables.infer.column import Column
 from autok.tables.infer.missing_codes import without_codes
 from autok.tables.infer.numbers import Numbers, refuse_ambiguous
 from autok.tables.table import FEW_LISTED, Table, listed, quoted
 
 
-class NumberEncoding(Encoding, frozen=True):
+class NumberEncoding(ColumnEncoding, frozen=True):
     kind: Literal["number"] = "number"
     positions: tuple[int]
     decimal: DecimalMark = "."

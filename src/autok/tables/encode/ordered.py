@@ -8,7 +8,7 @@ import numpy as np
 from autok.notes import Note
 from autok.numeric.arrays import Floats
 from autok.read_options import DecimalMark
-from autok.tables.encode.base import Encoding
+from autok.tables.encode.base import ColumnEncoding
 from autok.tables.encode.number import NumberEncoding
 from autok.tables.infer.categories import map_cells
 from autok.tables.infer.column import Column
@@ -19,7 +19,7 @@ from autok.tables.table import Table, listed, quoted
 _ANSWERS_LISTED = 11  # a whole scale from 0 to 10
 
 
-class OrderedEncoding(Encoding, frozen=True):
+class OrderedEncoding(ColumnEncoding, frozen=True):
     """An answer that has no place on the scale, such as "don't know", is missing."""
 
     kind: Literal["ordered"] = "ordered"

@@ -10,7 +10,7 @@ from pydantic import model_validator
 from autok.notes import Note
 from autok.numeric.arrays import Floats
 from autok.read_options import DecimalMark
-from autok.tables.encode.base import Encoding
+from autok.tables.encode.base import ColumnEncoding
 from autok.tables.encode.number import NumberEncoding
 from autok.tables.infer import names
 from autok.tables.infer.column import Column
@@ -21,7 +21,7 @@ LATITUDES, LONGITUDES = (-90, 90), (-180, 360)  # longitudes run from -180 to 18
 _STRAY_SHARE = 0.01  # of the values may be mistyped; more out of range, and they are not degrees
 
 
-class PlaceEncoding(Encoding, frozen=True):
+class PlaceEncoding(ColumnEncoding, frozen=True):
     """Both features stay in degrees. A row that lacks either, or has one out of range, has neither."""
 
     kind: Literal["place"] = "place"

@@ -1,5 +1,8 @@
 """Choose a table's columns and turn them into the matrix that is clustered."""
 
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 import numpy as np
@@ -7,14 +10,26 @@ import numpy as np
 from autok.core.features import Features
 from autok.errors import InputError
 from autok.monitor import Monitor
+from autok.notes import Note
 from autok.numeric.arrays import Floats, Mask
 from autok.spec import Options
-from autok.tables.encode.encoder import AnyEncoding, Encoder
-from autok.tables.encode.explanation import describe_columns, explain, nothing_to_cluster
+from autok.tables.encode.choice import (
+    check_named,
+    choose_columns,
+    choose_texts,
+    describing_texts,
+    with_reasons,
+)
+from autok.tables.encode.embedding import TextEmbedding
+from autok.tables.encode.encoder import AnyColumnEncoding, AnyEncoding, Encoder
+from autok.tables.encode.explanation import describe_columns, explain
+from autok.tables.encode.sparse import SparseEncoding
+from autok.tables.encode.texts import fit_texts, stand_in_features
 from autok.tables.infer.column import CATEGORICAL, Column
 from autok.tables.infer.numbers import Numbers, refuse_ambiguous
 from autok.tables.infer.roles import infer_roles
 from autok.tables.lookup import find_columns, find_roles
+from autok.tables.sparse import SparseTable
 from autok.tables.table import Table, quoted
 
 
@@ -24,8 +39,11 @@ def prepare(
     """The features of `table`, and the encoder that gives the same for any later rows.
 
     `fitted` are a previous model's encodings of the spec's columns, to use in place of new ones.
-    An encoding that takes long reports to `monitor`.
+    Embedding texts takes long, and reports to `monitor`. With none, the table is only checked: no text model
+    is loaded, and the features of texts are stand-ins.
     """
+    if isinstance(table, SparseTable):
+        return _prepare_sparse(table, spec, fitted)
     named = find_columns(table.names, spec.columns, "columns")
     excluded = set(find_columns(table.names, spec.exclude, "exclude"))
     weight = None if spec.weight is None else find_columns(table.names, [spec.weight], "weight")[0]
@@ -35,8 +53,20 @@ def prepare(
     literal = range(len(table.names)) if spec.missing_codes is False else [] if weight is None else [weight]
     columns = infer_roles(table, spec.decimal, find_roles(table.names, spec.roles), literal)
     allowed = {position: columns[position] for position in positions}
-    chosen = _check_named(table, allowed) if named else _choose(table, allowed, spec.weighs_categories)
-    encodings = [each.refreshed(chosen) for each in fitted] if fitted else _fit_encodings(table, chosen)
+    if named:
+        check_named(table, allowed)
+    if fitted:
+        texts = allowed if isinstance(fitted[0], TextEmbedding) else {}
+    else:
+        texts = choose_texts(table, allowed, named=bool(named))
+    chosen = texts or (allowed if named else choose_columns(table, allowed, spec.weighs_categories))
+    encodings: list[AnyEncoding]
+    if fitted:
+        encodings = [each.refreshed(chosen) for each in fitted]
+    elif texts:
+        encodings = [fit_texts(table, tuple(texts), monitor)]
+    else:
+        encodings = _fit_encodings(table, chosen)
     clustered = {encoding.positions[0] for encoding in encodings if encoding.n_indicators}
     encoder = Encoder(
         names=table.names,
@@ -45,57 +75,71 @@ def prepare(
         order=[]
         if [p for encoding in encodings for p in encoding.positions] == list(chosen)
         else list(chosen),
-        categories=[p for p, column in enumerate(columns) if p in clustered or column.role in CATEGORICAL],
+        categories=[
+            p
+            for p, column in enumerate(columns)
+            if p in clustered or (column.role in CATEGORICAL and p not in texts)
+        ],
+        texts=list(texts) or describing_texts(table, columns),
     )
-    sources = {position: position for position in encoder.positions}
-    numbers = {p: column.numbers for p, column in chosen.items() if column.numbers}
-    values = encoder.gather(table, sources, None if fitted else numbers)  # then with their decimal marks
-    stated, usable, incomplete = encoder.screen(table, sources, values)
-    is_complete = incomplete is None and stated is values
-    gaps = [0] * len(sources) if is_complete else np.count_nonzero(np.isnan(values), axis=0).tolist()
+    if texts and monitor is None:
+        features = stand_in_features(table, tuple(texts))
+    else:
+        numbers = {p: column.numbers for p, column in chosen.items() if column.numbers}
+        # Fitted encodings read the numbers again, with their own decimal marks.
+        values = encoder.gather(
+            table, {p: p for p in encoder.positions}, None if fitted else numbers, monitor
+        )
+        described = with_reasons(allowed, chosen, by_text=bool(texts))
+        features = _features(table, encoder, values, partial(describe_columns, table, encoder, described))
+    if weight is not None:
+        features = replace(
+            features, weights=_weights(table, weight, columns[weight].numbers, features.usable)
+        )
+    return encoder, features
+
+
+def _prepare_sparse(
+    table: SparseTable, spec: Options, fitted: list[AnyEncoding] | None
+) -> tuple[Encoder, Features]:
+    for field in () if fitted else ("columns", "exclude", "roles", "weight"):
+        if getattr(spec, field) is not None:
+            raise InputError(f"{field} does not apply to a sparse matrix", field=field)
+    encoder = Encoder(names=table.names, origin=table.origin, columns=fitted or [SparseEncoding.fit(table)])
+    about_columns = list(encoder.columns[0].notes(table, [], 0))
+    return encoder, _features(table, encoder, encoder.gather(table, {0: 0}), lambda gaps: about_columns)
+
+
+def _features(
+    table: Table, encoder: Encoder, values: Floats, describe: Callable[[list[int]], Iterable[Note]]
+) -> Features:
+    """`describe` gives the notes about columns, from the gaps in each."""
+    stated, usable, incomplete = encoder.screen(table, {p: p for p in encoder.positions}, values)
     if not usable.any():
         raise InputError("there is nothing to cluster: every value is missing", field="data")
-    about_columns = list(describe_columns(table, encoder, allowed, gaps))
-    weights = None if weight is None else _weights(table, weight, columns[weight].numbers, usable)
-    return encoder, Features(
+    gaps = [0] * len(encoder.positions)
+    if not encoder.embedding and (incomplete is not None or stated is not values):
+        gaps = np.count_nonzero(np.isnan(values), axis=0).tolist()
+    about_columns = list(describe(gaps))
+    return Features(
         stated,
         encoder.layout,
         encoder.feature_names,
         usable,
-        weights,
-        incomplete,
-        explain(table, about_columns, usable),
-        [table.names[p] for p in encoder.positions],
-        encoder.scales,
+        incomplete=incomplete,
+        notes=explain(table, about_columns, usable),
+        column_names=encoder.feature_names
+        if encoder.embedding
+        else [table.names[p] for p in encoder.positions],
+        scales=encoder.scales,
         about_columns=about_columns,
+        is_embedding=encoder.embedding is not None,
     )
-
-
-def _choose(table: Table, columns: dict[int, Column], with_categories: bool) -> dict[int, Column]:
-    # Constants come last, so that a table of identical rows is one cluster rather than an error.
-    first = ("number", *CATEGORICAL) if with_categories else ("number",)
-    for roles in (first, ("sparse",), CATEGORICAL, ("constant",)):
-        if chosen := {
-            p: c for p, c in columns.items() if c.role in roles and (c.role != "constant" or c.numbers)
-        }:
-            return chosen
-    raise nothing_to_cluster(table, columns)
-
-
-def _check_named(table: Table, columns: dict[int, Column]) -> dict[int, Column]:
-    for position, column in columns.items():
-        is_left_out = column.is_stated and column.role not in ("number", *CATEGORICAL)
-        if is_left_out or (column.role == "date" and not column.numbers):
-            message = f"columns: {quoted(table.names[position])} cannot be clustered, because {column.reason}"
-            raise InputError(message, field="columns", column=table.names[position])
-    if all(column.role == "empty" for column in columns.values()):
-        raise nothing_to_cluster(table, columns)
-    return columns
 
 
 def _fit_encodings(table: Table, chosen: dict[int, Column]) -> list[AnyEncoding]:
     taken: dict[int, AnyEncoding] = {}
-    for kind in get_args(AnyEncoding):
+    for kind in get_args(AnyColumnEncoding):
         left = {position: column for position, column in chosen.items() if position not in taken}
         taken |= {position: encoding for encoding in kind.fit(table, left) for position in encoding.positions}
     return [taken[position] for position in chosen if taken[position].positions[0] == position]

@@ -22,4 +22,5 @@ class Column:
     codes: FoundCodes = NO_CODES  # the numbers in it that stand for "missing"
     levels: LevelCounts | None = None  # if they have been counted
     scale: AnswerScale | None = None  # if its role is `ordered`
+    is_prose: bool = False  # its values are sentences, as those of a category may be too
     is_stated: bool = False  # the spec gave its role

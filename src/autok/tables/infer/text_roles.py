@@ -10,11 +10,13 @@ from autok.tables.infer.categories import MOST_FEATURE_LEVELS, LevelCounts, coun
 from autok.tables.infer.column import Column
 from autok.tables.infer.identifiers import DISTINCT_SHARE, Inference
 from autok.tables.infer.names import ID, PERSON, words_of
+from autok.tables.infer.prose import is_prose
 from autok.tables.infer.scales import find_scale
 from autok.tables.lazy import pl
 from autok.tables.table import quoted
 
 DATES = Inference("date", "it holds dates or times")
+_FREE_TEXT = Inference("text", "it holds free text")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
@@ -46,7 +48,12 @@ def text_column(name: str, cells: pl.Series) -> Column:
         missing = sum(count for cell, count in levels.cells if np.isnan(scale.position(cell)))
         reason = f"its answers run from {quoted(scale.words[0])} to {quoted(scale.words[-1])}"
         return Column("ordered", reason, missing, levels=levels, scale=scale)
-    return Column(role, reason, levels.missing, levels=levels)
+    is_varied = role == "text" or (role == "category" and levels.distinct >= FEW_LEVELS)
+    return Column(role, reason, levels.missing, levels=levels, is_prose=is_varied and _is_prose(name, levels))
+
+
+def _is_prose(name: str, levels: LevelCounts) -> bool:
+    return is_prose(levels.counts) and not PERSON.fullmatch(words_of(name))
 
 
 def _infer(name: str, cells: pl.Series, levels: LevelCounts) -> Inference:
@@ -70,8 +77,9 @@ def _infer(name: str, cells: pl.Series, levels: LevelCounts) -> Inference:
         if PERSON.fullmatch(words):
             return Inference("id", "it holds names or addresses")
         if 2 * sum(count for _, count in counts.most_common(MOST_FEATURE_LEVELS)) < present:
-            return Inference("id", f"each of its {distinct:,} values is shared by few rows")
+            few = Inference("id", f"each of its {distinct:,} values is shared by few rows")
+            return _FREE_TEXT if _is_prose(name, levels) else few
         return category
     if distinct >= DISTINCT_SHARE * present and all(map(_CODE.fullmatch, counts)):
         return Inference("id", "nearly every row has its own code")
-    return Inference("text", "it holds free text")
+    return _FREE_TEXT

@@ -18,6 +18,7 @@ from autok.tables.lazy import pl
 from autok.tables.read.header import HEAD_ROWS, names_numbers
 from autok.tables.read.nesting import flatten, series_of
 from autok.tables.read.ordered_types import in_order, series_from_arrow
+from autok.tables.sparse import REDUCED_WIDTH, SparseTable
 from autok.tables.table import Origin, Table, make_table
 
 _MOST_PADDING = 4  # cells for each value given; a sparser table is checked against the size limit
@@ -25,7 +26,7 @@ _MATRIX = Origin(matrix=True)
 
 
 def as_table(data: Any, limits: Limits = DEFAULT_LIMITS) -> Table:
-    """Take an array (without copying it), a pandas, polars or Arrow frame, or rows as lists or dicts."""
+    """Take an array (without copying it), a sparse matrix, a pandas, polars or Arrow frame, or rows."""
     if isinstance(data, Table):
         return data
     if isinstance(data, list | tuple):
@@ -45,6 +46,8 @@ def as_table(data: Any, limits: Limits = DEFAULT_LIMITS) -> Table:
     if hasattr(data, "__arrow_c_stream__"):
         frame = pl.DataFrame(data)
         return from_columns(frame.columns, frame.get_columns(), limits)
+    if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(data):
+        return _from_sparse(data, limits)
     if isinstance(data, np.ma.MaskedArray):
         data = np.where(np.ma.getmaskarray(data), np.nan, data.data)
     if hasattr(data, "__array__"):
@@ -69,6 +72,15 @@ def from_array(array: NDArray[Any], limits: Limits, origin: Origin) -> Table:
     if not array.dtype.isnative or array.dtype.char in "?eg":  # types that Arrow has no numbers for
         array = array.astype(np.float64)
     return make_table(None, array, origin)
+
+
+def _from_sparse(matrix: Any, limits: Limits) -> Table:
+    if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
+        raise InputError("a sparse matrix must have rows and columns of real numbers", field="data")
+    limits.check_shape(matrix.shape[0], 1)
+    if matrix.shape[1] <= REDUCED_WIDTH:  # no larger as an array than its reduction would be
+        return from_array(matrix.toarray(), limits, _MATRIX)
+    return SparseTable.of(matrix)
 
 
 def from_columns(headers: Sequence[str] | None, columns: list[pl.Series], limits: Limits) -> Table:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from autok.errors import InputError
 from autok.limits import Limits
+from autok.tables.infer.prose import is_prose
 from autok.tables.lazy import clevercsv
 from autok.tables.read.header import HEAD_ROWS
 
@@ -23,6 +24,10 @@ _DISTRACTIONS = re.compile(r"[\0'~\\]|^ +|(?<= ) +")
 _PROSE = re.compile(r'[^\d,;|\t"]{40,}')
 _LONG_WORD = re.compile(r'[^\s,;|"]{24,}')
 _DIGITS = re.compile(r"\d+")
+_PUNCTUATION = re.compile(r"[,;]")
+_TABULAR = re.compile(r"[,;]\S|\||\S  +\S+  ")  # a separator with no space after it, or aligned cells
+_NUMERAL = re.compile(r"(?<!\S)[-+.]?\d\S*")
+_SENTENCE_SHARE = 0.6  # of the lines; the rest may be a word or two, or carelessly typed
 _COMMENTS = re.compile(rb"(?:# .*\n){1,1000}")
 _WIDE_GAP = re.compile(rb"[ \t]{2,}|\t")
 _MARGINS = re.compile(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)")
@@ -33,6 +38,8 @@ csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 def sniff(text: bytes, usual: str | None) -> str:
     """The name of the delimiter. `usual` is the training file's, which holds for a lone line that has it."""
     lines = [line for line in _first_lines(text) if line.strip() and not line.startswith(("```", "# "))]
+    if _is_one_text_a_line(lines):
+        return "tab"  # which none of them has
     lines = list(map(_simplify, lines[:_SNIFFED_LINES] + lines[_SNIFFED_LINES:][-2 * _SNIFFED_LINES :]))
     if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
         return usual
@@ -44,6 +51,19 @@ def sniff(text: bytes, usual: str | None) -> str:
         raise InputError("it is not clear what separates the columns; set delimiter", field="delimiter")
     names = {separator: name for name, separator in SEPARATORS.items()}
     return names.get(dialect.delimiter or "", ",")  # a single column has none
+
+
+def _is_one_text_a_line(lines: list[str]) -> bool:
+    """Whether sentences stand under one heading. People type such a list without quoting its commas."""
+    heading, *below = [line[:_SNIFFED_CHARACTERS] for line in lines] or [""]
+    if _PUNCTUATION.search(heading) or any("\t" in line for line in lines):
+        return False
+    marks = {len(_PUNCTUATION.findall(line)) for line in below[len(below) // 4 :]}
+    if len(below) > 1 and len(marks) == 1 and marks != {0}:  # a table under a title
+        return False
+    sentences = [line for line in below if not _TABULAR.search(line) and is_prose([_NUMERAL.sub("", line)])]
+    may_be_spaced = " " in heading.strip() and marks == {0}  # a table that spaces separate
+    return not may_be_spaced and len(sentences) > _SENTENCE_SHARE * len(below)
 
 
 def _simplify(line: str) -> str:
