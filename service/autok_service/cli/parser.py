@@ -38,7 +38,7 @@ def build_parser() -> ArgumentParser:
     add_spec_flags(cluster, Spec)
 
     predict = command("predict", "MODEL FILE ", "predict", "Assign new rows to a saved model's clusters.")
-    predict.add_argument("model", metavar="MODEL", type=Path, help="From autok cluster --model, or the API.")
+    _add_model_flags(predict)
     _add_table_flags(predict)
     _add_file_flag(predict, "-o", "--output", help=_OUTPUT)
     add_spec_flags(predict, ReadOptions)

@@ -3,21 +3,22 @@
 import sys
 from argparse import Namespace
 
-from autok.model import Model
 from autok.prediction.outcome import WARNING_CODES, Prediction
 from autok.read_options import ReadOptions
 from autok.spec import Spec
 from autok.tables import export_rows
 from autok_service.cli.compiling import compile_notice
 from autok_service.cli.files import check_files, row_format, source_of, write
+from autok_service.cli.models import load_model
 from autok_service.cli.spec_flags import stated_fields
 from autok_service.cli.terminal import show, tell
 
 
 def predict(arguments: Namespace) -> None:
     options = Spec.parse(stated_fields(arguments, ReadOptions))
-    check_files([arguments.model, arguments.file], {"--output": arguments.output})
-    model = Model.load(arguments.model)
+    inputs = [arguments.file] if arguments.url else [arguments.model, arguments.file]
+    check_files(inputs, {"--output": arguments.output})
+    model = load_model(arguments)
     table = model.encoder.read(source_of(arguments.file), options)
     with compile_notice():
         prediction = model.predictor.predict(table)

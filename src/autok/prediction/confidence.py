@@ -21,7 +21,7 @@ from autok.preprocess.layout import Layout
 _SUREST = 20.0
 _ASSUMED = 8.0  # the same when no rows are at hand: that of clusters four standard deviations apart
 _LEAST_LEAD = 1e-9  # in log odds, so that a row's own cluster is its likeliest even on a tie
-_ONE_DEVIATION_BELOW = 0.16  # the share of a normal distribution that lies further down
+_QUANTILES = np.array([0.16, 0.5])  # of a normal distribution, they lie one deviation apart
 _COLDEST = 1e-100  # a temperature, which is divided by
 _CACHED_SHARE = 8  # blocks this much smaller than usual stay in the cache between their steps
 
@@ -56,9 +56,9 @@ class Scorer:
         scores = self._by_cluster(rows)
         return scores, _soften(scores, rows.labels, temperatures)
 
-    def fit_temperatures(self, rows: PlacedRows) -> Floats:
+    def fit_temperatures(self, rows: PlacedRows, weights: Floats) -> Floats:
         """For each cluster, the temperature that turns its rows' lead over the runner-up into log odds."""
-        return self._temperatures(self._by_cluster(rows), rows.labels, _SUREST)
+        return self._temperatures(self._by_cluster(rows), rows.labels, weights, _SUREST)
 
     def assume_temperatures(self) -> Floats:
         """For a model that did not store them: its components stand in for its rows."""
@@ -67,21 +67,26 @@ class Scorer:
             return np.ones(self.k)
         some = slice(None, None, 1 + len(assigner.clusters) // 1000)
         rows = PlacedRows(assigner.centres[some], None, assigner.centres[some], assigner.clusters[some])
-        return self._temperatures(self._by_cluster(rows), rows.labels, _ASSUMED)
+        return self._temperatures(self._by_cluster(rows), rows.labels, np.ones(len(rows.labels)), _ASSUMED)
 
     @np.errstate(all="ignore")
-    def _temperatures(self, scores: Floats, labels: Ints, surest: float) -> Floats:
+    def _temperatures(self, scores: Floats, labels: Ints, weights: Floats, surest: float) -> Floats:
         """True log odds between two normal clusters have twice their mean for a variance. That is the scale.
 
         The spread is taken on the side that faces the border, so that a long tail behind does not count.
         """
         temperatures = np.full(self.k, np.nan)
-        for cluster in range(self.k if self.k > 1 else 0):
-            own = scores[labels == cluster]
-            leads = np.sort(own[:, cluster] - np.delete(own, cluster, axis=1).max(axis=1))
-            if len(leads) and (typical := leads[len(leads) // 2]) > 0:
-                spread = typical - leads[int(_ONE_DEVIATION_BELOW * len(leads))]
-                calibrated = 1.0 if self._has_densities else spread / typical * spread / 2
+        everyone, others = np.arange(len(labels)), scores.copy()
+        others[everyone, labels] = -np.inf
+        leads = scores[everyone, labels] - others.max(axis=1)
+        order = np.argsort(leads)
+        for cluster in range(self.k):
+            rows = order[labels[order] == cluster]
+            if not len(rows) or not (passed := weights[rows].cumsum())[-1]:
+                continue
+            low, typical = leads[rows[passed.searchsorted(_QUANTILES * passed[-1], "right")]]
+            if 0 < typical < np.inf:
+                calibrated = 1.0 if self._has_densities else (typical - low) ** 2 / (2 * typical)
                 temperatures[cluster] = max(calibrated, typical / surest, _COLDEST)
         known = np.isfinite(temperatures)
         return np.where(known, temperatures, temperatures[known].mean() if known.any() else 1.0)

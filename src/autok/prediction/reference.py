@@ -50,7 +50,7 @@ class Histogram(BaseModel, frozen=True):
 
 
 class Reference(BaseModel, frozen=True):
-    """Rows count alike here, whatever their weight, as those of a new batch do."""
+    """In the counts every row is one, whatever its weight, as those of a new batch are."""
 
     histograms: list[Histogram]  # one for each column of the values
     sizes: list[Count]  # the rows in no cluster, then those of each
@@ -67,7 +67,7 @@ class Reference(BaseModel, frozen=True):
             _histogram(column, levels, features.is_embedding)
             for column, levels in zip(columns, features.layout.levels, strict=True)
         ]
-        rows = rows[: min(_CALIBRATING_ROWS, _SAMPLE_CELLS * _FEWEST_ROWS // features.layout.width + 1)]
+        rows = rows[:_CALIBRATING_ROWS]
         incomplete = None if features.incomplete is None else features.incomplete[rows]
         placed = PlacedRows(features.values[rows], incomplete, labelling.points[rows], labelling.labels[rows])
         scorer = Scorer(features.layout, Completion(partition.space, partition.assigner), labelling.k)
@@ -75,7 +75,7 @@ class Reference(BaseModel, frozen=True):
         return cls(
             histograms=histograms,
             sizes=[len(features.usable) - sum(sizes), *sizes],
-            temperatures=scorer.fit_temperatures(placed).tolist(),
+            temperatures=scorer.fit_temperatures(placed, labelling.weights[rows]).tolist(),
         )
 
 

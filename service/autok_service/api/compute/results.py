@@ -22,7 +22,6 @@ from autok_service.api.ingest.uploads import UploadContext
 _MOST_CACHED_BYTES = 2**28  # for each process, counted as stored JSON
 _LEAST_CHARGED_BYTES = 2**18  # bounds the number of small models, whose objects outweigh their JSON
 _SMALL_MODEL_BYTES = 2**21  # labels a few rows in well under a millisecond
-_ROUTES_OWN = ("format", "version")  # query parameters that say nothing of how to read the table
 
 PredictionFormat = Literal["json", "csv", "parquet"]
 
@@ -69,8 +68,6 @@ def predict_stored(
 ) -> Predicted:
     """Label an upload with the blob `model` of the record at `key`: a job, or a named model's version."""
     model = models.get(context.settings, key)
-    if context.query:
-        context = context._replace(query=[pair for pair in context.query if pair[0] not in _ROUTES_OWN])
     table = parse_upload(file, context, parse_read_options, model.encoder.read).table
     prediction = model.predictor.predict(table)  # a warning would put the caller's values in the log
     if format == "json":
@@ -81,10 +78,6 @@ def predict_stored(
     }
     rows = export_rows(table, prediction.labels, prediction.distances, format)
     return Predicted(b"".join(rows), EXPORT_MEDIA_TYPES[format], headers)
-
-
-def predict(file: IO[bytes], context: UploadContext, job_id: str) -> bytes:
-    return predict_stored(file, context, job_key(job_id)).content
 
 
 def write_rows(file: IO[bytes], settings: Settings, job_id: str, format: ExportFormat) -> None:
