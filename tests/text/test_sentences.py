@@ -162,7 +162,9 @@ COLUMNS = {
     "body": SENTENCES[::-1],
     "stock": SENTENCES[:12] * 5,
     "name": [f"Ann Mary Lee{n}" for n in range(60)],
-    "product": [f"{first} {second}" for first, second in permutations(" ".join(ENGLISH[0]).split()[:9], 2)][:60],
+    "product": [f"{first} {second}" for first, second in permutations(" ".join(ENGLISH[0]).split()[:9], 2)][
+        :60
+    ],
     "amount": np.linspace(0.5, 9, 60).tolist(),
     "plan": ["gold", "basic"] * 30,
     "region": ["north", "south", "east"] * 20,

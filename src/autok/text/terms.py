@@ -12,7 +12,10 @@ _SPACED = rf"[\w--[_\p{{Han}}\p{{Hiragana}}{_KATAKANA}{_UNSPACED_LETTERS}]]"
 # Japanese changes its script between words, which serves in place of spaces.
 _RUN = rf"\p{{Han}}+|{_SPACED}{{2,}}|[{_KATAKANA}]{{2,}}|\p{{Hiragana}}{{2,}}|[{_UNSPACED_LETTERS}]{{2,}}"
 _SYLLABIC = r"^[\p{Han}\p{Hangul}]"
-_SPLIT_VOWELS = {"\u0e4d\u0e32": "\u0e33", "\u0ecd\u0eb2": "\u0eb3"}  # of Thai and Lao, which NFKC takes apart
+_SPLIT_VOWELS = {
+    "\u0e4d\u0e32": "\u0e33",
+    "\u0ecd\u0eb2": "\u0eb3",
+}  # of Thai and Lao, which NFKC takes apart
 _SYLLABLES, _LETTERS = 2, 4  # in an n-gram: about the length of a word's root
 
 UNSPACED = rf"^[\p{{Han}}{_UNSPACED_LETTERS}]"
