@@ -20,7 +20,7 @@ _NEIGHBOURS, _NEIGHBOURS_IN_A_HALF = 15, 10
 _LISTED = 28  # neighbours; nearly every row then has enough of them in its own half
 _FEWEST_IN_A_HALF = 3  # rows of a topic
 _SCORED_ROWS = 3000
-_ROWS_A_NEIGHBOUR = 20  # in a small sample, a topic has too few rows to hold more
+_NEAREST = 4  # the neighbours that should share a row's topic; the smallest topic has no more
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,10 @@ class Candidate:
     @property
     def score(self) -> float:
         """From 0 to 1."""
-        modularity = max(self.together - self.by_chance, 0)
-        return float(max(self.recurrence, 0) * modularity * max(self.silhouette, 1e-4) ** 0.25)
+        # Between modularity, which a few topics cannot raise far, and kappa, which two raise most easily.
+        cohesion = max(self.together - self.by_chance, 0) / max(1 - self.by_chance, 1e-9) ** 0.5
+        # A root, since the silhouettes of broad topics are low however real they are.
+        return float(max(self.recurrence, 0) * cohesion * max(self.silhouette, 1e-4) ** 0.25)
 
 
 class Evidence:
@@ -71,8 +73,7 @@ class Evidence:
     def _weigh(self, level: Level) -> Candidate:
         labels = level.label(self.units)
         own = labels[self._scored]
-        count = int(np.clip(len(labels) // _ROWS_A_NEIGHBOUR, 2, _NEIGHBOURS_IN_A_HALF))
-        together = (labels[self._neighbours.indices[:, :count]] == labels[:, None]).mean()
+        together = (labels[self._neighbours.indices[:, :_NEAREST]] == labels[:, None]).mean()
         by_chance = ((np.bincount(labels) / len(labels)) ** 2).sum()
         rands, matches = [], []
         for half, labellings in zip(self.halves, self._labels_by_halves, strict=True):

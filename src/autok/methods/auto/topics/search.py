@@ -8,6 +8,7 @@ from autok.core.problem import Partition, Problem, one_cluster
 from autok.methods.auto.topics import explanation
 from autok.methods.auto.topics.centres import fewest_sampled, fit_centres, level_with
 from autok.methods.auto.topics.chance import Gap, gaps
+from autok.methods.auto.topics.choice import best_of_each_count, choose
 from autok.methods.auto.topics.directions import Directions, draw_directions
 from autok.methods.auto.topics.evidence import Candidate, Evidence
 from autok.monitor import Progress
@@ -17,6 +18,7 @@ from autok.registry import MOST_CLUSTERS
 
 _FEWEST_ROWS = 40  # different ones; the halves of fewer are too small to search
 _WIDE = 100  # columns
+_MANY_ROWS = 1000  # fewer hold no more groups than the search for tables can find
 _PROBED_ROWS = 500  # enough to see each column's extent
 _FEW = 12  # so few groups are better left to the search for tables, which tries other scalings and shapes
 _FINER_STILL = 1.15  # times the greatest excess over chance of a few groups
@@ -25,20 +27,18 @@ _LEAST_RECURRENCE = 0.25  # under this, the halves of the rows have next to noth
 
 def find_topics(problem: Problem) -> Partition | None:
     """None if the rows are to be searched as a table: they are not wide, or show only a few plain groups."""
-    if not problem.is_embedding:
-        return None
-    if len(distinct_rows(problem.keys, _FEWEST_ROWS)) < _FEWEST_ROWS:
-        return None
     is_known = problem.is_embedding
+    if not (_has_rows(problem, _FEWEST_ROWS) if is_known else _may_be_vectors(problem)):
+        return None
     if not is_known:
         problem = replace(problem, features=replace(problem.features, is_embedding=True))
     problem.monitor.should_stop(Progress(stage="linking", fraction=0))
     directions = draw_directions(problem)
     evidence = Evidence(directions.units, fewest_sampled(problem, directions), problem.spec.seed)
-    candidates = _best_of_each_count(evidence.weigh(evidence.levels))
+    candidates = best_of_each_count(evidence.weigh(evidence.levels))
     problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=len(candidates)))
     found = gaps(evidence.halves[0], directions.units[len(directions) // 2 :], problem.spec.seed)
-    is_real = bool(found and candidates) and candidates[0].recurrence >= _LEAST_RECURRENCE
+    is_real = bool(found and candidates) and choose(candidates).recurrence >= _LEAST_RECURRENCE
     if not is_known and not (is_real and _is_fine_grained(found)):
         return None
     if not is_real and problem.k_range[0] == 1:
@@ -55,7 +55,11 @@ def _may_be_vectors(problem: Problem) -> bool:
         or problem.spec.scale not in ("auto", "none")
     ):
         return False
-    return share_a_unit(problem.cells(problem.sample_rows(_PROBED_ROWS)))
+    return _has_rows(problem, _MANY_ROWS) and share_a_unit(problem.cells(problem.sample_rows(_PROBED_ROWS)))
+
+
+def _has_rows(problem: Problem, count: int) -> bool:
+    return len(distinct_rows(problem.keys, count)) == count
 
 
 def _is_fine_grained(found: list[Gap]) -> bool:
@@ -64,22 +68,16 @@ def _is_fine_grained(found: list[Gap]) -> bool:
     return any(gap.excess > _FINER_STILL * of_few for gap in found)
 
 
-def _best_of_each_count(candidates: list[Candidate]) -> list[Candidate]:
-    """Best first."""
-    leaders = {each.k: each for each in sorted(candidates, key=lambda each: each.score)}
-    return sorted(leaders.values(), key=lambda each: -each.score)
-
-
 def _adopt(
     problem: Problem, directions: Directions, evidence: Evidence, candidates: list[Candidate], is_real: bool
 ) -> Partition:
     low, high = max(2, problem.k_range[0]), problem.k_range[1]
     allowed = [each for each in candidates if low <= each.k <= high]
-    bound = int(np.clip(candidates[0].k if candidates else low, low, high))
+    bound = int(np.clip(choose(candidates).k if candidates else low, low, high))
     if all(each.k != bound for each in allowed):
         allowed += evidence.weigh([level_with(bound, evidence.levels, directions)])
-    winner = max(allowed, key=lambda each: each.score)
-    favourite = max([winner, *candidates], key=lambda each: each.score)
+    winner = choose(allowed)
+    favourite = choose(candidates) if candidates else winner
     assigner, labels, notes = fit_centres(problem, directions, winner.level)
     k, is_limited = int(assigner.clusters.max()) + 1, winner is not favourite or low == high
     n_sampled = round(directions.sample.copies.sum())
