@@ -10,7 +10,6 @@ import polars as pl
 import psycopg
 import pytest
 
-from autok.sql import labelling_select
 from tests.support.postgres import running_postgres
 
 TYPES = {
@@ -49,7 +48,7 @@ class Database:
 
     def select(self, model, table="customers"):
         """The names of the columns, and the rows."""
-        sql = labelling_select(model.encoder, model.space, model.assigner, model.numbers, table, self.dialect)
+        sql = model.to_sql(table, self.dialect)
         cursor = self.connection.execute(sql)
         return [column[0] for column in cursor.description], cursor.fetchall()
 

@@ -12,7 +12,6 @@ from autok import Model, Spec
 from autok.core.assigners import Gaussians, LatentClasses, Prototypes
 from autok.pipeline import cluster
 from autok.preprocess.scaling import Ranks, Space, fit_space
-from autok.sql import labelling_select
 from autok.sql.engines import ENGINES
 from autok.tables import as_table, prepare
 
@@ -21,6 +20,8 @@ ANSWERS = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"
 NUMBERS = ["spend", "age", "score"]
 MIXED = [*NUMBERS, "plan", "member", "opinion", "lat", "lon"]
 K = 5
+
+pytestmark = pytest.mark.filterwarnings("ignore::autok.PredictionWarning")
 
 
 def customers(rows, seed, gaps=0.12):
@@ -127,7 +128,7 @@ def test_extreme_values_stop_no_query(database, kind, steps):
 @pytest.mark.parametrize("dialect", sorted(set(ENGINES) - {"duckdb", "postgres", "sqlite"}))
 def test_a_warehouse_gets_one_select_in_its_dialect(dialect):
     for model in [built("noise", "mixed skew"), built("full", "turned"), built("centres", "cosine")]:
-        sql = labelling_select(model.encoder, model.space, model.assigner, model.numbers, "a.b", dialect)
+        sql = model.to_sql("a.b", dialect)
         (select,) = sqlglot.parse(sql, dialect)
         assert isinstance(select, sqlglot.exp.Select)
         assert select.named_selects == ["*", "cluster"]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from sqlglot import exp
 
 from autok.errors import InputError
-from autok.sql.expressions import Sql, any_of, as_double, case, string
+from autok.sql.expressions import Sql, any_of, as_double, case, integer, like, string
 from autok.tables.table import quoted
 
 _NUMERAL = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$"
+_EXPECTED_ROWS = 10**6  # so many that the label adds nothing to their average cost
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Engine:
     most_columns: int = 10_000  # in one SELECT, less a few for a step's own
     correlated: bool = False  # whether it runs a subquery once for each row, as it is written
     type_function: str | None = "TYPEOF"  # gives the name of a value's type
+    spells_exponents: bool = False  # whether the text of an ordinary float may be like 1.0E0
 
     def text(self, cell: Sql) -> Sql:
         return exp.Cast(this=cell, to=exp.DataType(this=exp.DataType.Type.TEXT))
@@ -26,7 +28,7 @@ class Engine:
         if not self.type_function:
             return exp.false()
         kind = exp.Lower(this=self.text(exp.Anonymous(this=self.type_function, expressions=[cell])))
-        return any_of(kind.like(string(pattern)) for pattern in ("%char%", "text", "string"))
+        return any_of(like(kind, pattern) for pattern in ("%char%", "text", "string"))
 
     def tidied(self, cell: Sql, numeral: Sql) -> Sql:
         """What `to_number` takes: `numeral`, which was made from the cell's text."""
@@ -44,8 +46,22 @@ class Engine:
         """Keep the optimiser from copying a step's expressions into every place that uses them."""
         return step
 
+    def per_row(self, label: Sql) -> Sql:
+        """The outermost expression, where subqueries are `correlated`."""
+        return label
+
 
 class _Postgres(Engine):
+    def per_row(self, label: Sql) -> Sql:
+        """PostgreSQL compiles a plan that it thinks costly, which for these expressions can take minutes.
+
+        Behind many cheap rows that it expects, and that never come, it thinks the label cheap too.
+        """
+        series = exp.Anonymous(this="GENERATE_SERIES", expressions=[integer(1), integer(_EXPECTED_ROWS)])
+        expected = exp.select(series).where(exp.select(exp.false()).subquery())
+        rows = exp.union(expected, exp.Select(expressions=[label]), distinct=False, copy=False)
+        return rows.limit(1, copy=False).subquery(copy=False)
+
     def to_number(self, numeral: Sql) -> Sql:
         return case((exp.RegexpLike(this=numeral, expression=string(_NUMERAL)), as_double(numeral)))
 
@@ -70,16 +86,16 @@ class _Sqlite(Engine):
 
 
 ENGINES = {
-    "athena": Engine("athena"),
+    "athena": Engine("athena", spells_exponents=True),
     "bigquery": Engine("bigquery"),
-    "databricks": Engine("databricks"),
+    "databricks": Engine("databricks", spells_exponents=True),
     "duckdb": Engine("duckdb"),
     "postgres": _Postgres("postgres", most_columns=1660, correlated=True, type_function="PG_TYPEOF"),
     "redshift": Engine("redshift", most_columns=1596, type_function=None),
     "snowflake": Engine("snowflake", type_function="SYSTEM$TYPEOF"),
-    "spark": Engine("spark"),
+    "spark": Engine("spark", spells_exponents=True),
     "sqlite": _Sqlite("sqlite", most_columns=1996, correlated=True),
-    "trino": Engine("trino"),
+    "trino": Engine("trino", spells_exponents=True),
 }
 
 

@@ -56,6 +56,10 @@ def among(value: Sql, texts: Iterable[str]) -> Sql:
     return exp.In(this=value, expressions=kept) if kept else exp.false()
 
 
+def like(text: Sql, pattern: str) -> Sql:
+    return text.like(string(pattern))
+
+
 def trim(text: Sql, characters: str, side: str | None = None) -> Sql:
     return exp.Trim(this=text, expression=string(characters), position=side)
 

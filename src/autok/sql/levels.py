@@ -17,6 +17,7 @@ from autok.sql.expressions import (
     coalesce,
     integer,
     is_null,
+    like,
     number,
     replace,
     string,
@@ -29,39 +30,39 @@ from autok.tables.infer.vocabulary import NO_ANSWER_OPENINGS, NO_ANSWERS, SCALES
 _DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _SEPARATORS = " _-'\u2019.,/!"  # within or after the words of an answer
 _AROUND_NUMBERS = " ()[]<>=:~$£€¥₹≤≥"
-_STORED_BOOLEANS = {"true": "1", "false": "0"}  # in SQLite
+STORED_BOOLEANS = {"true": "1", "false": "0"}  # as SQLite keeps them
 
 
-def category_code(text: Sql, levels: list[str]) -> Sql:
+def category_code(text: Sql, levels: list[str], engine: Engine) -> Sql:
     """A level's position, one past them for any other, and NULL where it is missing."""
     missing = any_of([is_null(text), among(exp.Lower(this=text), MISSING_SPELLINGS)])
-    known = [(_is_level(text, level, levels), integer(code)) for code, level in enumerate(levels)]
+    known = [(_is_level(text, level, levels, engine), integer(code)) for code, level in enumerate(levels)]
     return case((missing, exp.Null()), *known, otherwise=integer(len(levels)))
 
 
 def answer_rank(text: Sql, scale: AnswerScale, engine: Engine) -> Sql:
     """The rank of an answer, whether or not training saw it; NULL if it has none."""
     ranked = zip(scale.words, scale.ranks, strict=True)
-    seen = [(_is_level(text, word, scale.words), number(rank)) for word, rank in ranked]
+    seen = [(_is_level(text, word, scale.words, engine), number(rank)) for word, rank in ranked]
     unseen = None
     if scale.known_by == "numbers":
         unseen = _first_number(text, engine)
     elif ranks := SCALES.get(scale.known_by):
         letters = _letters(text)
         ifs = [exp.If(this=string(words.replace(" ", "")), true=number(at)) for words, at in ranks.items()]
-        neither = (
-            [(letters.like(string("neither%or%")), number(ranks["neutral"]))] if "neutral" in ranks else []
-        )
+        neither = [(like(letters, "neither%or%"), number(ranks["neutral"]))] if "neutral" in ranks else []
         unseen = exp.Case(this=letters, ifs=ifs, default=case(*neither) if neither else None)
     return as_double(case(*seen, otherwise=unseen))
 
 
-def _is_level(text: Sql, level: str, levels: list[str]) -> Sql:
-    if level in _STORED_BOOLEANS:
-        return among(exp.Lower(this=text), [level, *{_STORED_BOOLEANS[level]}.difference(levels)])
+def _is_level(text: Sql, level: str, levels: list[str], engine: Engine) -> Sql:
+    if level in STORED_BOOLEANS:
+        return among(exp.Lower(this=text), [level, *{STORED_BOOLEANS[level]}.difference(levels)])
     matches = among(text, [level, unicodedata.normalize("NFD", level)])
     if found := _DECIMAL.fullmatch(level):  # a column of floats or decimals spells 1 as 1.0 or 1.00
-        return any_of([matches, among(trim(text, "0", "TRAILING"), [level if found[1] else f"{level}."])])
+        matches = matches.or_(among(trim(text, "0", "TRAILING"), [level if found[1] else f"{level}."]))
+        if engine.spells_exponents:
+            matches = matches.or_(like(text, "%.%E%").and_(engine.to_number(text).eq(number(float(level)))))
     return matches
 
 
@@ -77,10 +78,10 @@ def _first_number(text: Sql, engine: Engine) -> Sql:
     length = exp.Length(this=rest) - exp.Length(this=after)
     value = engine.to_number(trim(exp.Substring(this=rest, start=integer(1), length=length), ".", "TRAILING"))
     nudges = [
-        (any_of(exp.Lower(this=text).like(string(f"{word}%")) for word in words), number(nudge))
+        (any_of(like(exp.Lower(this=text), f"{word}%") for word in words), number(nudge))
         for words, nudge in [(BELOW, -0.5), (ABOVE, 0.5)]
     ]
     label = trim(_letters(text), f"{digits}{_AROUND_NUMBERS}\u2013\u2014")
-    openings = (label.like(string(f"{words.replace(' ', '')}%")) for words in NO_ANSWER_OPENINGS)
+    openings = (like(label, f"{words.replace(' ', '')}%") for words in NO_ANSWER_OPENINGS)
     no_answer = any_of([among(label, (words.replace(" ", "") for words in NO_ANSWERS)), *openings])
     return case((no_answer, exp.Null()), otherwise=value + coalesce(case(*nudges), number(0)))

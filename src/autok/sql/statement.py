@@ -13,7 +13,7 @@ from autok.sql.assignment import Assignment
 from autok.sql.engines import Engine, engine_for
 from autok.sql.expressions import Sql, chain, coalesce, string
 from autok.sql.steps import KEY, LABEL, RowSteps, Statement, Steps, TableSteps, named, with_ctes
-from autok.sql.values import column_readings, label_by_values
+from autok.sql.values import cell_text, column_readings, label_by_values
 from autok.tables import Encoder
 from autok.tables.table import quoted
 
@@ -36,29 +36,33 @@ def labelling_select(
     statement = Statement(engine, prefix)
     assignment = Assignment(encoder.layout, space, assigner, has_gaps=not encoder.fills)
     cells = [_cell(encoder.names[position]) for position in encoder.positions]
+    texts = [cell_text(cell, reading, engine) for cell, reading in zip(cells, readings, strict=True)]
 
-    def label(steps: Steps, cells: Sequence[Sql]) -> Sql:
-        return label_by_values(steps, encoder, readings, cells, assignment.label)
+    def label(steps: Steps, texts: Sequence[Sql]) -> Sql:
+        return label_by_values(steps, encoder, readings, texts, assignment.label)
 
     select = exp.Select(expressions=_own_columns(encoder.names, engine)).from_(source, copy=False)
     if engine.correlated:
         steps = RowSteps(statement, [])
-        cluster = steps.subquery(label(steps, cells))
+        cluster = engine.per_row(steps.subquery(label(steps, texts)))
     else:
-        cluster = _join_labels(select, source, statement, cells, label)
+        cluster = _join_labels(select, source, statement, _row_key(cells, engine), texts, label)
     select.append("expressions", named(exp.cast(cluster, "int", copy=False), _CLUSTER, quoted=True))
     return with_ctes(select, statement.ctes).sql(engine.dialect, unsupported_level=ErrorLevel.RAISE)
 
 
-def _join_labels(
-    select: exp.Select, source: exp.Table, statement: Statement, cells: Sequence[Sql], label: _Label
-) -> Sql:
+def _row_key(cells: Sequence[Sql], engine: Engine) -> Sql:
     """A table need have no key, so rows find their labels by their cells. Copies share one."""
-    engine, steps = statement.engine, TableSteps(statement, statement.ctes)
     texts = [engine.text(cell) for cell in cells]
     # With each text's length before it, no two rows spell the same key.
     parts = [chain(exp.DPipe, [engine.text(exp.Length(this=text)), string(":"), text]) for text in texts]
-    key = chain(exp.DPipe, [coalesce(part, string("-")) for part in parts])
+    return chain(exp.DPipe, [coalesce(part, string("-")) for part in parts])
+
+
+def _join_labels(
+    select: exp.Select, source: exp.Table, statement: Statement, key: Sql, texts: Sequence[Sql], label: _Label
+) -> Sql:
+    engine, steps = statement.engine, TableSteps(statement, statement.ctes)
     labels = steps.labels(label(steps, steps.start(source, key, texts))).subquery(_LABELS, copy=False)
     select.append("joins", exp.Join(this=labels, side="LEFT", on=exp.column(KEY, _LABELS).eq(key)))
     if engine.dialect == "duckdb":  # its users expect a table's rows in their order, which a join loses

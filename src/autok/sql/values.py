@@ -17,12 +17,13 @@ from autok.sql.expressions import (
     integer,
     interpolate,
     is_null,
+    like,
     number,
     replace,
     string,
     trim,
 )
-from autok.sql.levels import answer_rank, category_code
+from autok.sql.levels import STORED_BOOLEANS, answer_rank, category_code
 from autok.sql.steps import Steps
 from autok.tables import Encoder
 from autok.tables.encode.category import CategoryEncoding
@@ -44,16 +45,32 @@ def column_readings(encoder: Encoder) -> list[_Reading]:
     return [_reading(encoder, position) for position in encoder.positions]
 
 
+def cell_text(cell: Sql, reading: _Reading, engine: Engine) -> Sql:
+    """A column's type is not known, and text is the one type that every other can be cast to."""
+    if not isinstance(reading, NumberEncoding):
+        return trim(engine.text(cell), _SPACES)
+    text = trim(engine.text(cell), _SPACES + _SIGNS)
+    if reading.decimal == ",":  # 1.234 is then over a thousand, unless it was stored as a number
+        grouped = any_of([like(text, "%.___"), like(text, "%.___)")]).and_(engine.is_text(cell))
+        text = case((grouped, replace(text, ".")), otherwise=text)
+    return engine.tidied(cell, text)
+
+
 def label_by_values(
     steps: Steps,
     encoder: Encoder,
     readings: Sequence[_Reading],
-    cells: Sequence[Sql],
+    texts: Sequence[Sql],
     label: Callable[[Steps, list[Sql]], Sql],
 ) -> Sql:
     """`label` of the values. A row with none gets -1, and one with a number that SQL cannot read NULL."""
     engine = steps.statement.engine
-    texts = steps.derive([_text(*pair, engine) for pair in zip(cells, readings, strict=True)])
+    for tidy in (_with_plain_sign, _with_plain_digits):
+        texts = [
+            engine.tidied(text, tidy(text, reading)) if isinstance(reading, NumberEncoding) else text
+            for text, reading in zip(steps.derive(texts), readings, strict=True)
+        ]
+    texts = steps.derive(texts)
     pairs = list(zip(texts, readings, strict=True))
     unread = any_of(
         is_null(engine.to_number(text)).and_(coalesce(engine.has_digits(text), exp.false()))
@@ -86,26 +103,24 @@ def _reading(encoder: Encoder, position: int) -> _Reading:
     raise InputError(message, column=name)
 
 
-def _text(cell: Sql, reading: _Reading, engine: Engine) -> Sql:
-    """A column's type is not known, and text is the one type that every other can be cast to."""
-    if not isinstance(reading, NumberEncoding):
-        return trim(engine.text(cell), _SPACES)
-    text = trim(engine.text(cell), _SPACES + _SIGNS)
+def _with_plain_sign(text: Sql, _: NumberEncoding) -> Sql:
+    """-$12 and (12) become -12."""
+    negative = exp.DPipe(this=string("-"), expression=trim(text, f"()- {_SIGNS}"))
+    return case((any_of([like(text, "-%"), like(text, "(%)")]), negative), otherwise=text)
+
+
+def _with_plain_digits(text: Sql, reading: NumberEncoding) -> Sql:
     if reading.decimal == ",":
-        # In text, 1.234 is over a thousand. A stored number is spelled with a point whatever the file had.
-        marked: Sql = text.like(string("%,%")).or_(text.like(string("%.___")).and_(engine.is_text(cell)))
-        plain = replace(reduce(replace, ". \u00a0", text), ",", ".")
+        marked, plain = like(text, "%,%"), replace(reduce(replace, ". \u00a0", text), ",", ".")
     else:
-        marked = any_of(text.like(string(pattern)) for pattern in ("%,___", "%,___.%"))
-        plain = replace(text, ",")
-    booleans = [exp.If(this=string(word), true=string(bit)) for word, bit in [("true", "1"), ("false", "0")]]
-    numeral = case((marked, plain), otherwise=text)
-    return engine.tidied(cell, exp.Case(this=text, ifs=booleans, default=numeral))
+        marked, plain = any_of([like(text, "%,___"), like(text, "%,___.%")]), replace(text, ",")
+    booleans = [(text.eq(string(word)), string(bit)) for word, bit in STORED_BOOLEANS.items()]
+    return case((marked, plain), *booleans, otherwise=text)
 
 
 def _value(text: Sql, reading: _Reading, engine: Engine) -> Sql:
     if isinstance(reading, CategoryEncoding):
-        return category_code(text, reading.levels)
+        return category_code(text, reading.levels, engine)
     if isinstance(reading, OrderedEncoding):
         return answer_rank(text, reading.scale, engine)
     return engine.to_number(text)
