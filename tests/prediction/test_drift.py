@@ -1,0 +1,87 @@
+"""Drift fires on a real change, names its columns, and is quiet otherwise."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+
+from autok import AutoCluster, Model, PredictionWarning
+from benchmarks import drift as generated
+from tests.prediction.samples import VERSION_1, customers
+
+
+@pytest.mark.parametrize(
+    ("change", "rows"),
+    [
+        (pl.col("spend") * 100, 3),
+        (pl.col("spend") / 100, 10),
+        (pl.col("age") + 5, 500),
+        ((pl.col("age") - 45) * 2 + 45, 500),
+        (pl.col("plan").replace("gold", "Gold plan"), 200),
+        (pl.col("plan").replace({"gold": "basic", "basic": "gold"}), 50),
+        (pl.when(pl.col("age") > 45).then("visits"), 50),
+    ],
+)
+def test_the_column_that_changed_is_named(model, change, rows):
+    batch, name = customers(rows, 1).with_columns(change), change.meta.output_name()
+    with pytest.warns(PredictionWarning) as warned:
+        prediction = model.predict(batch)
+    assert (prediction.drift.drifted, prediction.drift.columns) == (True, [name])
+    assert prediction.drift == model.drift(batch)
+    assert str(warned[0].message).startswith(f"'{name}' has drifted")
+    assert warned[0].filename == __file__
+
+
+def test_a_trivial_change_in_a_large_batch_is_not_drift(model):
+    batch = customers(200_000, 1).with_columns(
+        pl.col("age") + 0.5, pl.col("spend") * 1.02, pl.col("visits") + 0.001
+    )
+    drift = model.drift(batch)
+    assert not drift.drifted
+    for each in drift.shares:
+        assert each.share == pytest.approx(each.training_share, abs=0.03)
+
+
+@pytest.mark.parametrize("make", [generated.blobs, generated.heavy_tails, generated.wide, generated.mixed])
+def test_fresh_rows_seldom_drift(make):
+    rng, fired = np.random.default_rng(0), []
+    for rows in [20, 100, 1000] * 4:
+        fitted = generated.fit(make, rng, rows)
+        fired += [fitted.drift(make(rng, size)).drifted for size in [1, 2, 5, 30, 300] * 3 + [3000]]
+    assert np.mean(fired) < 0.01
+
+
+def test_the_reference_holds_nobodys_value():
+    X = np.random.default_rng(0).lognormal(size=(400, 3))
+    X[:, 2] = np.where(np.arange(400) < 3, 1e4 * X[:, 2], 0)
+
+    def edges(values):
+        reference = AutoCluster(method="kmeans", k=2).fit(values).model_.reference
+        return [histogram.edges for histogram in reference.histograms]
+
+    assert not np.isin(np.concatenate(edges(X)), X).any()
+    assert edges(np.where(X.max(axis=0) == X, 7 * X, X)) == edges(X)
+
+
+def test_the_reference_ignores_the_order_of_rows():
+    frame = customers(12_000, 0)
+    first, second = (AutoCluster(method="kmeans", k=3).fit(f).model_ for f in (frame, frame.reverse()))
+    assert first.reference.histograms == second.reference.histograms
+
+
+@pytest.mark.parametrize("path", sorted(VERSION_1.glob("*.json")), ids=lambda path: path.stem)
+def test_a_model_of_version_1_says_how_little_it_knows(path):
+    model = Model.load(path)
+    answer = json.loads(model.predict(model.encoder.read(path.with_suffix(".csv"))).to_json())
+    assert (answer["drift"]["drifted"], answer["drift"]["fully_checked"]) == (False, False)
+    assert {share["training_share"] for share in answer["drift"]["shares"]} == {None}
+    assert "drift_partly_checked" in [note["code"] for note in answer["notes"]]
+    assert [each is None for each in answer["confidence"]] == [label < 0 for label in answer["labels"]]
+
+
+def test_a_model_of_version_1_notices_other_units():
+    model = Model.load(VERSION_1 / "centres.json")
+    name = model.encoder.names[model.encoder.positions[0]]
+    batch = pl.read_csv(VERSION_1 / "centres.csv").with_columns(pl.col(name) * 100)
+    assert model.drift(batch).columns == [name]

@@ -1,0 +1,36 @@
+"""The service says what the library says."""
+
+import io
+
+import polars as pl
+import pytest
+
+from tests.prediction.samples import customers
+
+PENCE = customers(30, 1).with_columns(pl.col("spend") * 100, id=pl.format("c{}", pl.int_range(pl.len())))
+
+
+@pytest.fixture(scope="module")
+def post(service, model):
+    service.http.put("/models/drifting", content=model.model_dump_json()).raise_for_status()
+    yield lambda **options: service.http.post("/models/drifting/predict", **options)
+    service.http.delete("/models/drifting")
+
+
+def test_json_has_confidence_notes_and_drift(post, model):
+    with pytest.warns(UserWarning, match="drifted"):
+        assert post(json={"data": PENCE.to_dicts()}).content == model.predict(PENCE).to_json()
+
+
+@pytest.mark.parametrize(("format", "read"), [("csv", pl.read_csv), ("parquet", pl.read_parquet)])
+def test_rows_come_back_with_their_ids_and_drift_in_a_header(post, format, read):
+    answer = post(content=PENCE.write_csv(), params={"format": format})
+    rows = read(io.BytesIO(answer.content))
+    assert rows["id"].equals(PENCE["id"])
+    assert rows["cluster"].to_list() == post(content=PENCE.write_csv()).json()["labels"]
+    assert (answer.headers["Autok-Drifted"], answer.headers["Autok-Notes"]) == ("true", "drift")
+
+
+def test_words_for_numbers_are_refused(post):
+    answer = post(content=PENCE.with_columns(spend=pl.lit("REDACTED")).write_csv())
+    assert (answer.status_code, answer.json()["column"]) == (422, "spend")
