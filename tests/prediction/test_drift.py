@@ -5,8 +5,10 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from scipy.sparse import csr_array
 
 from autok import AutoCluster, Model, PredictionWarning
+from autok.prediction import predictor
 from benchmarks import drift as generated
 from tests.prediction.samples import VERSION_1, customers
 
@@ -50,6 +52,24 @@ def test_fresh_rows_seldom_drift(make):
         fitted = generated.fit(make, rng, rows)
         fired += [fitted.drift(make(rng, size)).drifted for size in [1, 2, 5, 30, 300] * 3 + [3000]]
     assert np.mean(fired) < 0.01
+
+
+def term_counts(rows, shares, seed):
+    """Documents on three subjects, which have the given `shares`."""
+    subjects, rng = np.random.default_rng(0).dirichlet(np.full(1500, 0.05), 3), np.random.default_rng(seed)
+    return csr_array(rng.multinomial(20, subjects[rng.choice(3, rows, p=shares)]))
+
+
+@pytest.mark.parametrize("rows", [60, 600])
+def test_an_embedding_drifts_as_one(rows, monkeypatch):
+    fitted = AutoCluster(method="kmeans", k=3).fit(term_counts(rows, [1 / 3] * 3, 1)).model_
+    for size in (1, 50, 3000):
+        assert not fitted.drift(term_counts(size, [1 / 3] * 3, 2)).drifted
+    batch = term_counts(500, [0, 0, 1], 3)
+    whole = fitted.drift(batch)
+    assert whole.columns == ["matrix"]
+    monkeypatch.setattr(predictor, "_CHUNK_CELLS", 10_000)
+    assert fitted.model_copy().drift(batch) == whole
 
 
 def test_the_reference_holds_nobodys_value():

@@ -68,11 +68,17 @@ class DriftTest:
             ]
         ).reshape(-1, 4)
 
-    def count(self, values: Floats) -> Ints:
-        """The rows in each bin."""
+    def no_counts(self) -> Ints:
+        return np.zeros(len(self._edges), np.int64)
+
+    def count(self, values: Floats, counts: Ints) -> None:
+        """Add the rows of `values` to the `counts` of their bins."""
         edges, starts = self._edges, self._starts
-        first, *rest = map_blocks(lambda rows: _count(read_only(values[rows]), edges, starts), *values.shape)
-        return sum(rest, first)
+        for block in map_blocks(lambda rows: _count(read_only(values[rows]), edges, starts), *values.shape):
+            counts += block
+
+    def rows_in(self, counts: Ints) -> int:
+        return int(sum(counts[: self._starts[1]].tolist()))
 
     def movements(self, counts: Ints) -> list[Movement]:
         """One for each column that has drifted, in order."""

@@ -1,8 +1,8 @@
 """Label a table of new rows a chunk at a time, so that memory stays near the table's own size."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,16 +20,9 @@ from autok.prediction.reference import Reference, assumed_histograms
 from autok.preprocess.scaling import Space
 from autok.tables import Encoder, Table
 from autok.tables.encode.category import CategoryEncoding
+from autok.tables.sparse import SparseTable
 
 _CHUNK_CELLS = 2**22  # 32 MB of points, which gives eight threads a block each
-
-
-class Batch(NamedTuple):
-    """What `Encoder.encode` gives."""
-
-    values: Floats
-    usable: Mask
-    incomplete: Mask | None
 
 
 class Predictor:
@@ -47,7 +40,9 @@ class Predictor:
         self._encoder, self._means, self._numbers, self._reference = encoder, means, numbers, reference
         layout = encoder.layout
         self._scorer = Scorer(layout, Completion(space, assigner), len(means))
-        self._chunk_rows = max(1, _CHUNK_CELLS // max(space.width, len(means)))
+        self._chunk_rows = max(
+            1, _CHUNK_CELLS // max(layout.width if encoder.embedding else space.width, len(means))
+        )
         self._training_shares: list[float | None] = [None] * (len(means) + 1)
         if reference is None:
             self._histograms = assumed_histograms(layout, space, assigner)
@@ -59,66 +54,67 @@ class Predictor:
 
     def predict(self, table: Table, probabilities: Floats | None = None) -> Prediction:
         """Given `probabilities`, a row of zeros for each of the table's, it fills them in."""
-        batch, counts, found = self._read(table)
-        labels, distances = np.empty(table.n_rows, np.int32), np.empty(table.n_rows)
-        confidence = np.empty(table.n_rows)
-        if len(batch.values) < table.n_rows:
-            labels[:], distances[:], confidence[:] = -1, np.nan, np.nan
-        for at, rows in self._place(batch):
+        labels, measures = np.empty(table.n_rows, np.int32), np.empty((2, table.n_rows))
+        labels.fill(-1)
+        measures.fill(np.nan)
+        distances, confidence, counts = measures[0], measures[1], self._test.no_counts()
+        for at, rows in self._place(table, counts):
             labels[at], distances[at] = rows.labels, distances_to_means(rows.points, rows.labels, self._means)
             of_each, confidence[at] = self._scorer.probabilities(rows, self._temperatures)
             if probabilities is not None:
                 probabilities[at] = of_each
+        found = self._check_cells(table, counts)
         columns, moved = self._drifted_columns(counts)
         drift = Drift(bool(columns), columns, self._shares(labels), self._reference is not None)
         return Prediction(numbered(labels, self._numbers), distances, confidence, moved + found, drift)
 
     def distances(self, table: Table) -> Floats:
         """From each row to every cluster's mean; NaN for a row with no usable value."""
-        distances = np.full((table.n_rows, len(self._means)), np.nan)
-        for at, rows in self._place(self._read(table)[0]):
+        distances, counts = np.full((table.n_rows, len(self._means)), np.nan), self._test.no_counts()
+        for at, rows in self._place(table, counts):
             for cluster in range(len(self._means)):
                 everyone = np.full_like(rows.labels, cluster)
                 distances[at, cluster] = distances_to_means(rows.points, everyone, self._means)
+        self._check_cells(table, counts)
         return distances
 
-    def _place(self, batch: Batch) -> Iterator[tuple[slice | Ints, PlacedRows]]:
-        """Chunks of the usable rows, each with its place in the table."""
-        places = None if len(batch.values) == len(batch.usable) else np.flatnonzero(batch.usable)
-        layout, completion = self._scorer.layout, self._scorer.completion
-        for start in range(0, len(batch.values), self._chunk_rows):
-            chunk = slice(start, start + self._chunk_rows)
-            values = batch.values[chunk]
-            incomplete = None if batch.incomplete is None else batch.incomplete[chunk]
-            placed = assign_rows(
-                values, incomplete, layout, completion.space, completion.assigner, completion
-            )
-            yield chunk if places is None else places[chunk], PlacedRows(values, incomplete, *placed)
+    def _place(self, table: Table, counts: Ints) -> Iterator[tuple[slice | Ints, PlacedRows]]:
+        """Chunks of the usable rows, each with its place in the table. They are added to `counts`.
 
-    def _read(self, table: Table) -> tuple[Batch, Ints | None, list[Note]]:
-        """The values, their counts for the drift test if there are any, and the notes on them."""
-        batch = Batch(*self._encoder.encode(table))
-        counts = self._test.count(batch.values) if len(batch.values) else None
-        found, unusable = list(table.notes), table.n_rows - len(batch.values)
-        if unusable or batch.incomplete is not None or self._encoder.fills:
-            gaps = [0] * len(self._names) if counts is None else counts[self._test.gap_bins].tolist()
-            # A model of format version 1 has filled its gaps by now, so any column may have had words.
-            suspects = {
-                position: histogram.missing_share
-                for position, histogram, count in zip(
-                    self._encoder.positions, self._histograms, gaps, strict=False
-                )
-                if count or unusable or self._encoder.fills
-            }
-            found += notes.word_notes(self._encoder, table, suspects)
-            found += notes.gap_notes(self._names, gaps[: len(self._names)], unusable)
-        if counts is not None and self._closed_categories is not None:
-            found += notes.unseen_notes(
-                self._names, counts[self._test.gap_bins - 1] * self._closed_categories
-            )
+        A column is encoded whole, which settles its decimal mark and takes no more room than its cells do.
+        An embedding takes far more than its text.
+        """
+        layout, completion, step = self._scorer.layout, self._scorer.completion, self._chunk_rows
+        in_parts = table.n_rows > step and self._encoder.embedding is not None
+        for first in range(0, table.n_rows, step if in_parts else table.n_rows):
+            part = _rows_of(table, slice(first, first + step)) if in_parts else table
+            values, usable, incomplete = self._encoder.encode(part)
+            places = None if len(values) == len(usable) else first + np.flatnonzero(usable)
+            for start in range(0, len(values), step):
+                stop = min(start + step, len(values))
+                chunk, gapped = values[start:stop], None if incomplete is None else incomplete[start:stop]
+                self._test.count(chunk, counts)
+                placed = assign_rows(chunk, gapped, layout, completion.space, completion.assigner, completion)
+                at = slice(first + start, first + stop) if places is None else places[start:stop]
+                yield at, PlacedRows(chunk, gapped, *placed)
+
+    def _check_cells(self, table: Table, counts: Ints) -> list[Note]:
+        """The notes on what the rows hold. A number column that is mostly words raises an `InputError`."""
+        found, encoder = list(table.notes), self._encoder
+        unusable = table.n_rows - self._test.rows_in(counts)
+        gaps = counts[self._test.gap_bins].tolist()
+        if encoder.embedding:
+            found += notes.gap_notes([], [], unusable)
+        elif unusable or any(gaps) or encoder.fills:  # fills, of format version 1, hide the gaps
+            columns = zip(encoder.positions, self._histograms, gaps, strict=True)
+            suspects = {p: each.missing_share for p, each, n in columns if n or unusable or encoder.fills}
+            found += notes.word_notes(encoder, table, suspects)
+            found += notes.gap_notes(self._names, gaps, unusable)
+        if (closed := self._closed_categories) is not None:
+            found += notes.unseen_notes(self._names, counts[self._test.gap_bins - 1] * closed)
         if self._reference is None:
             found.append(notes.NO_REFERENCE)
-        return batch, counts, found
+        return found
 
     @cached_property
     def _names(self) -> list[str]:
@@ -131,10 +127,10 @@ class Predictor:
         closed = [isinstance(e, CategoryEncoding) and e.n_levels == len(e.levels) for e in encodings]
         return np.array(closed) if any(closed) else None
 
-    def _drifted_columns(self, counts: Ints | None) -> tuple[list[str], list[Note]]:
-        if counts is None or not (moved := self._test.movements(counts)):
+    def _drifted_columns(self, counts: Ints) -> tuple[list[str], list[Note]]:
+        if not (moved := self._test.movements(counts)):
             return [], []
-        if len(self._histograms) != len(self._names):
+        if self._encoder.embedding:
             return list(self._names), [notes.embedding_note(self._names)]
         columns = [self._names[movement.column] for movement in moved]
         return columns, list(notes.drift_notes(self._encoder, self._histograms, moved))
@@ -147,3 +143,11 @@ class Predictor:
         if unclustered or unclustered_then:
             shares.append(ClusterShare(-1, unclustered / rows, unclustered_then))
         return shares
+
+
+def _rows_of(table: Table, rows: slice) -> Table:
+    if isinstance(table, SparseTable):
+        return replace(table, matrix=table.matrix[rows])
+    if isinstance(table.cells, np.ndarray):
+        return replace(table, cells=table.cells[rows])
+    return replace(table, cells=[column[rows] for column in table.cells], source=None)

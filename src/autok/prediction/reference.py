@@ -84,8 +84,12 @@ def _histogram(ordered: Floats, levels: int, is_embedding: bool) -> Histogram:
     stated = ordered[: ordered.searchsorted(np.nan)]
     if levels:
         edges = np.arange(levels) + 0.5
-    else:  # a change of subject moves an embedding's middle, and its hundreds of tails would add nothing
-        edges = stated.mean(keepdims=True) if is_embedding else _edges(stated)
+    elif is_embedding:
+        # A change of subject shows in the signs. The magnitudes would mislead: axes that were fitted to the
+        # training rows give those rows larger coordinates than they give any others.
+        edges = np.zeros(1)
+    else:
+        edges = _edges(stated)
     ends = [0, *stated.searchsorted(edges, "right").tolist(), len(stated)]
     counts = [stop - start for start, stop in pairwise(ends)]
     leeway = _unseen_share(counts) if levels else 0.0

@@ -5,21 +5,23 @@ Each part checks itself as it is read. These checks raise `ValueError`, as those
 
 import numpy as np
 
-from autok.core.assigners import Assigner, Gaussians, LatentClasses
+from autok.core.assigners import Assigner, Gaussians, LatentClasses, Prototypes
 from autok.numeric.arrays import Floats
 from autok.prediction.reference import Reference
 from autok.preprocess.scaling import Space
+from autok.registry import MOST_CLUSTERS
 from autok.tables import Encoder
 from autok.tables.encode.ordered import OrderedEncoding
 
 _LARGEST = 1e40  # far beyond any fitted centre, since points stop at 1e15, yet its square is safe
+_MOST_PARTS = 2 * MOST_CLUSTERS  # clusters or Gaussians, of which each is a step for every batch
 _MOST_CELLS = 2**27  # 1 GB, of any array that predicting works out from the parts
 
 
 def check_parts(encoder: Encoder, space: Space, assigner: Assigner, means: Floats) -> None:
     _check_encoder(encoder)
     cells, clusters = len(space.shift), np.unique(assigner.clusters[assigner.clusters >= 0])
-    if encoder.layout.width != cells:
+    if (encoder.embedding or encoder.layout).width != cells:
         raise ValueError("the space must have a coordinate for each feature of the encoder")
     if assigner.centres.shape[1] != space.width:
         raise ValueError("the assigner's centres must have the width of the space")
@@ -30,7 +32,8 @@ def check_parts(encoder: Encoder, space: Space, assigner: Assigner, means: Float
     if isinstance(assigner, LatentClasses | Gaussians) and assigner.clusters.min() < 0:
         raise ValueError("only prototypes can stand for noise")
     depth = assigner.whiteners.shape[2] if isinstance(assigner, Gaussians) else 1
-    if len(assigner.clusters) * max(cells, depth) * depth > _MOST_CELLS:
+    parts = len(clusters if isinstance(assigner, Prototypes) else assigner.clusters)
+    if parts > _MOST_PARTS or len(assigner.clusters) * max(cells, depth) * depth > _MOST_CELLS:
         raise ValueError("the assigner is too large")
     for name, array in {"means": means, "centres": assigner.centres, "projection": space.projection}.items():
         if array is not None and not (abs(array) <= _LARGEST).all():
@@ -40,8 +43,8 @@ def check_parts(encoder: Encoder, space: Space, assigner: Assigner, means: Float
 def _check_encoder(encoder: Encoder) -> None:
     if len(set(encoder.positions)) < len(encoder.positions) or len(set(encoder.names)) < len(encoder.names):
         raise ValueError("the encoder has a column twice")
-    if not all(0 <= position < len(encoder.names) for position in encoder.categories):
-        raise ValueError("the encoder's categories must lie within its names")
+    if not all(0 <= position < len(encoder.names) for position in encoder.categories + encoder.texts):
+        raise ValueError("the encoder's categories and texts must lie within its names")
     if not np.isfinite(encoder.fills).all():
         raise ValueError("the encoder's fills must be finite")
     for encoding in encoder.columns:

@@ -45,8 +45,9 @@ class _ModelCache:
         self._lock = Lock()
 
     def has_small(self, key: str) -> bool:
+        """Embedding even one text is too slow for the event loop, and may first load a network."""
         cached = self._cached.get(key)
-        return cached is not None and cached[1] <= _SMALL_MODEL_BYTES
+        return cached is not None and cached[1] <= _SMALL_MODEL_BYTES and not cached[0].encoder.embedding
 
     def get(self, settings: Settings, key: str) -> Model:
         if cached := self._cached.get(key):
