@@ -96,3 +96,12 @@ def test_the_command_manages_models(client, table, run):
     run("models delete segments URL")
     assert "no such model" in run("models show segments URL", 1)
     run("models publish segments table.csv URL", 2)
+
+
+def test_the_command_publishes_a_run_and_follows_a_file(client, table, run):
+    assert "--url" in run("cluster table.csv --publish segments", 2)
+    assert "name" in run("cluster table.csv --publish a/b URL", 2)
+    run("cluster table.csv --k 3 --model model.json")
+    run("cluster table.csv --previous model.json --publish segments URL")
+    assert [model.name for model in client.models()] == ["segments"]
+    assert run("predict segments table.csv URL") == run("predict model.json table.csv")

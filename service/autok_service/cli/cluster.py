@@ -10,14 +10,16 @@ from autok_service.cli.files import check_files, row_format, source_of, write
 from autok_service.cli.progress import progress_bar
 from autok_service.cli.spec_flags import stated_fields
 from autok_service.cli.summaries import result_lines
-from autok_service.cli.terminal import show, show_json
+from autok_service.cli.terminal import show, show_json, tell
 
 
 def cluster(arguments: Namespace) -> None:
     spec = Spec.parse(stated_fields(arguments, Spec))
     outputs = {"--output": arguments.output, "--report": arguments.report, "--model": arguments.model}
-    is_file = spec.previous is not None and arguments.url is None  # a service takes a name or a job's id
-    check_files([arguments.file, *[Path(str(spec.previous))] * is_file], outputs)
+    if arguments.publish is not None and arguments.url is None:
+        raise InputError("--publish keeps the model on a service, so it needs --url; --model writes a file")
+    previous = _previous_file(spec, arguments)
+    check_files([arguments.file, previous] if previous else [arguments.file], outputs)
     run = _cluster_here if arguments.url is None else _cluster_on_the_service
     result = run(source_of(arguments.file), spec, arguments)
     if arguments.json:
@@ -26,6 +28,13 @@ def cluster(arguments: Namespace) -> None:
     written = [str(path) for path in outputs.values() if path]
     hint = "--output FILE writes each row's cluster; --report FILE draws the clusters."
     show([*result_lines(result), "", f"Wrote {', '.join(written)}" if written else hint])
+
+
+def _previous_file(spec: Spec, arguments: Namespace) -> Path | None:
+    """With --url, a `previous` that is no file here is a model's name or a job's id there."""
+    if spec.previous is None or (arguments.url is not None and not Path(spec.previous).is_file()):
+        return None
+    return Path(spec.previous)
 
 
 def _cluster_here(source: Path | bytes, spec: Spec, arguments: Namespace) -> Result:
@@ -54,12 +63,15 @@ def _cluster_here(source: Path | bytes, spec: Spec, arguments: Namespace) -> Res
 
 def _cluster_on_the_service(source: Path | bytes, spec: Spec, arguments: Namespace) -> Result:
     from autok.client import Client
+    from autok.client.models import check_model_name
 
-    if spec.previous and spec.previous.endswith(".json") and Path(spec.previous).is_file():
-        message = "previous: with --url, give a model's name or a job's id. To follow a file, leave out --url"
-        raise InputError(message, field="previous")
+    if arguments.publish is not None:
+        check_model_name(arguments.publish)
+    previous = _previous_file(spec, arguments) or spec.previous
     with Client(arguments.url) as client, progress_bar() as on_progress:
-        job = client.submit(source, **spec.model_dump(exclude_unset=True))
+        job = client.submit(
+            source, previous=previous, **spec.model_dump(exclude_unset=True, exclude={"previous"})
+        )
         with job.canceled_if_interrupted():
             result = job.wait(on_progress)
         if arguments.model:
@@ -68,4 +80,7 @@ def _cluster_on_the_service(source: Path | bytes, spec: Spec, arguments: Namespa
             write(arguments.output, [job.rows(row_format(arguments.output))])
         if arguments.report:
             write(arguments.report, [job.report().encode()])
+        published = arguments.publish and job.publish(arguments.publish)
+    if published:
+        tell(f"Published {published.name}, version {published.version}")
     return result

@@ -30,11 +30,7 @@ def load_model(arguments: Namespace) -> "Model":
 
 
 def sql(arguments: Namespace) -> None:
-    from autok.sql import labelling_select
-
-    model = load_model(arguments)
-    parts = model.encoder, model.space, model.assigner, model.numbers
-    show_sql(labelling_select(*parts, arguments.table, arguments.dialect))
+    show_sql(load_model(arguments).to_sql(arguments.table, dialect=arguments.dialect))
 
 
 def list_models(arguments: Namespace) -> None:

@@ -35,6 +35,7 @@ def build_parser() -> ArgumentParser:
     _add_run_flags(cluster)
     _add_file_flag(cluster, "-o", "--output", help=_OUTPUT)
     _add_file_flag(cluster, "--model", help="Save the fitted model, for autok predict.")
+    cluster.add_argument("--publish", metavar="NAME", help="With --url: keep the model there, under a name.")
     add_spec_flags(cluster, Spec)
 
     predict = command("predict", "MODEL FILE ", "predict", "Assign new rows to a saved model's clusters.")

@@ -1,6 +1,8 @@
 """The models that a service holds: a job's, and those that have been published under a name."""
 
+import re
 import uuid
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -11,10 +13,13 @@ import httpx
 
 from autok.client.connection import Connection
 from autok.client.uploads import as_form
-from autok.prediction.outcome import Prediction
+from autok.errors import InputError
+from autok.prediction.outcome import WARNING_CODES, Prediction, PredictionWarning
 
 if TYPE_CHECKING:  # the model loads numba, which only `model()` needs
     from autok.model import Model
+
+_NAME = re.compile(r"\w([\w .-]{0,98}[\w.-])?")  # fits in a path, and leaves @ free to name a version
 
 
 class Fitted(ABC):
@@ -30,7 +35,11 @@ class Fitted(ABC):
 
     def predict_rows(self, data: Any, format: Literal["csv", "parquet"] = "csv") -> bytes:
         """The rows of `data` with their clusters, as a file."""
-        return self._request("POST", "/predict", files=as_form(data), params={"format": format}).content
+        answer = self._request("POST", "/predict", files=as_form(data), params={"format": format})
+        if codes := [code for code in answer.headers["Autok-Notes"].split(", ") if code in WARNING_CODES]:
+            message = f"The rows were labelled, but need a look ({', '.join(codes)}); predict() says why."
+            warnings.warn(message, PredictionWarning, stacklevel=2)
+        return answer.content
 
     def model(self) -> "Model":
         """The fitted model, which predicts without the service."""
@@ -73,6 +82,13 @@ class NamedModel(Fitted):
     def _request(self, method: str, part: str, **options: Any) -> httpx.Response:
         params = {**options.pop("params", {}), "version": self.version}
         return self._connection.request(method, model_path(self.name) + part, params=params, **options)
+
+
+def check_model_name(name: str) -> None:
+    """The service's rule, for callers who would rather know before a long run."""
+    if not _NAME.fullmatch(name):
+        rule = "up to 100 letters, digits and underscores, with spaces, dots and hyphens between them"
+        raise InputError(f"name: a model's name is {rule}", field="name")
 
 
 def model_path(name: str) -> str:

@@ -5,7 +5,4 @@ from autok_service.api.compute.results import models
 
 
 def stored_as_sql(settings: Settings, key: str, table: str, dialect: str) -> str:
-    from autok.sql import labelling_select
-
-    model = models.get(settings, key)
-    return labelling_select(model.encoder, model.space, model.assigner, model.numbers, table, dialect)
+    return models.get(settings, key).to_sql(table, dialect=dialect)

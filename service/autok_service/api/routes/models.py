@@ -1,12 +1,12 @@
 """/models: named models, with versions, which outlive their jobs."""
 
-import re
 from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, Query, Request
 from starlette.responses import Response
 
+from autok.client.models import check_model_name
 from autok.errors import InputError
 from autok_jobs.record import version_key
 from autok_service.api.backend import backend_of
@@ -18,7 +18,6 @@ from autok_service.api.ingest.uploads import SMALL_BYTES, receive
 from autok_service.api.routes import fitted
 from autok_service.api.routes.lifecycle import Cursor, IdempotencyKey, Limit, idempotency_of
 
-_NAME = re.compile(r"\w([\w .-]{0,98}[\w.-])?")  # fits in a path, and leaves @ free to name a version
 Version = Annotated[int | None, Query(ge=1, lt=2**31, description="Default: the newest.")]
 
 router = APIRouter(prefix="/models", tags=["models"])
@@ -34,9 +33,7 @@ router = APIRouter(prefix="/models", tags=["models"])
 async def publish_model(request: Request, name: str, key: IdempotencyKey = "") -> Response:
     """Store a new version, from a job or from a saved model's JSON."""
     backend, owner = backend_of(request), request.scope["owner"]
-    if not _NAME.fullmatch(name):
-        rule = "up to 100 letters, digits and underscores, with spaces, dots and hyphens between them"
-        raise InputError(f"name: a model's name is {rule}", field="name")
+    check_model_name(name)
     _refuse_query(request)
     async with receive(request, backend.settings.for_uploads_of(backend.settings.max_model_bytes)) as upload:
         idempotency = await idempotency_of(key, upload, f"model {name}")
