@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 import sqlglot
+from scipy import sparse
 
 from autok import InputError, LimitError, Spec
 from autok.core.assigners import Prototypes
@@ -119,3 +120,13 @@ def test_a_model_too_large_for_sql_is_refused():
     many = Prototypes(points=np.zeros((400_000, 2)), clusters=np.arange(400_000) % 3)
     with pytest.raises(LimitError, match="kmeans and gmm"):
         fit(plain("x", "y")).model_copy(update={"assigner": many}).to_sql("t")
+
+
+def test_text_and_sparse_models_are_refused_by_name():
+    subjects = ["parcel delivery was late", "refund of my card payment", "cannot reset my password"]
+    notes = [f"{subject} again, ticket {at}, please help" for at in range(30) for subject in subjects]
+    with pytest.raises(InputError, match="text in 'note'"):
+        fit(pl.DataFrame({"note": notes}), roles={"note": "text"}).to_sql("t")
+    counts = sparse.random(90, 400, density=0.05, random_state=0, format="csr")
+    with pytest.raises(InputError, match="sparse matrix"):
+        cluster(as_table(counts), Spec(method="kmeans", k=3)).model.to_sql("t")

@@ -5,10 +5,12 @@ import numpy as np
 from autok.core.labelling import Labelling
 from autok.indices.cs import estimate_cs
 from autok.notes import Note
+from autok.profile.columns import Columns
 from autok.profile.profiles import profile_clusters
 from autok.profile.topics.profiles import profile_topics
 from autok.profile.topics.recognition import are_topics
 from autok.result import ClusterProfile, Result, Structure
+from autok.rules import find_rules
 from autok.tables import Encoder, Table, category_columns
 from autok.version import __version__
 
@@ -22,6 +24,9 @@ def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
         profiles = profile_topics(table, labelling, encoder)
     else:
         profiles = profile_clusters(labelling, category_columns(table, encoder))
+        rules = find_rules(table, encoder, labelling, Columns(labelling).used)
+        for profile, rule in zip(profiles.clusters, rules, strict=True):
+            profile.rule = rule
     silhouette = _mean_silhouette(profiles.clusters)
     result = Result(
         name=problem.spec.name,

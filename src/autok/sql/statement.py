@@ -13,8 +13,10 @@ from autok.sql.assignment import Assignment
 from autok.sql.engines import Engine, engine_for
 from autok.sql.expressions import Sql, chain, coalesce, string
 from autok.sql.steps import KEY, LABEL, RowSteps, Statement, Steps, TableSteps, named, with_ctes
-from autok.sql.values import cell_text, column_readings, label_by_values
+from autok.sql.values import cell_text, label_by_values
 from autok.tables import Encoder
+from autok.tables.encode.sparse import SparseEncoding
+from autok.tables.readings import Reading, column_readings
 from autok.tables.table import quoted
 
 _CLUSTER, _SOURCE, _LABELS = "cluster", "t", "l"
@@ -28,7 +30,7 @@ def labelling_select(
     encoder: Encoder, space: Space, assigner: Assigner, numbers: Sequence[int], table: str, dialect: str
 ) -> str:
     """The SQL that gives the rows of `table` their clusters' `numbers`."""
-    engine, source, readings = engine_for(dialect), _table(table), column_readings(encoder)
+    engine, source, readings = engine_for(dialect), _table(table), _readings(encoder)
     assigner = assigner.model_copy(update={"clusters": numbered(assigner.clusters, numbers)})
     prefix = "autok_"
     while any(name.lower().startswith(prefix) for name in [source.name, *encoder.names]):
@@ -49,6 +51,18 @@ def labelling_select(
         cluster = _join_labels(select, source, statement, _row_key(cells, engine), texts, label)
     select.append("expressions", named(exp.cast(cluster, "int", copy=False), _CLUSTER, quoted=True))
     return with_ctes(select, statement.ctes).sql(engine.dialect, unsupported_level=ErrorLevel.RAISE)
+
+
+def _readings(encoder: Encoder) -> list[Reading]:
+    if len(readings := column_readings(encoder)) == len(encoder.positions):
+        return readings
+    if isinstance(encoder.embedding, SparseEncoding):
+        raise InputError(
+            "the model is of a sparse matrix, which SQL cannot label; use predict", field="format"
+        )
+    name = encoder.names[encoder.positions[0]]
+    message = f"the model is of the text in {quoted(name)}, which SQL cannot label; use predict"
+    raise InputError(message, field="format", column=name)
 
 
 def _row_key(cells: Sequence[Sql], engine: Engine) -> Sql:

@@ -5,7 +5,6 @@ from functools import reduce
 
 from sqlglot import exp
 
-from autok.errors import InputError
 from autok.sql.engines import Engine
 from autok.sql.expressions import (
     LARGEST,
@@ -29,23 +28,16 @@ from autok.tables import Encoder
 from autok.tables.encode.category import CategoryEncoding
 from autok.tables.encode.number import NumberEncoding
 from autok.tables.encode.ordered import OrderedEncoding
-from autok.tables.encode.place import LATITUDES, LONGITUDES, PlaceEncoding
+from autok.tables.encode.place import LATITUDES, LONGITUDES
 from autok.tables.infer.missing_codes import spellings
-from autok.tables.table import quoted
+from autok.tables.readings import Reading
 
 _SPACES = " \t\r\n\u00a0"
 _SIGNS = "$£€¥₹%"
 _SMALLEST = 1e-280  # below it a number is 0, or PostgreSQL would fail on an underflow while scaling it
 
-_Reading = NumberEncoding | CategoryEncoding | OrderedEncoding
 
-
-def column_readings(encoder: Encoder) -> list[_Reading]:
-    """How each clustered column is read. One that SQL cannot read, such as text, is refused."""
-    return [_reading(encoder, position) for position in encoder.positions]
-
-
-def cell_text(cell: Sql, reading: _Reading, engine: Engine) -> Sql:
+def cell_text(cell: Sql, reading: Reading, engine: Engine) -> Sql:
     """A column's type is not known, and text is the one type that every other can be cast to."""
     if not isinstance(reading, NumberEncoding):
         return trim(engine.text(cell), _SPACES)
@@ -59,7 +51,7 @@ def cell_text(cell: Sql, reading: _Reading, engine: Engine) -> Sql:
 def label_by_values(
     steps: Steps,
     encoder: Encoder,
-    readings: Sequence[_Reading],
+    readings: Sequence[Reading],
     texts: Sequence[Sql],
     label: Callable[[Steps, list[Sql]], Sql],
 ) -> Sql:
@@ -90,19 +82,6 @@ def label_by_values(
     )
 
 
-def _reading(encoder: Encoder, position: int) -> _Reading:
-    encoding: object = encoder.encodings[position]
-    if isinstance(encoding, PlaceEncoding):
-        return encoding.degrees[encoding.positions.index(position)]
-    if isinstance(encoding, OrderedEncoding):
-        return encoding.number or encoding
-    if isinstance(encoding, NumberEncoding | CategoryEncoding):
-        return encoding
-    name, kind = encoder.names[position], encoder.encodings[position].kind
-    message = f"the column {quoted(name)} is clustered as {kind}, which SQL cannot do; use predict"
-    raise InputError(message, column=name)
-
-
 def _with_plain_sign(text: Sql, _: NumberEncoding) -> Sql:
     """-$12 and (12) become -12."""
     negative = exp.DPipe(this=string("-"), expression=trim(text, f"()- {_SIGNS}"))
@@ -118,7 +97,7 @@ def _with_plain_digits(text: Sql, reading: NumberEncoding) -> Sql:
     return case((marked, plain), *booleans, otherwise=text)
 
 
-def _value(text: Sql, reading: _Reading, engine: Engine) -> Sql:
+def _value(text: Sql, reading: Reading, engine: Engine) -> Sql:
     if isinstance(reading, CategoryEncoding):
         return category_code(text, reading.levels, engine)
     if isinstance(reading, OrderedEncoding):
@@ -126,7 +105,7 @@ def _value(text: Sql, reading: _Reading, engine: Engine) -> Sql:
     return engine.to_number(text)
 
 
-def _without_codes(value: Sql, reading: _Reading) -> Sql:
+def _without_codes(value: Sql, reading: Reading) -> Sql:
     if not isinstance(reading, NumberEncoding):
         return value
     size = exp.Abs(this=value)

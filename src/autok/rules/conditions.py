@@ -1,0 +1,47 @@
+"""A condition on one column, and how well a rule's conditions together pick out a cluster."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.jit import kernel
+
+MOST_CONDITIONS = 4  # in a rule: as many as a reader takes in
+MOST_LEVELS = 60  # of a category, since each has a bit in `levels`, as do all rare ones together
+# A number meets a condition if low <= value < high, and a category's code if its bit in `levels` is set.
+# A gap meets none. A rule is a row of conditions, in which an unused one has the column -1.
+CONDITION = np.dtype([("column", np.int64), ("low", float), ("high", float), ("levels", np.int64)])
+Conditions = NDArray[Any]
+
+_LEAST_LOSS = 0.02  # added to every loss, so that mending the last few rows is not worth any price
+
+
+@kernel
+def loss(hits: float, selected: float, size: float) -> float:
+    """1 - F1, for a rule that `selected` rows meet, of which `hits` are among the cluster's `size`."""
+    return 1 + _LEAST_LOSS - 2 * hits / (selected + size)
+
+
+@kernel
+def meets(value: float, condition: Any) -> bool:
+    if condition.levels == 0:
+        return bool((condition.low <= value) & (value < condition.high))
+    return bool(value >= 0 and condition.levels >> int(value) & 1)
+
+
+@kernel
+def count_matches(values: Floats, labels: Ints, weights: Floats, rules: Conditions) -> Floats:
+    """For each cluster's rule, the weight of its own rows that meet it, and that of all rows that do."""
+    counts = np.zeros((2, len(rules)))
+    for row in range(len(values)):
+        for cluster in range(len(rules)):
+            for slot in range(MOST_CONDITIONS):
+                condition = rules[cluster, slot]
+                if condition.column >= 0 and not meets(values[row, condition.column], condition):
+                    break
+            else:
+                counts[0, cluster] += weights[row] * (labels[row] == cluster)
+                counts[1, cluster] += weights[row]
+    return counts
