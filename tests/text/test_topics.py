@@ -70,7 +70,7 @@ def test_the_map_has_a_labelled_tile_for_every_topic_and_the_list_an_entry(many)
     assert (width * height).sum() == pytest.approx(drawn.width * drawn.height, rel=0.01)
     across, down = x[:, None] + width[:, None] - x > 0.2, y[:, None] + height[:, None] - y > 0.2
     assert (across & across.T & down & down.T).sum() == 300  # each overlaps only itself
-    assert all(tile.lines for tile in drawn.tiles)
+    assert all("top" in "".join(tile.lines) for tile in drawn.tiles)
     source = render_report(result, chart_data)
     text = Document(source).text
     assert all(each.typical_texts[0] in text for each in result.clusters)
@@ -93,3 +93,15 @@ def test_texts_and_names_stay_text(k):
     page = Document(render_report(result, chart_data))
     assert not page.tags & {"script", "img"}
     assert page.text.count(hostile) >= 3 * k + 3
+
+
+def test_a_short_embedding_of_any_length_is_known_by_its_name():
+    frame = embedded_topics(3, width=24)[0]
+    frame = frame.with_columns(embedding=frame["embedding"].to_numpy() * np.linspace(4, 5, 36)[:, None])
+    assert {each.description for each in run(frame, 3)[0].clusters} == {"topic0x", "topic1x", "topic2x"}
+
+
+def test_fifty_topics_are_not_at_the_upper_bound():
+    result = cluster(as_table(embedded_topics(50, each=20)[0]), Spec()).result
+    assert result.k == 50
+    assert "k_max_reached" not in {note.code for note in result.notes}

@@ -25,6 +25,8 @@ def finding(result: Result) -> str:
             return (
                 "No clear gaps divide the rows: read these as segments of a continuum, not as natural groups."
             )
+        if not result.separating_columns:
+            return "The silhouette is low, as is usual for texts and embeddings: judge by the typical rows."
         return (
             "The silhouette is low: unless the scatter shows them apart, read these as segments, not groups."
         )

@@ -78,15 +78,15 @@ def _structure(labelling: Labelling, silhouette: float | None) -> Structure:
 
 def _is_at_k_max(labelling: Labelling) -> bool:
     low, high = labelling.problem.spec.k_range
-    return labelling.k == high > low
+    return labelling.k == (labelling.partition.k_max or high) > low
 
 
 def _search_notes(labelling: Labelling) -> list[Note]:
     spec, k = labelling.problem.spec, labelling.k
-    low, high = spec.k_range
+    low = spec.k_range[0]
     notes = []
     if _is_at_k_max(labelling):
-        message = f"K is at its upper bound, {high}. There may be more clusters: raise k_max to look."
+        message = f"K is at its upper bound, {k}. There may be more clusters: raise k_max to look."
         notes.append(Note(code="k_max_reached", message=message))
     if k < low:
         message = f"The rows form only {k} cluster{'s' * (k > 1)}, fewer than the {low} asked for."

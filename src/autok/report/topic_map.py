@@ -8,17 +8,18 @@ import numpy as np
 
 from autok.numeric.arrays import Floats
 from autok.profile.topics.ordering import TopicOrder
+from autok.profile.wording import counted
 from autok.report.palette import mark
 from autok.result import ClusterProfile, Result
 
 _WIDTH = 1040  # pixels, as is the page
-_HEIGHTS, _TILE_AREA = (360, 2400), 3600  # the map grows until an average tile has room for a word or two
+_HEIGHTS, _TILE_AREA = (360, 4000), 4800  # the map grows until an average tile has room for a word or two
 _SMALLEST_TILE = 0.4  # of the average; a smaller one could not be labelled
 _MOST_THEMES, _TOPICS_TO_A_THEME = 10, 3  # the palette has about as many colours
 _EVEN_ENOUGH = 0.25  # of an area, at least, on each side of a cut; a more uneven one leaves slivers
 _WIDE = 1.5  # times its height; only a wider box is cut into left and right, since words need wide tiles
 _FONT_SIZES = (15, 13, 11, 10, 9)
-_LETTER, _LINE, _PADDING = 0.58, 1.2, 4  # the first two as shares of the font's size
+_LETTER, _LINE, _PADDING = 0.62, 1.2, 4  # the first two as shares of the font's size
 _MOST_LINES = 5
 
 
@@ -34,7 +35,7 @@ class Tile(NamedTuple):
     box: Box
     colour: str
     font_size: int
-    lines: list[str]  # below its number
+    lines: list[str]  # its number, then its words
 
 
 class TopicMap(NamedTuple):
@@ -77,12 +78,18 @@ def _divide(box: Box, areas: Floats, gaps: Floats) -> Iterator[Box]:
 
 def _label(cluster: ClusterProfile, box: Box) -> tuple[int, list[str]]:
     """The largest font in which the first two words fit, and as many words as then do."""
-    words = [cluster.name] if cluster.name else cluster.keywords or [cluster.description]
+    words = [cluster.name] if cluster.name else cluster.keywords or _without_keywords(cluster)
     for size in _FONT_SIZES:
         room, lines = (box.width - 2 * _PADDING) / (_LETTER * size), (box.height - _PADDING) / (_LINE * size)
         if max(map(_width, words[:2])) <= room and lines >= len(words[:2]) + 1:
             break
-    return size, [_fitted(word, room) for word in words[: max(0, min(int(lines), _MOST_LINES) - 1)]]
+    shown = [str(cluster.cluster), *words][: min(int(lines), _MOST_LINES)]
+    return size, [_fitted(line, room) for line in (shown if lines >= 2 else [f"{cluster.cluster} {words[0]}"])]
+
+
+def _without_keywords(cluster: ClusterProfile) -> list[str]:
+    described = [each.value for each in cluster.categories if each.value in cluster.description]
+    return [*described[:1], counted(cluster.size, "row")]
 
 
 def _width(text: str) -> int:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from autok.numeric.arrays import Ints
 
 _CANDIDATES = 40  # for each cluster, of which some will be forms of one word
-_UNSEEN_ROWS = 100  # added to the other clusters' rows, so that no term is ever infinitely rare there
+_USUAL_SHARE = 0.01  # of rows that have a term, to compare with where there is no other cluster
 _LEAST_LIFT = 2  # times as common as elsewhere; this keeps out the function words of any language
 
 
@@ -24,7 +24,8 @@ def distinctive_terms(counts: Any, labels: Ints, k: int) -> Iterator[Ints]:
     for cluster, size in enumerate(sizes.tolist()):
         own = slice(*having.indptr[cluster : cluster + 2])
         terms, rows = having.indices[own], having.data[own]
-        lift = rows / max(size, 1) / ((totals[terms] - rows + 0.5) / (len(labels) - size + _UNSEEN_ROWS))
+        elsewhere = (totals[terms] - rows + 0.5) / (len(labels) - size + 1) if k > 1 else _USUAL_SHARE
+        lift = rows / size / elsewhere
         best = np.lexsort((terms, -rows * np.log(lift)))
         best = best[(lift[best] >= _LEAST_LIFT) & (rows[best] >= min(2, rows.max(initial=0)))]
         yield terms[best[:_CANDIDATES]]

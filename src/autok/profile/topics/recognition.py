@@ -1,11 +1,8 @@
 """Which clusterings are described as topics."""
 
-import numpy as np
-
 from autok.core.labelling import Labelling
-from autok.tables.infer.vectors import find_vectors
-
-_SAME_LENGTH = 0.02  # relative; leaves room for vectors that were rounded or quantised
+from autok.preprocess.vectors import are_directions
+from autok.tables.infer.vectors import find_vectors, says_embedding
 
 
 def are_topics(labelling: Labelling) -> bool:
@@ -14,9 +11,6 @@ def are_topics(labelling: Labelling) -> bool:
     if features.is_embedding:
         return True
     names, values = features.column_names, features.values[labelling.sample]
-    if sum(map(len, find_vectors(dict(enumerate(names)), lambda column: values[:, column]).values())) < len(
-        names
-    ):
+    if len(find_vectors(dict(enumerate(names)), lambda column: values[:, column])) < len(names):
         return False
-    lengths = np.linalg.norm(values, axis=1)
-    return names[0].endswith("]") or bool(np.ptp(lengths) <= _SAME_LENGTH * lengths.max())
+    return says_embedding(names[0]) or labelling.partition.space.unit_length or are_directions(values)

@@ -1,7 +1,6 @@
 """Choose the columns that form the clusters."""
 
 from dataclasses import replace
-from itertools import chain
 
 from autok.errors import InputError
 from autok.tables.encode.explanation import nothing_to_cluster
@@ -79,8 +78,8 @@ def with_reasons(columns: Columns, chosen: Columns, *, by_text: bool) -> Columns
 
 def _embedding(table: Table, columns: Columns) -> Columns:
     """The columns of an embedding, if the table has one. A few others beside it would spoil its angles."""
-    numbers = {p: c.numbers for p, c in columns.items() if c.role == "number" and c.numbers}
+    numbers = {p: c.numbers for p, c in columns.items() if c.role in ("number", "constant") and c.numbers}
     if table.origin.matrix:
         return {}
     vectors = find_vectors({p: table.names[p] for p in numbers}, lambda p: numbers[p].values)
-    return {position: columns[position] for position in sorted(chain(*vectors.values()))}
+    return {position: columns[position] for position in vectors}

@@ -5,22 +5,34 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from autok.numeric.arrays import Floats
+from autok.preprocess.vectors import FEWEST_COLUMNS
 
 _NUMBERED = re.compile(r"(.*?)[\[_. -]?\d+\]?")
-_FEWEST_COLUMNS = 64  # the narrowest embeddings in use; fewer numbered columns are more often readings
+_SAYS_EMBEDDING = re.compile(r"(?i)embed|(?<![a-z])(?:emb|vec|vector)(?![a-z])")
+_FEWEST_NAMED = 16  # columns, where their name says what they are; fewer may be a position or a force
 
 
-def find_vectors(names: Mapping[int, str], values: Callable[[int], Floats]) -> dict[str, list[int]]:
-    """The positions of `embedding[0]`, `embedding[1]` and so on, by the name that they share.
+def find_vectors(names: Mapping[int, str], values: Callable[[int], Floats]) -> list[int]:
+    """The positions of columns such as `embedding[0]`, `embedding[1]` or `e0`, `e1`.
 
-    Most must fall on both sides of zero, unlike answers, counts and spectra.
+    Unless their name says what they are, they must be many, and fall on both sides of zero as answers,
+    counts and spectra do not.
     """
     by_stem = defaultdict(list)
-    for position, name in names.items() if len(names) >= _FEWEST_COLUMNS else ():
+    for position, name in names.items() if len(names) >= _FEWEST_NAMED else ():
         if numbered := _NUMBERED.fullmatch(name):
             by_stem[numbered[1]].append(position)
-    return {
-        stem: group
-        for stem, group in by_stem.items()
-        if len(group) >= _FEWEST_COLUMNS and 2 * sum(bool((values(p) < 0).any()) for p in group) > len(group)
-    }
+
+    def is_vector(stem: str, group: list[int]) -> bool:
+        if says_embedding(stem):
+            return len(group) >= _FEWEST_NAMED
+        if len(group) < FEWEST_COLUMNS:
+            return False
+        signed = sum(bool((values(position) < 0).any()) for position in group)
+        return 2 * signed > len(group)
+
+    return sorted(position for stem, group in by_stem.items() if is_vector(stem, group) for position in group)
+
+
+def says_embedding(name: str) -> bool:
+    return bool(_SAYS_EMBEDDING.search(name))
