@@ -6,7 +6,14 @@ from benchmarks.speed.measuring import isolated, measured
 from benchmarks.speed.table import Row
 
 TOPICS, TOPIC_WORDS, BATCH = 60, 25, 32
-_OPENINGS = ["How do I", "Why does the", "What is the best", "Is there a", "I have a question about", "Help with"]
+_OPENINGS = [
+    "How do I",
+    "Why does the",
+    "What is the best",
+    "Is there a",
+    "I have a question about",
+    "Help with",
+]
 
 
 def texts(setting):
@@ -73,7 +80,10 @@ def _peer(path):
     from autok.text.model_files import DEFAULT_MODEL, find_model
 
     files, lines = find_model(DEFAULT_MODEL), pl.read_csv(path)["question"].to_list()
-    tokenizer, session = Tokenizer.from_file(files.tokenizer).compile(), onnxruntime.InferenceSession(files.network)
+    tokenizer, session = (
+        Tokenizer.from_file(files.tokenizer).compile(),
+        onnxruntime.InferenceSession(files.network),
+    )
     vectors = []
     for start in range(0, len(lines), BATCH):
         batch = tokenizer.encode_batch(lines[start : start + BATCH], padding=Padding())

@@ -84,7 +84,9 @@ def _label(cluster: ClusterProfile, box: Box) -> tuple[int, list[str]]:
         if max(map(_width, words[:2])) <= room and lines >= len(words[:2]) + 1:
             break
     shown = [str(cluster.cluster), *words][: min(int(lines), _MOST_LINES)]
-    return size, [_fitted(line, room) for line in (shown if lines >= 2 else [f"{cluster.cluster} {words[0]}"])]
+    return size, [
+        _fitted(line, room) for line in (shown if lines >= 2 else [f"{cluster.cluster} {words[0]}"])
+    ]
 
 
 def _without_keywords(cluster: ClusterProfile) -> list[str]:

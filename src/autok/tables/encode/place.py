@@ -45,6 +45,10 @@ class PlaceEncoding(ColumnEncoding, frozen=True):
                 north, east = NumberEncoding.fit(table, {p: columns[p] for p in (latitude, longitude)})
                 yield cls(positions=(latitude, longitude), degrees=(north, east))
 
+    def moved(self, places: Mapping[int, int]) -> Self:
+        degrees = tuple(part.moved(places) for part in self.degrees)
+        return super().moved(places).model_copy(update={"degrees": degrees})
+
     def decimal_marks(self) -> dict[int, DecimalMark]:
         return self.degrees[0].decimal_marks() | self.degrees[1].decimal_marks()
 
