@@ -200,3 +200,5 @@ def test_a_file_of_one_column_may_leave_its_commas_unquoted():
     for lines in (texts, texts[::-1]):
         table = read_table("\n".join(["question", *lines]).encode())
         assert (table.names, table.column(0).to_list()) == (["question"], lines)
+    encoder = prepare(table, Spec())[0]
+    assert encoder.read(b"question\nrefund 12\n").column(0).to_list() == ["refund 12"]

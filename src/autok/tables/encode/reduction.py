@@ -44,7 +44,7 @@ class Reduction(BaseModel, frozen=True):
         weights = np.ones(rows.shape[1], np.float32)
         if of_counts:
             weights[:] = np.log((1 + rows.shape[0]) / _frequencies(rows))
-        weighted = (rows.log1p() if of_counts else rows).multiply(weights).tocsr()
+        weighted = _damped(rows, of_counts).multiply(weights).tocsr()
         lengths = np.sqrt(weighted.power(2).sum(axis=1))
         weighted = weighted.multiply(1 / np.where(lengths > 0, lengths, 1)[:, None]).tocsr()
         width = int(np.clip(rows.shape[0] // _ROWS_TO_AN_AXIS, _FEWEST_AXES, REDUCED_WIDTH))
@@ -54,7 +54,7 @@ class Reduction(BaseModel, frozen=True):
 
     def apply(self, rows: Any) -> Floats:
         """Vectors of unit length; NaN for a row that has nothing in any column."""
-        rows = (rows.sign().multiply(abs(rows).log1p()) if self.of_counts else rows).tocsr().sorted_indices()
+        rows = _damped(rows, self.of_counts).sorted_indices()
         used = np.unique(rows.indices)
         vectors = rows[:, used] @ self._axes[used].astype(np.float64)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -66,6 +66,13 @@ def shared_columns(rows: Any) -> Ints:
     columns, frequencies = np.unique(rows.indices, return_counts=True)
     commonest = np.argsort(-frequencies, kind="stable")[:_MOST_COLUMNS]
     return np.sort(columns[commonest[frequencies[commonest] >= min(2, rows.shape[0])]])
+
+
+def _damped(rows: Any, are_counts: bool) -> Any:
+    """Each row over its largest value, so that no square overflows. Counts go by their logarithms."""
+    rows = rows.sign().multiply(abs(rows).log1p()).tocsr() if are_counts else rows.copy()
+    rows.data /= np.repeat(abs(rows).max(axis=1).toarray(), np.diff(rows.indptr))
+    return rows
 
 
 def _frequencies(rows: Any) -> Ints:

@@ -29,7 +29,7 @@ def read_delimited(
     """Read UTF-8 `text`. polars takes it as it is if it is regular; if not, it is tidied first."""
     if _LONE_RETURN.search(text, 0, _END_BYTES):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    delimiter = options.delimiter or sniff(text, training.origin.options.delimiter)
+    delimiter = options.delimiter or sniff(text, training)
     text, separator = unalign(text) if delimiter == "space" else (text, SEPARATORS[delimiter])
     head = head_records(text, separator, limits)
     rows = [[cell.strip() for cell in cells] for _, cells in head]

@@ -11,6 +11,7 @@ from autok.limits import Limits
 from autok.tables.infer.prose import is_prose
 from autok.tables.lazy import clevercsv
 from autok.tables.read.header import HEAD_ROWS
+from autok.tables.table import TrainingLayout
 
 SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 
@@ -35,10 +36,11 @@ _MARGINS = re.compile(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)")
 csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
-def sniff(text: bytes, usual: str | None) -> str:
-    """The name of the delimiter. `usual` is the training file's, which holds for a lone line that has it."""
+def sniff(text: bytes, training: TrainingLayout) -> str:
+    """The name of the delimiter. The training file's holds for a lone line that has it, or its one heading."""
+    usual = training.origin.options.delimiter
     lines = [line for line in _first_lines(text) if line.strip() and not line.startswith(("```", "# "))]
-    if _is_one_text_a_line(lines):
+    if (usual == "tab" and lines[:1] == training.names) or _is_one_text_a_line(lines):
         return "tab"  # which none of them has
     lines = list(map(_simplify, lines[:_SNIFFED_LINES] + lines[_SNIFFED_LINES:][-2 * _SNIFFED_LINES :]))
     if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
