@@ -37,7 +37,7 @@ csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
 
 
 def sniff(text: bytes, training: TrainingLayout) -> str:
-    """The name of the delimiter. The training file's holds for a lone line that has it, or its one heading."""
+    """The delimiter's name. The training file's holds for a lone line that has it, or its one heading."""
     usual = training.origin.options.delimiter
     lines = [line for line in _first_lines(text) if line.strip() and not line.startswith(("```", "# "))]
     if (usual == "tab" and lines[:1] == training.names) or _is_one_text_a_line(lines):
