@@ -158,6 +158,7 @@ def test_offline_a_table_of_numbers_loads_nothing_and_text_says_what_to_set(tmp_
 SENTENCES = corpus(each=15)[0]
 COLUMNS = {
     "id": list(range(60)),
+    "n": list(range(60)),
     "title": SENTENCES,
     "body": SENTENCES[::-1],
     "stock": SENTENCES[:12] * 5,
@@ -175,6 +176,7 @@ COLUMNS = {
     ("columns", "fields", "texts", "said"),
     [
         ("id title", {}, "title", "clustered by its meaning"),
+        ("n title", {}, "title", "'n' is left out: it counts the rows"),
         ("name title product body", {}, "title body", "'title', 'body' are read as one text"),
         ("id product", {}, "product", "clustered by its meaning"),
         ("id stock", {}, "stock", "clustered by its meaning"),
@@ -193,6 +195,14 @@ def test_which_text_is_clustered(columns, fields, texts, said):
     encoder, features = prepare(table, Spec(**fields), monitor=Monitor())
     assert [table.names[p] for p in encoder.positions if encoder.embedding] == texts.split()
     assert any(said in note.message for note in features.notes)
+
+
+@pytest.mark.parametrize(
+    "above", ["Help desk\n\n", "Exported: today\n# Source: desk\n\n", "sep=,\n", "```csv\n"]
+)
+def test_titles_above_one_column_are_no_texts(above):
+    table = read_table((above + "\n".join(["question", *SENTENCES])).encode())
+    assert (table.names, table.column(0).to_list()) == (["question"], SENTENCES)
 
 
 def test_a_file_of_one_column_may_leave_its_commas_unquoted():

@@ -78,8 +78,8 @@ def with_reasons(columns: Columns, chosen: Columns, *, by_text: bool) -> Columns
 
 def _embedding(table: Table, columns: Columns) -> Columns:
     """The columns of an embedding, if the table has one. A few others beside it would spoil its angles."""
-    numbers = {p: c.numbers for p, c in columns.items() if c.role in ("number", "constant") and c.numbers}
     if table.origin.matrix:
         return {}
+    numbers = {p: c.numbers for p, c in columns.items() if c.role in ("number", "constant") and c.numbers}
     vectors = find_vectors({p: table.names[p] for p in numbers}, lambda p: numbers[p].values)
     return {position: columns[position] for position in vectors}

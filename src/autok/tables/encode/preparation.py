@@ -14,6 +14,7 @@ from autok.notes import Note
 from autok.numeric.arrays import Floats, Mask
 from autok.spec import Options
 from autok.tables.encode.choice import (
+    Columns,
     check_named,
     choose_columns,
     choose_texts,
@@ -67,21 +68,8 @@ def prepare(
         encodings = [fit_texts(table, tuple(texts), monitor)]
     else:
         encodings = _fit_encodings(table, chosen)
-    clustered = {encoding.positions[0] for encoding in encodings if encoding.n_indicators}
-    encoder = Encoder(
-        names=table.names,
-        origin=table.with_decimal(table.origin.options.decimal or spec.decimal).origin,
-        columns=encodings,
-        order=[]
-        if [p for encoding in encodings for p in encoding.positions] == list(chosen)
-        else list(chosen),
-        categories=[
-            p
-            for p, column in enumerate(columns)
-            if p in clustered or (column.role in CATEGORICAL and p not in texts)
-        ],
-        texts=list(texts) or describing_texts(table, columns),
-    )
+    decimal = table.origin.options.decimal or spec.decimal
+    encoder = _encoder(table.with_decimal(decimal), columns, chosen, encodings)
     if texts and monitor is None:
         features = stand_in_features(table, tuple(texts))
     else:
@@ -97,6 +85,21 @@ def prepare(
             features, weights=_weights(table, weight, columns[weight].numbers, features.usable)
         )
     return encoder, features
+
+
+def _encoder(table: Table, columns: list[Column], chosen: Columns, encodings: list[AnyEncoding]) -> Encoder:
+    positions = [position for encoding in encodings for position in encoding.positions]
+    texts = positions if isinstance(encodings[0], TextEmbedding) else []
+    categories = {position for position, column in enumerate(columns) if column.role in CATEGORICAL}
+    categories |= {encoding.positions[0] for encoding in encodings if encoding.n_indicators}
+    return Encoder(
+        names=table.names,
+        origin=table.origin,
+        columns=encodings,
+        order=[] if positions == list(chosen) else list(chosen),
+        categories=sorted(categories.difference(texts)),
+        texts=texts or describing_texts(table, columns),
+    )
 
 
 def _prepare_sparse(
@@ -120,24 +123,22 @@ def _features(
     gaps = [0] * len(encoder.positions)
     if not encoder.embedding and (incomplete is not None or stated is not values):
         gaps = np.count_nonzero(np.isnan(values), axis=0).tolist()
-    about_columns = list(describe(gaps))
+    about_columns, names = list(describe(gaps)), encoder.feature_names
     return Features(
         stated,
         encoder.layout,
-        encoder.feature_names,
+        names,
         usable,
         incomplete=incomplete,
         notes=explain(table, about_columns, usable),
-        column_names=encoder.feature_names
-        if encoder.embedding
-        else [table.names[p] for p in encoder.positions],
+        column_names=names if encoder.embedding else [table.names[p] for p in encoder.positions],
         scales=encoder.scales,
         about_columns=about_columns,
         is_embedding=encoder.embedding is not None,
     )
 
 
-def _fit_encodings(table: Table, chosen: dict[int, Column]) -> list[AnyEncoding]:
+def _fit_encodings(table: Table, chosen: Columns) -> list[AnyEncoding]:
     taken: dict[int, AnyEncoding] = {}
     for kind in get_args(AnyColumnEncoding):
         left = {position: column for position, column in chosen.items() if position not in taken}

@@ -43,7 +43,8 @@ def infer_roles(
     for position, role in stated.items():
         columns[position] = with_stated_role(table, position, columns[position], role)
         guesses.pop(position, None)
-    if any(column.role in ("number", *CATEGORICAL) and p not in guesses for p, column in enumerate(columns)):
+    others = [column for position, column in enumerate(columns) if position not in guesses]
+    if any(column.role in ("number", *CATEGORICAL) or column.is_prose for column in others):
         for position, inferred in guesses.items():
             _apply(inferred, columns[position])
     return columns

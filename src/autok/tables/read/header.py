@@ -13,6 +13,7 @@ from autok.tables.table import TrainingLayout, folded, listed
 
 HEAD_ROWS = 60  # enough for the titles above a table and a sample of its rows
 _DETAIL_ROWS = 12  # the longest block of export details expected above a table
+_TITLE_ROWS = 5  # above one column of words, where a later gap is more likely an empty cell
 _TYPED_CELLS = 9  # of a column; a majority of them shows whether it holds numbers
 # Data may run evenly by chance, so numbers are a header only if they are many and have enough rows below.
 _LONG_RUN, _SHORT_RUN, _ENOUGH_ROWS = 8, 4, 6
@@ -186,7 +187,7 @@ def _header(
             return index
     above = [index for index in filled if index < first_data and body.could_be_named_by(rows[index])]
     if first_data == len(rows):  # no numbers to go by
-        above = above[:1]
+        above = (_below_titles(rows, above) if body.width == 1 else above)[:1]
     if above:
         # The fullest row wins; of equals, the first of those that stand nearest the data.
         gaps = [index for index, row in enumerate(rows[: above[-1]]) if not any(row)]
@@ -204,6 +205,16 @@ def _header(
     if first_data < len(rows) and (header or body.is_numbered_by(rows[first_data])):
         return first_data
     return filled[0] if header else None
+
+
+def _below_titles(rows: Sequence[Row], filled: list[int]) -> list[int]:
+    """The rows of one column of words, from its heading on: one word after a longer title and a gap."""
+    filled = [at for at in filled if not (_FENCE.fullmatch(rows[at][0]) or rows[at][0].startswith("# "))]
+    if filled and " " in rows[filled[0]][0]:
+        for place, at in enumerate(filled[1:_TITLE_ROWS], 1):
+            if not any(rows[at - 1]):
+                return filled if " " in rows[at][0] else filled[place:]
+    return filled
 
 
 def _known_header(rows: Sequence[Row], filled: list[int], training: TrainingLayout) -> int | None:
