@@ -82,7 +82,7 @@ def _follow(table: Table, spec: Spec, on_progress: ProgressCallback | None, prev
     from autok.refit import describe_changes, pose, refit  # other runs need not load it
 
     pools, monitor = _native_pools("auto"), _start(spec, on_progress)
-    encoder, problem = pose(table, spec, previous, monitor)
+    encoder, problem, previous = pose(table, spec, previous, monitor)
     with pools.limit(limits=1):
         partition = refit(problem, previous)
         monitor.announce(Progress(stage="labelling", fraction=1, fe_count=partition.fe_count))
@@ -94,6 +94,8 @@ def _follow(table: Table, spec: Spec, on_progress: ProgressCallback | None, prev
 
 
 def _start(spec: Spec, on_progress: ProgressCallback | None) -> Monitor:
+    if spec.webhook_url is not None:
+        raise InputError("webhook_url: only a service sends webhooks", field="webhook_url")
     monitor = Monitor(spec.time_limit, on_progress)
     monitor.announce(Progress(stage="preparing", fraction=0))
     return monitor
@@ -102,8 +104,6 @@ def _start(spec: Spec, on_progress: ProgressCallback | None) -> Monitor:
 def _prepare_and_search(
     table: Table, spec: Spec, shared: Options, on_progress: ProgressCallback | None
 ) -> tuple[Encoder, Problem, Partition]:
-    if spec.webhook_url is not None:
-        raise InputError("webhook_url: only a service sends webhooks", field="webhook_url")
     pools = _native_pools(spec.method)  # loads the method, which is no part of the run's time
     monitor = _start(spec, on_progress)
     encoder, features = prepare(table, shared, monitor=monitor)

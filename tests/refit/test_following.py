@@ -8,6 +8,8 @@ import pytest
 
 from autok import AutoCluster, Model
 
+pytestmark = pytest.mark.filterwarnings("ignore::autok.PredictionWarning")
+
 ROWS = 200
 FOUR = (ROWS, ROWS, ROWS, ROWS, 0)
 
@@ -117,6 +119,30 @@ def test_a_vanished_group_is_gone_and_its_number_is_retired(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_group_that_only_shrank_stays(kind):
     assert follow(kind, (ROWS, 20, ROWS, ROWS, 0))[0].result_.changes.gone == []
+
+
+@pytest.mark.parametrize("kind", ["centres", "Gaussians", "density"])
+def test_groups_that_moved_together_are_not_new(kind):
+    frame = draw(round_groups, FOUR, 1)[0]
+    fitted = AutoCluster(previous=first_model(kind)).fit(frame + 1.2)
+    assert (fitted.result_.changes.new, fitted.result_.changes.gone) == ([], [])
+    assert fitted.result_.changes.kept_share > 0.98
+
+
+def test_of_two_groups_that_merged_one_is_gone():
+    frame, groups = draw(round_groups, FOUR, 1)
+    frame += np.outer((groups == 0) * 1.0 - (groups == 1), [-4.5, 4.5, 0, 0, 0])
+    fitted = AutoCluster(previous=first_model("centres")).fit(frame)
+    assert (fitted.n_clusters_, fitted.result_.changes.new) == (3, [])
+    assert len(set(fitted.labels_[groups < 2])) == 1
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("copies", [1, 40])
+def test_one_row_or_its_copies_keep_their_number(kind, copies):
+    frame = draw(KINDS[kind][0], FOUR, 0)[0].iloc[[0] * copies]
+    fitted = AutoCluster(previous=first_model(kind)).fit(frame)
+    assert np.array_equal(fitted.labels_, first_model(kind).predict(frame).labels)
 
 
 def test_moves_count_the_rows_under_both_models():

@@ -71,6 +71,13 @@ def shrunk_covariances(weights: Floats, scatters: Floats) -> Floats:
     return covariances
 
 
+def variance_floors(points: Floats) -> Floats:
+    """No component may be thinner than the rounding of a column, or it would fit the rounding itself."""
+    steps = np.diff(np.sort(points, axis=0), axis=0)
+    finest = np.where(steps > 1e-9 * steps.max(axis=0), steps, np.inf).min(axis=0)
+    return np.asarray(np.maximum(finest**2 / 12, 1e-8 * points.var(axis=0)))
+
+
 def floored_covariances(floors: Floats, weights: Floats, scatters: Floats) -> Floats:
     """The pooled covariance, then each component's: the likeliest, with `floors` added to the variances."""
     pooled = scatters.sum(axis=0) / weights.sum()

@@ -80,12 +80,16 @@ def log_likelihood(gaps: Floats, offsets: Floats) -> float:
     return posterior_of(_log_densities(gaps.copy(), offsets), weights).likelihood / len(weights)
 
 
-def bic(fit: MixtureFit[Components], shape: Shape, rows: float) -> float:
-    k, width = fit.parameters.means.shape
+def count_parameters(shape: Shape, k: int, width: int) -> int:
     triangle = width * (width + 1) // 2
     spreads = {"spherical": k, "diagonal": k * width, "tied": triangle, "full": k * triangle}[shape]
+    return k * (width + 1) - 1 + spreads
+
+
+def bic(fit: MixtureFit[Components], shape: Shape, rows: float) -> float:
+    k, width = fit.parameters.means.shape
     deviance = rows * width * np.log(2 * np.pi) - 2 * fit.posterior.likelihood
-    return float(deviance + (k * (width + 1) - 1 + spreads) * np.log(rows))
+    return float(deviance + count_parameters(shape, k, width) * np.log(rows))
 
 
 @kernel

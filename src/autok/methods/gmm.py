@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.algorithms.covariances import floored_covariances
+from autok.algorithms.covariances import floored_covariances, variance_floors
 from autok.algorithms.em import hard_shares
 from autok.algorithms.gaussian_mixture import SHAPES, Components, Shape, bic, fit_gaussians
 from autok.algorithms.kmeans.sweep import sweep
@@ -82,13 +82,6 @@ def _axes(centred: Floats, weights: Floats) -> tuple[Floats, list[Note]]:
     return axes, [Note(code="principal_components", message=message)]
 
 
-def _variance_floors(points: Floats) -> Floats:
-    """No component may be thinner than the rounding of a column, or it would fit the rounding itself."""
-    steps = np.diff(np.sort(points, axis=0), axis=0)
-    finest = np.where(steps > 1e-9 * steps.max(axis=0), steps, np.inf).min(axis=0)
-    return np.asarray(np.maximum(finest**2 / 12, 1e-8 * points.var(axis=0)))
-
-
 def _mixtures(problem: Problem, sample: Sample, points: Floats) -> Iterator[_Mixture]:
     """The mixture of least BIC for each K. A shape that has stopped improving is dropped, unless it leads."""
     (low, high), rng = problem.k_range, np.random.default_rng(problem.spec.seed)
@@ -97,7 +90,7 @@ def _mixtures(problem: Problem, sample: Sample, points: Floats) -> Iterator[_Mix
     # BIC counts the rows in the sample, not all those that they stand for.
     rows = float(sample.copies.sum())
     weights = (sample.weights * rows / sample.weights.sum()).astype(np.float32)
-    estimator = partial(floored_covariances, _variance_floors(points))
+    estimator = partial(floored_covariances, variance_floors(points))
 
     def fit_shape(shares: Floats, shape: Shape) -> _Mixture:
         fitted = fit_gaussians(points, weights, shares, shape, estimator, _MOST_STEPS)

@@ -10,9 +10,11 @@ from autok.errors import InputError
 from autok.model import Model
 from autok.monitor import Monitor
 from autok.notes import Note
+from autok.prediction.notes import word_notes
 from autok.spec import Spec, StatedRole
 from autok.tables import Encoder, Table, prepare
 from autok.tables.encode.category import CategoryEncoding
+from autok.tables.encode.embedding import TextEmbedding
 from autok.tables.encode.encoder import AnyEncoding
 from autok.tables.encode.ordered import OrderedEncoding
 from autok.tables.infer.categories import count_levels
@@ -30,7 +32,13 @@ def prepare_as_before(
     _refuse_other_columns(table, spec, encodings)
     roles = find_roles(table.names, spec.roles) | {p: _reading(each) for p, each in encodings.items()}
     stated = {"columns": list(encodings), "roles": {table.names[p]: role for p, role in roles.items()}}
-    followed, features = prepare(table, spec.model_copy(update=stated), fitted, monitor)
+    try:
+        followed, features = prepare(table, spec.model_copy(update=stated), fitted, monitor)
+    except InputError as error:
+        if error.field == "roles" and error.column in {table.names[p] for p in encodings}:
+            raise _no_values(str(error.column)) from None
+        raise
+    _refuse_lost_values(table, previous, features)
     notes = [*features.notes, *_new_columns(table, spec, encoder), *_new_levels(table, followed, features)]
     return followed, replace(features, notes=notes)
 
@@ -46,6 +54,8 @@ def moved_encodings(table: Table, encoder: Encoder) -> tuple[dict[int, int], lis
 
 def _reading(encoding: AnyEncoding) -> StatedRole:
     """How the column is read for an encoding that is already fitted."""
+    if isinstance(encoding, TextEmbedding):
+        return "text"
     return "number" if encoding.decimal_marks() else "category"
 
 
@@ -73,6 +83,24 @@ def _refuse_other_columns(table: Table, spec: Spec, encodings: dict[int, AnyEnco
     for position, encoding in encodings.items():
         if spec.missing_codes is False and encoding.kind == "number" and not encoding.is_identity:
             raise refusal("missing_codes", position, "reads some numbers in {} as missing")
+
+
+def _refuse_lost_values(table: Table, previous: Model, features: Features) -> None:
+    """A column that is empty or mostly words would leave the clusters with no place in it."""
+    if features.incomplete is None or features.is_embedding:
+        return
+    encoder, gaps = previous.encoder, np.isnan(features.values).mean(axis=0)
+    is_used = np.bincount(encoder.layout.columns, previous.space.factor != 0) > 0
+    if len(empty := np.flatnonzero(is_used & (gaps == 1))):
+        raise _no_values(features.column_names[empty[0]])
+    usual = [each.missing_share for each in previous.reference.histograms] if previous.reference else None
+    suspects = {encoder.positions[c]: usual[c] if usual else 0.0 for c in np.flatnonzero(gaps > 0.5).tolist()}
+    list(word_notes(encoder, table, suspects))  # raises as a prediction would; `prepare` has made the notes
+
+
+def _no_values(name: str) -> InputError:
+    message = f"previous: the previous model clusters on {quoted(name)}, which has no usable value here"
+    return InputError(message, field="previous", column=name)
 
 
 def _new_columns(table: Table, spec: Spec, encoder: Encoder) -> Iterator[Note]:

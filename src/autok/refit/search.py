@@ -1,46 +1,63 @@
 """From a previous model's clusters to those of the new rows. Takes time linear in the rows."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from autok.core.assigners import Assigner
+from autok.core.assigners import Assigner, Gaussians
 from autok.core.numbering import cluster_numbers
 from autok.core.problem import Partition, Problem
-from autok.errors import InputError
 from autok.methods.common.column_notes import column_notes
+from autok.methods.common.repair import move_borders
 from autok.methods.common.sample import draw_unweighted_rows
 from autok.model import Model
 from autok.monitor import Progress
-from autok.numeric.arrays import Ints
+from autok.notes import Note
+from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means, cluster_sizes
 from autok.preprocess.sampling import stratified_rows
 from autok.preprocess.scaling import Space
-from autok.refit.gone_groups import find_gone_cluster
-from autok.refit.grouping import Grouping
-from autok.refit.new_groups import FEWEST_ROWS, find_new_group
-from autok.refit.ranks import with_room_for_far_groups
-from autok.refit.updating import kind_of, update
+from autok.refit.groups.far import with_room_for_far_groups
+from autok.refit.groups.gone import find_gone_cluster, refuse_other_rows
+from autok.refit.groups.grouping import Grouping
+from autok.refit.groups.new import find_new_group
+from autok.refit.rescaling import with_fresh_ranks
+from autok.refit.groups.structure import rate_structure
+from autok.refit.updating import in_own_metric, kind_of, update
+from autok.refit.groups.valleys import FEWEST_ROWS
 
 _ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with many rows
 _CHANCE = 4  # times the squared error of a mean; two samples of one population differ by twice that error
+_RESCALED = Note(
+    code="ranks_updated",
+    message="Columns have changed shape since the previous model, so their ranks were brought up to date.",
+)
 
 
 def refit(problem: Problem, previous: Model) -> Partition:
     """The explanation is left to `describe_changes`, which knows where the rows went."""
-    space, rows = previous.space, _sample(problem, previous)
-    grouping = _regroup(problem, previous, space, rows)
-    if roomier := with_room_for_far_groups(space, problem.cells(rows)):
-        other = _regroup(problem, previous, roomier, rows)
-        if other.n_indices > grouping.n_indices:
+    space, rows, notes = previous.space, _sample(problem, previous), []
+    # Gaps are filled from other rows: the model would fill them so that a new group looked like an old one.
+    cells = problem.filled(rows)
+    grouping = _regroup(problem, previous, space, rows, cells)
+    if roomier := with_room_for_far_groups(space, cells):
+        other = _regroup(problem, previous, roomier, rows, cells)
+        if other.n_indices >= max(grouping.n_indices, len(previous.means) + 1):
             space, grouping = roomier, other
-    assigner = previous.assigner
-    if _has_changed(grouping, previous):
-        assigner = update(previous.assigner, grouping, problem, space, rows)
-    while (small := _too_small(problem, space, assigner, grouping)) is not None:
-        grouping = grouping.without(small)
-        assigner = update(previous.assigner, grouping, problem, space, rows)
-    return _partition(problem, previous, space, assigner, grouping.n_indices)
+    refuse_other_rows(problem, previous, grouping)
+    assigner, is_same_k = (
+        previous.assigner,
+        grouping.n_indices == len(grouping.clusters) == len(previous.means),
+    )
+    if not is_same_k or grouping.has_shapes or _has_moved(grouping, previous):
+        assigner = update(previous, grouping, problem, space, rows)
+    is_plain = is_same_k and kind_of(assigner) == "centres" and grouping.labels.min() >= 0
+    if is_plain and (rescaled := with_fresh_ranks(space, problem.features.layout, cells, grouping.labels)):
+        (space, assigner), notes = rescaled, [_RESCALED]
+        grouping = grouping.at(space.transform(cells), assigner.centres)
+    grouping, assigner = _hold_size(problem, previous, space, rows, grouping, assigner)
+    return _partition(problem, previous, space, assigner, grouping, notes)
 
 
 def _sample(problem: Problem, previous: Model) -> Ints:
@@ -54,10 +71,10 @@ def _sample(problem: Problem, previous: Model) -> Ints:
     return np.append(stratified_rows(labels, problem.keys, rows, FEWEST_ROWS), rows[drawn < 0])
 
 
-def _regroup(problem: Problem, previous: Model, space: Space, rows: Ints) -> Grouping:
+def _regroup(problem: Problem, previous: Model, space: Space, rows: Ints, cells: Floats) -> Grouping:
     """The previous clusters, with those that are clearly new and without those that are clearly gone."""
     spec, assigner, k = problem.spec, previous.assigner, len(previous.means)
-    points, labels = problem.assign(space, assigner, rows)
+    points, labels = space.transform(cells), problem.assign(space, assigner, rows)[1]
     if kind_of(assigner) == "shapes":
         real = assigner.clusters >= 0
         grouping = Grouping(points, labels, assigner.centres[real], assigner.clusters[real], k, True)
@@ -68,45 +85,68 @@ def _regroup(problem: Problem, previous: Model, space: Space, rows: Ints) -> Gro
     while grouping.n_indices < most and not problem.monitor.should_stop(
         Progress(stage="searching", fraction=0.5)
     ):
-        if (members := find_new_group(grouping, fewest, rng)) is None:
+        found = (find_new_group(view, fewest, rng) for view in _views(grouping, previous))
+        if (members := next((each for each in found if each is not None), None)) is None:
             break
         grouping = grouping.with_new(members)
-    if not grouping.sizes.any():
-        raise InputError("previous: no row lies near any cluster of the previous model", field="previous")
-    while len(grouping.clusters) > 1 and (gone := find_gone_cluster(grouping)) is not None:
-        if grouping.sizes[gone] and len(grouping.clusters) <= (spec.k or spec.k_min or 1):
+    while len(grouping.clusters) > 1:
+        gone = find_gone_cluster(in_own_metric(grouping, assigner), previous)
+        if gone is None or (grouping.sizes[gone] and len(grouping.clusters) <= (spec.k or spec.k_min or 1)):
             break
         grouping = grouping.without(gone)
     return grouping
 
 
-def _has_changed(grouping: Grouping, previous: Model) -> bool:
-    """Whether the clusters differ from the previous ones by more than another sample's would.
+def _views(grouping: Grouping, previous: Model) -> Iterator[Grouping]:
+    """The ways of looking at the clusters in which a new group may show."""
+    yield grouping
+    if grouping.has_shapes:  # a few outlying prototypes can hide a group that the means show
+        yield grouping.by_means(previous.means)
+    elif (whitened := in_own_metric(grouping, previous.assigner)) is not grouping:
+        yield whitened
 
-    Shapes are always fitted again, since their prototypes may be rows of the previous table.
-    """
+
+def _has_moved(grouping: Grouping, previous: Model) -> bool:
+    """Whether a cluster's mean differs from the previous one by more than another sample's would."""
     k = len(previous.means)
-    if grouping.has_shapes or not grouping.n_indices == len(grouping.clusters) == k:
-        return True
     shifts = np.sum((cluster_means(grouping.points, grouping.labels, k) - previous.means) ** 2, axis=1)
     variances = cluster_sizes(grouping.labels, k, grouping.distances**2) / grouping.sizes
     return bool((shifts > _CHANCE * variances / grouping.sizes).any())
 
 
-def _too_small(problem: Problem, space: Space, assigner: Assigner, grouping: Grouping) -> int | None:
-    """The smallest cluster, if it breaks a stated `min_cluster_size`."""
-    if not problem.spec.min_cluster_size or len(grouping.clusters) == 1:
-        return None
-    sizes = cluster_sizes(problem.assign(space, assigner)[1], grouping.n_indices)[grouping.clusters]
-    return int(grouping.clusters[sizes.argmin()]) if sizes.min() < problem.spec.min_cluster_size else None
+def _hold_size(
+    problem: Problem, previous: Model, space: Space, rows: Ints, grouping: Grouping, assigner: Assigner
+) -> tuple[Grouping, Assigner]:
+    """A cluster under a stated `min_cluster_size` goes, unless its borders were or must be moved for it."""
+    spec, is_centres = problem.spec, kind_of(previous.assigner) == "centres"
+    while spec.min_cluster_size and len(clusters := grouping.clusters) > 1:
+        points, labels = problem.assign(space, assigner)
+        sizes = cluster_sizes(labels, grouping.n_indices)[clusters]
+        if sizes.min() >= spec.min_cluster_size:
+            break
+        must_stay = isinstance(previous.assigner, Gaussians) or len(clusters) <= (spec.k or spec.k_min or 1)
+        can_move = is_centres and must_stay and len(clusters) * spec.min_cluster_size <= len(points)
+        if can_move and (moved := move_borders(points, assigner.centres, spec.min_cluster_size)):
+            return grouping, moved.model_copy(update={"clusters": assigner.clusters})
+        grouping = grouping.without(int(clusters[sizes.argmin()]))
+        assigner = update(previous, grouping, problem, space, rows)
+    return grouping, assigner
 
 
 def _partition(
-    problem: Problem, previous: Model, space: Space, assigner: Assigner, n_indices: int
+    problem: Problem, previous: Model, space: Space, assigner: Assigner, grouping: Grouping, notes: list[Note]
 ) -> Partition:
     """Close up the indices, and retire the numbers of those that have no cluster."""
     kept = np.unique(assigner.clusters[assigner.clusters >= 0])
-    gone = np.delete(cluster_numbers(n_indices, previous.gone), kept).tolist()
-    assigner = assigner.model_copy(update={"clusters": kept.searchsorted(assigner.clusters).astype(np.int32)})
-    notes = column_notes(space, problem.features)
-    return Partition(space, assigner, "", fe_count=1, notes=notes, gone=sorted(previous.gone + gone))
+    gone = np.delete(cluster_numbers(grouping.n_indices, previous.gone), kept).tolist()
+    indices = np.where(assigner.clusters < 0, -1, kept.searchsorted(assigner.clusters)).astype(np.int32)
+    structure = rate_structure(in_own_metric(grouping, assigner))
+    return Partition(
+        space,
+        assigner.model_copy(update={"clusters": indices}),
+        explanation="",
+        fe_count=1,
+        structure=structure if problem.spec.method == "auto" else None,
+        notes=[*notes, *column_notes(space, problem.features)],
+        gone=sorted(previous.gone + gone),
+    )

@@ -24,7 +24,8 @@ _OTHER_METHODS: tuple[Kind, ...] = ("centres", "shapes")
 def followed_spec(spec: Spec, previous: Model) -> Spec:
     """`spec` with the previous model's metric. A field that contradicts the model is refused."""
     k, kind, space = len(previous.means), kind_of(previous.assigner), previous.space
-    if k > 1 and kind not in _KINDS.get(spec.method, _OTHER_METHODS):
+    # To hold a size, any method may have fallen back on another kind of model.
+    if k > 1 and not spec.min_cluster_size and kind not in _KINDS.get(spec.method, _OTHER_METHODS):
         raise _refusal("method", f"assigns rows by {kind}, which {spec.method} does not fit")
     for field, holds in (
         ("k", spec.k in (None, k)),
@@ -43,15 +44,20 @@ def followed_spec(spec: Spec, previous: Model) -> Spec:
 def unused_fields(spec: Spec) -> Iterator[Note]:
     """They are not refused, so that the spec that fitted a model also serves to follow it."""
     fields = sorted(METHOD_FIELDS - {"min_cluster_size"} | {"objective"})
-    if stated := [field for field in fields if getattr(spec, field) is not None]:
-        message = f"Not used, since the search started from the previous clusters: {', '.join(stated)}."
+    stated = [field for field in fields if getattr(spec, field) is not None] + ["scale"] * (
+        spec.scale != "auto"
+    )
+    if stated:
+        message = (
+            f"Not used, since the previous model gave the scaling and the clusters: {', '.join(stated)}."
+        )
         yield Note(code="fields_unused", message=message)
 
 
 def _could_be_scaled(previous: Model, scale: str) -> bool:
     """A model keeps its factors and not their origin, so only some contradictions show."""
     space, layout = previous.space, previous.encoder.layout
-    if scale == "auto":
+    if scale == "auto" or kind_of(previous.assigner) == "latent classes":  # these scale in their own way
         return True
     numbers = (layout.groups < 0) & (space.factor != 0)
     numbers[layout.on_sphere] = False

@@ -4,23 +4,21 @@ from typing import Literal
 
 import numpy as np
 
-from autok.algorithms.covariances import shrunk_covariances
-from autok.algorithms.em import hard_shares
-from autok.algorithms.gaussian_mixture import Shape, fit_gaussians
-from autok.algorithms.kmeans.lloyd import as_float32, lloyd
 from autok.core.assigners import Assigner, Gaussians, LatentClasses, Prototypes
 from autok.core.problem import Problem
 from autok.methods.auto.assigner import small_centres
 from autok.methods.common.latent import LatentRows
+from autok.model import Model
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import cluster_means, distances_to_means
 from autok.preprocess.scaling import Space
-from autok.refit.grouping import Grouping
+from autok.refit.centres import update_centres
+from autok.refit.gaussians import update_gaussians
+from autok.refit.groups.grouping import Grouping
 
 Kind = Literal["centres", "shapes", "Gaussians", "latent classes"]
 
-_NEAR_ENOUGH = 1.01  # times the inertia at convergence; the last percent moves many rows for nothing
-_LLOYD_STEPS, _EM_STEPS = 50, 8
+_EM_STEPS = 8
 _OUTLYING = 3  # times the distance from a cluster's mean within which 19 of its rows in 20 lie
 _ROWS_A_PROTOTYPE, _MOST_PROTOTYPES = 6, 1000
 _PAST_THE_FARTHEST = 1.5  # where no row is noise, the reach leaves room beyond the sample's farthest row
@@ -39,9 +37,20 @@ def kind_of(assigner: Assigner) -> Kind:
     return "centres" if np.allclose(precisions, np.eye(precisions.shape[1])) else "Gaussians"
 
 
-def update(previous: Assigner, grouping: Grouping, problem: Problem, space: Space, rows: Ints) -> Assigner:
+def in_own_metric(grouping: Grouping, assigner: Assigner) -> Grouping:
+    """Gaussians are compared where their average one is round, so that long groups side by side lie apart."""
+    if not isinstance(assigner, Gaussians) or kind_of(assigner) != "Gaussians":
+        return grouping
+    whitener = assigner.whiteners.mean(axis=0)
+    return grouping.at(grouping.points @ whitener, grouping.anchors @ whitener)
+
+
+def update(model: Model, grouping: Grouping, problem: Problem, space: Space, rows: Ints) -> Assigner:
     """`grouping` is of the problem's `rows`. The assigner's clusters are its indices."""
-    points, clusters, kind = grouping.points, grouping.clusters, kind_of(previous)
+    previous, points, clusters = model.assigner, grouping.points, grouping.clusters
+    kind = kind_of(previous)
+    if problem.spec.method == "latent_class" and len(previous.clusters) == 1:  # one class is kept as a centre
+        kind = "latent classes"
     labels = np.where(grouping.labels < 0, -1, clusters.searchsorted(grouping.labels)).astype(np.int32)
     fitted: Assigner
     if kind == "shapes":
@@ -52,10 +61,11 @@ def update(previous: Assigner, grouping: Grouping, problem: Problem, space: Spac
     else:
         inner = _inner_rows(points, labels, len(clusters))
         if kind == "Gaussians" and isinstance(previous, Gaussians):
-            n_new = np.count_nonzero(clusters > previous.clusters.max())
-            fitted = _gaussians(previous, points[inner], labels[inner], int(n_new))
+            fitted = update_gaussians(previous, points[inner], labels[inner], clusters)
         else:
-            fitted = _centres(points[inner], grouping.anchors)
+            offsets = np.zeros((grouping.n_indices, space.width))
+            offsets[previous.clusters] = previous.centres - model.means[previous.clusters]
+            fitted = update_centres(points[inner], labels[inner], grouping.anchors, offsets[clusters])
     if isinstance(previous, Prototypes) and (previous.reach is not None or previous.clusters.min() < 0):
         fitted = _with_noise(fitted.centres, fitted.clusters, points, labels < 0)
     return fitted.model_copy(update={"clusters": clusters[fitted.clusters].astype(np.int32)})
@@ -66,46 +76,6 @@ def _inner_rows(points: Floats, labels: Ints, k: int) -> Mask:
     distances = distances_to_means(points, labels, cluster_means(points, labels, k))
     bounds = np.array([np.quantile(distances[labels == cluster], 0.95) for cluster in range(k)])
     return np.asarray(distances <= _OUTLYING * bounds[labels])
-
-
-def _centres(points: Floats, centres: Floats) -> Prototypes:
-    """The fewest k-means steps that come near to the best fit that such steps reach."""
-    best = lloyd(as_float32(points), as_float32(centres), None, _LLOYD_STEPS, 1e-5).inertia
-    for _ in range(_LLOYD_STEPS):
-        labels = Prototypes.of_centres(centres).assign(points)
-        if np.sum(distances_to_means(points, labels, centres) ** 2) <= _NEAR_ENOUGH * best:
-            break
-        has_rows = np.bincount(labels, minlength=len(centres))[:, None] > 0
-        centres = np.where(has_rows, cluster_means(points, labels, len(centres)), centres)
-    return Prototypes.of_centres(centres)
-
-
-def _gaussians(previous: Gaussians, points: Floats, labels: Ints, n_new: int) -> Gaussians:
-    """The last `n_new` clusters are new."""
-    middle, k = points.mean(axis=0), int(labels.max()) + 1
-    axes = _modelled_axes(previous, cluster_means(points, labels, k)[k - n_new :] - middle)
-    shape = _shape(axes[:, : previous.whiteners.shape[2]].T @ previous.whiteners)
-    along = (points - middle) @ axes
-    unit, weights = float(along.std(axis=0).max()) or 1.0, np.ones(len(points), np.float32)
-    shares = hard_shares(labels, k, weights)
-    fit = fit_gaussians(as_float32(along / unit), weights, shares, shape, shrunk_covariances, _EM_STEPS)
-    means, whiteners, offsets = fit.parameters
-    return Gaussians.of_components(middle + means * unit @ axes.T, axes @ whiteners / unit, offsets)
-
-
-def _modelled_axes(previous: Gaussians, new_ways: Floats) -> Floats:
-    """A mixture of wide data models only some directions. Those that lead to new clusters join them."""
-    width, modelled = previous.whiteners.shape[1:]
-    if modelled == width:
-        return np.eye(width)
-    return np.asarray(np.linalg.qr(np.column_stack([previous.whiteners[0], new_ways.T]))[0])
-
-
-def _shape(whiteners: Floats) -> Shape:
-    diagonals = np.abs(np.diagonal(whiteners, axis1=1, axis2=2))
-    if np.allclose(np.abs(whiteners).sum(axis=2), diagonals, atol=0):
-        return "spherical" if np.allclose(diagonals, diagonals[:, :1], atol=0) else "diagonal"
-    return "tied" if np.allclose(whiteners, whiteners[0], atol=0) else "full"
 
 
 def _latent_classes(

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from autok.numeric.arrays import Floats, Mask
-from autok.refit.grouping import Grouping, positions
-from autok.refit.valleys import find_valley
+from autok.refit.groups.grouping import Grouping, positions
+from autok.refit.groups.valleys import find_valley
 
-FEWEST_ROWS = 15  # fewer cannot show a valley beyond chance
 _STARTS, _STEPS = 24, 8
 _DONOR_SHARE = 0.1  # of a group; a cluster that gives it fewer rows only borders on it
-_EMPTIED = 0.02  # of a cluster's rows; if no more are left, the group is all that it had
+_TAIL = 0.3  # of what a group takes from a cluster; no more is left behind when the cluster itself moves
+_ROWS_FOR_A_PEAK = 45  # a cluster with fewer cannot always show its own side of a valley
 _BEYOND_A_SHAPE = 2  # times the distance from a prototype within which nine rows in ten lie
 
 
@@ -40,6 +40,7 @@ def _candidates(grouping: Grouping, fewest: int, rng: np.random.Generator) -> It
 
 
 def _is_new(grouping: Grouping, members: Mask) -> bool:
+    """Whether a valley parts the group from each cluster that it takes rows from, and it was not there."""
     points, centre = grouping.points, grouping.points[members].mean(axis=0)
     places = positions(points, grouping.anchors[grouping.homes], centre)
     if find_valley(places, two_sided=False) is None:
@@ -47,22 +48,28 @@ def _is_new(grouping: Grouping, members: Mask) -> bool:
     clusters, size, before = grouping.owners[grouping.homes], members.sum(), 0.0
     for donor in np.flatnonzero(np.bincount(clusters[members]) >= _DONOR_SHARE * size).tolist():
         taken, left = (clusters == donor) & members, (clusters == donor) & ~members
-        if left.sum() <= _EMPTIED * taken.sum():
+        is_tail = left.sum() <= _TAIL * taken.sum()
+        if is_tail and not _stand_apart(points, left, members, two_sided=True):
             if _has_only_moved(grouping, donor, points[taken]):
                 return False
         elif grouping.has_shapes:
             usual = np.quantile(grouping.distances[left], 0.9)
             before += np.count_nonzero(grouping.distances[taken] <= _BEYOND_A_SHAPE * usual)
-        else:
-            rest = points[left].mean(axis=0)
-            along = positions(points[left | members], rest, centre)
-            if find_valley(along, two_sided=bool(left.sum() >= FEWEST_ROWS * 3)) is None:
-                return False
+        elif _stand_apart(points, left, members, two_sided=bool(left.sum() >= _ROWS_FOR_A_PEAK)):
             # Had the group been there before, it would have drawn the cluster's mean that way by its share.
-            anchor = grouping.anchors[grouping.owners == donor]
+            anchor, rest = grouping.anchors[grouping.owners == donor], points[left].mean(axis=0)
             share = (positions(anchor, rest, points[taken].mean(axis=0))[0] + 1) / 2
             before += share * (left.sum() + taken.sum())
+        else:
+            return False
     return bool(before < size / 2)
+
+
+def _stand_apart(points: Floats, left: Mask, members: Mask, *, two_sided: bool) -> bool:
+    if not left.any():
+        return False
+    along = positions(points[left | members], points[left].mean(axis=0), points[members].mean(axis=0))
+    return find_valley(along, two_sided=two_sided) is not None
 
 
 def _has_only_moved(grouping: Grouping, cluster: int, points: Floats) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 
 from autok.numeric.arrays import Floats
 
+FEWEST_ROWS = 15  # fewer cannot show a valley beyond chance
 _STEPS = np.linspace(-1.2, 1.2, 25)
 _WINDOW = 4  # steps: a fifth of the way, which is about one standard deviation between distinct groups
 _DEPTH = 3  # a peak holds this many times the valley's rows, as for two equal groups four deviations apart

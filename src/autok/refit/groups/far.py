@@ -4,7 +4,7 @@ import numpy as np
 
 from autok.numeric.arrays import Floats
 from autok.preprocess.scaling import Ranks, Space
-from autok.refit.valleys import find_valley
+from autok.refit.groups.valleys import find_valley
 
 _MORE_THAN_BEFORE = 1.25 / 48  # of the rows; at most one in 48 lay beyond an outer knot when it was fitted
 _TRIED = (0.5, 0.8)  # quantiles of the rows beyond the knot, as the middle of a group
@@ -14,13 +14,18 @@ _STEP_UP = 3.0  # times the whole range of ranks, which sets the group clearly a
 
 def with_room_for_far_groups(space: Space, cells: Floats) -> Space | None:
     """`space` with a step in any ranks that have such a group. No other row's point changes."""
-    ranks = [
-        _mirrored(_raised(_mirrored(_raised(each, cells[:, each.column])), -cells[:, each.column]))
-        for each in space.ranks
-    ]
+    ranks = []
+    for each in space.ranks:
+        values = cells[:, each.column]
+        ranks.append(_mirrored(_raised(_mirrored(_raised(each, values)), -values)))
     if all(len(new.knots) == len(old.knots) for new, old in zip(ranks, space.ranks, strict=True)):
         return None
     return space.model_copy(update={"ranks": ranks})
+
+
+def has_step(ranks: Ranks) -> bool:
+    """Plain ranks span no more than 1."""
+    return bool(np.ptp(ranks.ranks) > _STEP_UP)
 
 
 def _mirrored(ranks: Ranks) -> Ranks:
@@ -30,8 +35,8 @@ def _mirrored(ranks: Ranks) -> Ranks:
 def _raised(ranks: Ranks, values: Floats) -> Ranks:
     """With a step past the last knot, if a valley lies between that knot and a crowd of `values`."""
     last, beyond = ranks.knots[-1], values[values > ranks.knots[-1]]
-    has_step = len(ranks.ranks) > 1 and ranks.ranks[-1] - ranks.ranks[-2] > 1
-    if has_step or len(beyond) <= _MORE_THAN_BEFORE * len(values):
+    is_raised = len(ranks.ranks) > 1 and ranks.ranks[-1] - ranks.ranks[-2] > 1
+    if is_raised or len(beyond) <= _MORE_THAN_BEFORE * len(values):
         return ranks
     grain = np.diff(np.unique(np.append(beyond, last))).min()
     for distance in np.quantile(beyond, _TRIED) - last:

@@ -52,6 +52,15 @@ class Grouping:
         others = np.flatnonzero(self.owners != cluster)
         return others[Prototypes.of_centres(self.anchors[others]).assign(points)]
 
+    def by_means(self, means: Floats) -> Self:
+        """The same clusters with one anchor each: the previous `means`, then those of new clusters."""
+        anchors = np.vstack([means, self.anchors[self.owners >= len(means)]])
+        return replace(self, anchors=anchors, owners=np.arange(self.n_indices), has_shapes=False)
+
+    def at(self, points: Floats, anchors: Floats) -> Self:
+        """The same rows and anchors in another space."""
+        return replace(self, points=points, anchors=anchors)
+
     def with_new(self, members: Mask) -> Self:
         return replace(
             self,
