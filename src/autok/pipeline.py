@@ -9,9 +9,11 @@ from threadpoolctl import ThreadpoolController
 
 from autok.core.labelling import Labelling, label_rows
 from autok.core.problem import Partition, Problem, one_cluster
+from autok.core.weighting import search_with_copies, with_weights
 from autok.errors import InputError
 from autok.model import Model
 from autok.monitor import Monitor, Progress, ProgressCallback
+from autok.numeric.arrays import Floats
 from autok.profile.summary import summarize
 from autok.registry import METHODS
 from autok.result import Result
@@ -41,16 +43,22 @@ def check(table: Table, spec: Spec, shared: Options | None = None, *, previous: 
 
 
 def cluster(
-    table: Table, spec: Spec, on_progress: ProgressCallback | None = None, *, previous: Model | None = None
+    table: Table,
+    spec: Spec,
+    on_progress: ProgressCallback | None = None,
+    *,
+    previous: Model | None = None,
+    weights: Floats | None = None,
 ) -> Clustering:
     """Cluster `table`. The same table and spec give the same result, unless the run is interrupted.
 
     `previous` is the model to follow. `spec.previous` only names one, and the caller looks it up.
+    `weights`, one for each row, take the place of a weight column.
     """
     _refuse_a_name_alone(spec, previous)
     if previous is not None:
-        return _follow(table, spec, on_progress, previous)
-    encoder, problem, partition = _prepare_and_search(table, spec, spec, on_progress)
+        return _follow(table, spec, on_progress, previous, weights)
+    encoder, problem, partition = _prepare_and_search(table, spec, spec, on_progress, weights)
     with _native_pools(spec.method).limit(limits=1):
         encoder, problem, partition = drop_unused_categories(table, encoder, problem, partition)
         labelling = label_rows(problem, partition)
@@ -78,11 +86,14 @@ def _refuse_a_name_alone(spec: Spec, previous: Model | None) -> None:
         raise InputError(message, field="previous")
 
 
-def _follow(table: Table, spec: Spec, on_progress: ProgressCallback | None, previous: Model) -> Clustering:
+def _follow(
+    table: Table, spec: Spec, on_progress: ProgressCallback | None, previous: Model, weights: Floats | None
+) -> Clustering:
     from autok.refit import describe_changes, pose, refit  # other runs need not load it
 
     pools, monitor = _native_pools("auto"), _start(spec, on_progress)
     encoder, problem, previous = pose(table, spec, previous, monitor)
+    problem = replace(problem, features=with_weights(problem.features, weights))
     with pools.limit(limits=1):
         partition = refit(problem, previous)
         monitor.announce(Progress(stage="labelling", fraction=1, fe_count=partition.fe_count))
@@ -102,15 +113,19 @@ def _start(spec: Spec, on_progress: ProgressCallback | None) -> Monitor:
 
 
 def _prepare_and_search(
-    table: Table, spec: Spec, shared: Options, on_progress: ProgressCallback | None
+    table: Table,
+    spec: Spec,
+    shared: Options,
+    on_progress: ProgressCallback | None,
+    weights: Floats | None = None,
 ) -> tuple[Encoder, Problem, Partition]:
     pools = _native_pools(spec.method)  # loads the method, which is no part of the run's time
     monitor = _start(spec, on_progress)
     encoder, features = prepare(table, shared, monitor=monitor)
-    problem = Problem(features, spec, monitor)
+    problem = Problem(with_weights(features, weights), spec, monitor)
     # Cores are spent by `autok.numeric.parallel`; native pools on top of it would oversubscribe them.
     with pools.limit(limits=1):
-        partition = _search(problem)
+        partition = _search(problem) if weights is None else search_with_copies(problem, _search)
         monitor.announce(Progress(stage="labelling", fraction=1, fe_count=partition.fe_count))
     return encoder, problem, partition
 

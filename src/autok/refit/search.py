@@ -22,10 +22,10 @@ from autok.refit.groups.far import with_room_for_far_groups
 from autok.refit.groups.gone import find_gone_cluster, refuse_other_rows
 from autok.refit.groups.grouping import Grouping
 from autok.refit.groups.new import find_new_group
-from autok.refit.rescaling import with_fresh_ranks
 from autok.refit.groups.structure import rate_structure
-from autok.refit.updating import in_own_metric, kind_of, update
 from autok.refit.groups.valleys import FEWEST_ROWS
+from autok.refit.rescaling import with_fresh_ranks
+from autok.refit.updating import in_own_metric, kind_of, update
 
 _ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with many rows
 _CHANCE = 4  # times the squared error of a mean; two samples of one population differ by twice that error
