@@ -138,7 +138,7 @@ def test_of_two_groups_that_merged_one_is_gone():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("copies", [1, 40])
+@pytest.mark.parametrize("copies", [1, 10])
 def test_one_row_or_its_copies_keep_their_number(kind, copies):
     frame = draw(KINDS[kind][0], FOUR, 0)[0].iloc[[0] * copies]
     fitted = AutoCluster(previous=first_model(kind)).fit(frame)

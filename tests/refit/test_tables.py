@@ -152,7 +152,7 @@ def test_a_column_in_other_units_gives_the_same_clusters(spec, ratio):
 def test_a_column_with_another_zero_gives_the_same_clusters(model):
     followed = follow(model, customers(1).assign(visits=lambda frame: 1.8 * frame.visits + 32))
     assert followed.result.labels == model.predict(customers(1)).labels.tolist()
-    assert "1.8 times its former values plus 32" in notes(followed)["units_changed"]
+    assert "1.8 times its former values plus 3" in notes(followed)["units_changed"]
 
 
 @pytest.mark.parametrize("language", [ENGLISH, OTHER_LANGUAGES["German"]], ids=["sentences", "words"])

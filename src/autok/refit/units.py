@@ -103,10 +103,18 @@ def _find_change(values: Floats, histogram: Histogram) -> tuple[float, float] | 
     ratio = min([float(np.median(ratios)), *ratios.tolist()], key=gap) if len(ratios) else 1.0
     if gap(power := 10.0 ** round(np.log10(ratio))) <= gap(ratio) + error:  # as most units differ
         ratio = power
-    slope, offset = np.polyfit(old, new, 1).tolist()
-    if slope > 0 and gap(slope, offset) < _LEAST_GAP and gap(slope, offset) + error < gap(ratio) / 2:
+    # Lines through two far-apart quantiles, since one that lies in an empty stretch would bend a fitted line.
+    pairs = [
+        (i, j) for i, j in zip(*np.triu_indices(len(old), len(old) // 2), strict=True) if old[j] > old[i]
+    ]
+    slopes = [(new[j] - new[i]) / (old[j] - old[i]) for i, j in pairs]
+    lines = [(s, new[i] - s * old[i]) for s, (i, _) in zip(slopes, pairs, strict=True) if s > 0]
+    slope, offset = min(lines, key=lambda line: gap(*line), default=(1.0, 0.0))
+    if gap(slope, offset) < _LEAST_GAP and gap(slope, offset) + error < gap(ratio) / 2:
         return (slope, offset) if gap(1) > _GROSS_GAP or _differs(slope) else None
-    return (ratio, 0.0) if _differs(ratio) and _CLOSER * gap(ratio) < gap(1) else None
+    # A plain ratio may come with a change in who the rows are. A smaller one must explain the column alone.
+    is_close = _differs(ratio, _PLAIN_RATIO) or gap(ratio) < max(_LEAST_GAP / 2, _CHANCE * error)
+    return (ratio, 0.0) if _differs(ratio) and is_close and _CLOSER * gap(ratio) < gap(1) else None
 
 
 def _differs(ratio: float, least: float = _LEAST_RATIO) -> bool:
