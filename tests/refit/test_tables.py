@@ -1,5 +1,6 @@
 """What a run with `previous` does with a table or a spec that differs from the previous one."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -152,7 +153,7 @@ def test_a_column_in_other_units_gives_the_same_clusters(spec, ratio):
 def test_a_column_with_another_zero_gives_the_same_clusters(model):
     followed = follow(model, customers(1).assign(visits=lambda frame: 1.8 * frame.visits + 32))
     assert followed.result.labels == model.predict(customers(1)).labels.tolist()
-    assert "1.8 times its former values plus 3" in notes(followed)["units_changed"]
+    assert re.search(r"1\.8 times its former values plus 3[1-3]\.", notes(followed)["units_changed"])
 
 
 @pytest.mark.parametrize("language", [ENGLISH, OTHER_LANGUAGES["German"]], ids=["sentences", "words"])

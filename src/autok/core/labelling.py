@@ -14,7 +14,7 @@ from autok.preprocess.sampling import distinct_rows, stratified_rows
 
 _SAMPLE_ROWS = (1000, 3000)  # silhouettes take time quadratic in the rows
 _SAMPLE_CELLS = 400_000  # and linear in the columns, so wide tables get fewer rows
-_SAMPLED_FROM_EACH_CLUSTER = 20  # so that a small cluster has silhouettes and dots too
+_SAMPLED_FROM_EACH_CLUSTER = (5, 20)  # so that a small one has silhouettes too; fewer among hundreds
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,8 @@ class Labelling:
         copies = np.flatnonzero(keys <= chosen[-1])
         copies = copies[np.argsort(keys[copies])]
         rows = copies[np.arange(size) * len(copies) // size]
-        return stratified_rows(labels, keys, rows, _SAMPLED_FROM_EACH_CLUSTER)
+        each = int(np.clip(_SAMPLE_ROWS[1] // self.k, *_SAMPLED_FROM_EACH_CLUSTER))
+        return stratified_rows(labels, keys, rows, each)
 
     @cached_property
     def silhouettes(self) -> list[Floats]:

@@ -87,7 +87,7 @@ def _refuse_other_columns(table: Table, spec: Spec, encodings: dict[int, AnyEnco
 
 def _refuse_lost_values(table: Table, previous: Model, features: Features) -> None:
     """A column that is empty or mostly words would leave the clusters with no place in it."""
-    if features.incomplete is None or features.is_embedding:
+    if features.incomplete is None or previous.encoder.embedding:
         return
     encoder, gaps = previous.encoder, np.isnan(features.values).mean(axis=0)
     is_used = np.bincount(encoder.layout.columns, previous.space.factor != 0) > 0

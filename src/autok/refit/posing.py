@@ -34,7 +34,7 @@ def pose(
 
 def _drift(previous: Model, features: Features) -> Iterator[Note]:
     """An embedding's coordinates mean nothing to the user."""
-    if previous.reference is not None and not features.is_embedding:
+    if previous.reference is not None and not previous.encoder.embedding:
         histograms = previous.reference.histograms
         test = DriftTest(histograms, features.layout.levels)
         test.count(features.values, counts := test.no_counts())

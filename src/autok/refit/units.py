@@ -23,7 +23,8 @@ _LEAST_RATIO = 1.5  # miles to kilometres is 1.6; the clusters themselves can fo
 _PLAIN_RATIO = 8  # no change in who the rows are stretches a column so far and keeps its shape
 _ROWS, _BEST_FITTING = 2000, 0.25
 _LEAST_GAP, _CHANCE = 0.15, 2.0  # between two cumulative shares; the latter in standard errors
-_GROSS_GAP = 0.7  # a plain shift this large is put down to another zero, as of kelvins; a smaller is drift
+_SHIFT_GAP = 0.4  # a shift with less is drift, and never another zero, as that of kelvins
+_GAIN_WITH_OFFSET = 2  # times nearer that rows must come to their clusters, since a line fits many a column
 _CLOSER = 3  # times; a group that came or went changes a column's shape, which no ratio undoes
 
 
@@ -44,12 +45,13 @@ class Change(NamedTuple):
 def in_new_units(previous: Model, problem: Problem) -> tuple[Model, list[Note]]:
     """`previous` as it would be, had its training rows been in the problem's units."""
     space, changes = previous.space, list(_changes(previous, problem.features))
-    plain = [each for each in changes if _differs(each.ratio, _PLAIN_RATIO)]
+    plain = [each for each in changes if _differs(each.ratio, _PLAIN_RATIO) and not each.offset]
     if len(plain) < len(changes):
         # A group that came or went can stretch a column too, but then the other rows still fit as they are.
         tried = [each for each in changes if _is_possible(space, each)]
         sure = [each for each in tried if each in plain]
-        helps = _misfit(previous, problem, tried) < _misfit(previous, problem, sure)
+        gain = _GAIN_WITH_OFFSET if any(each.offset for each in tried) else 1
+        helps = gain * _misfit(previous, problem, tried) < _misfit(previous, problem, sure)
         changes = [each for each in changes if each in plain or (helps and each in tried)]
     if impossible := next((each for each in changes if not _is_possible(space, each)), None):
         message = f"previous: {impossible.fact}. Convert it back, or leave out previous to start afresh"
@@ -62,7 +64,7 @@ def in_new_units(previous: Model, problem: Problem) -> tuple[Model, list[Note]]:
 
 
 def _changes(previous: Model, features: Features) -> Iterator[Change]:
-    if previous.reference is None or features.is_embedding:
+    if previous.reference is None or previous.encoder.embedding:
         return
     for column, encoding in enumerate(previous.encoder.encodings.values()):
         coordinate = int(features.layout.starts[column])
@@ -111,7 +113,7 @@ def _find_change(values: Floats, histogram: Histogram) -> tuple[float, float] | 
     lines = [(s, new[i] - s * old[i]) for s, (i, _) in zip(slopes, pairs, strict=True) if s > 0]
     slope, offset = min(lines, key=lambda line: gap(*line), default=(1.0, 0.0))
     if gap(slope, offset) < _LEAST_GAP and gap(slope, offset) + error < gap(ratio) / 2:
-        return (slope, offset) if gap(1) > _GROSS_GAP or _differs(slope) else None
+        return (slope, offset) if gap(1) > _SHIFT_GAP or _differs(slope) else None
     # A plain ratio may come with a change in who the rows are. A smaller one must explain the column alone.
     is_close = _differs(ratio, _PLAIN_RATIO) or gap(ratio) < max(_LEAST_GAP / 2, _CHANCE * error)
     return (ratio, 0.0) if _differs(ratio) and is_close and _CLOSER * gap(ratio) < gap(1) else None
