@@ -130,6 +130,11 @@ def test_the_order_of_the_rows_changes_no_rule():
 
 
 def test_one_cluster_and_embeddings_have_no_rule():
-    assert result_of(customers(100, 0), k=1).clusters[0].rule is None
+    assert result_of(customers(100, 0), method="kmeans", k=1).clusters[0].rule is None
     vectors = pl.DataFrame({"embedding": blobs(150, 128)[0]})
     assert [each.rule for each in result_of(vectors, method="kmeans", k=3).clusters] == [None] * 3
+
+
+def test_digits_that_all_values_share_do_not_blunt_a_bound():
+    frame = pl.DataFrame({"level": 1.7e12 + np.append(np.linspace(-3, 0.6, 50), np.linspace(2.2, 5, 50))})
+    assert texts_of(frame, method="kmeans", k=2) == {"level < 1700000000001", "level >= 1700000000001"}

@@ -49,7 +49,8 @@ def _roundest(values: Floats, losses: Floats, best: int) -> float:
         if losses[best] * price >= least:
             break
         power, multiple = top - (step + 1) // 2, 5 if step % 2 else 1
-        units = middle / (multiple * 10.0**power)
+        unit = multiple * 10.0**power
+        units = middle / unit
         nearer = np.rint(units)
         for whole in (nearer, nearer + (1 if units > nearer else -1)):
             # Dividing gives the float that the printed figure is read as: 3 / 10, and not 3 * 0.1.
@@ -57,5 +58,6 @@ def _roundest(values: Floats, losses: Floats, best: int) -> float:
             cost = losses[np.searchsorted(values, figure)] * price
             if cost < least:
                 bound, least = figure, cost
-        price *= _ROUNDER
+        if unit <= values[-1] - values[0]:  # digits that all values share, as in years, cost nothing
+            price *= _ROUNDER
     return float(bound)
