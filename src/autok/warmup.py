@@ -30,6 +30,8 @@ def _jobs() -> Iterator[tuple[Floats, Spec]]:
         yield blobs, Spec.parse({"method": name, "k_max": 5} | budget)
     yield np.where(np.eye(*blobs.shape), np.nan, blobs), Spec(method="gmm", k=3)
     yield np.where(np.eye(*blobs.shape), np.nan, blobs), Spec(method="kmeans", k=3)
+    topics = rng.normal(size=(4, 64))[np.arange(150) % 4] + rng.normal(size=(150, 64))
+    yield topics, Spec(metric="cosine")
     # Sampling, and the search among many prototypes, each have kernels of their own.
     angles = rng.uniform(0, 2 * np.pi, 6000)
     rings = np.column_stack([np.cos(angles), np.sin(angles)]) * (1 + np.arange(6000)[:, None] % 2)

@@ -25,6 +25,7 @@ _DONOR_SAMPLE = 1500  # enough to tell which columns are related
 _DONORS = (128, 3000)  # enough to hold every large cluster, and enough that few rows take the same value
 _DONOR_WORK = 2**29  # donors x cells: the more there is to fill, the fewer donors are searched
 _SCALING_ROWS, _SCALING_CELLS = 5000, 2**19  # enough to know a spread to about 1%, at a fixed cost
+_CENTRING_ROWS = 1000  # embeddings need only a mean, and this many give it to 3% of a row's length
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,18 @@ class Problem:
         return len(self.features.values)
 
     @cached_property
-    def is_embedding(self) -> bool:
-        """Whether each row is one vector, and the method compares such rows by angle."""
+    def holds_vectors(self) -> bool:
+        """Whether each row is one vector, whose columns mean nothing one by one."""
         features = self.features
-        if not METHODS[self.spec.method].by_angle or not is_all_numbers(features.layout):
-            return False
         if features.is_embedding or features.layout.width < FEWEST_COLUMNS:
             return features.is_embedding
-        return self.spec.metric == "cosine" or are_directions(features.values)
+        by_angle = self.spec.metric == "cosine"
+        return is_all_numbers(features.layout) and (by_angle or are_directions(features.values))
+
+    @property
+    def is_embedding(self) -> bool:
+        """Whether it `holds_vectors`, and the method compares such rows by angle unasked."""
+        return METHODS[self.spec.method].by_angle and self.holds_vectors
 
     @cached_property
     def keys(self) -> Keys:
@@ -143,14 +148,15 @@ class Problem:
             chosen, chances = pick(weights[rows], self._scaling_size)
             rows, weights = rows[chosen], weights[rows[chosen]] / chances
         values, layout = self.features.values[rows], self.features.layout
-        wild = self._bulk.wild_cells(values)
+        wild = self._wild_cells(values)
         values[wild.rows, wild.columns] = np.nan
         cells = self.filled(rows) if self.unscaled.unit_length else layout.expand(values)
         return fit_space(cells, layout, scale, self.unscaled, weights)
 
     @property
     def _scaling_size(self) -> int:
-        return max(_SCALING_ROWS, _SCALING_CELLS // self.varying_width)
+        fewest = _CENTRING_ROWS if self.is_embedding else _SCALING_ROWS
+        return max(fewest, _SCALING_CELLS // self.varying_width)
 
     @cached_property
     def _scaling_rows(self) -> Ints:
@@ -158,15 +164,21 @@ class Problem:
 
     @cached_property
     def _bulk(self) -> Bulk:
-        """No code is wild, nor a place, nor any length under the cosine metric."""
+        """No code is wild, nor a place."""
         layout, bulk = self.features.layout, find_bulk(self.features.values[self._scaling_rows])
-        is_free = (np.array(layout.levels) > 0) | self.unscaled.unit_length | self.features.is_embedding
+        is_free = np.array(layout.levels) > 0
         is_free[layout.columns[layout.on_sphere]] = True
         return Bulk(np.where(is_free, -np.inf, bulk.low), np.where(is_free, np.inf, bulk.high))
 
+    def _wild_cells(self, values: Floats) -> WildCells:
+        """A vector has none, since its length does not count."""
+        if self.unscaled.unit_length or self.features.is_embedding:
+            return WildCells(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0), np.empty(0, np.bool_))
+        return self._bulk.wild_cells(values)
+
     @cached_property
     def _wild(self) -> WildCells:
-        return self._bulk.wild_cells(self.features.values)
+        return self._wild_cells(self.features.values)
 
     @cached_property
     def is_extreme(self) -> Mask:

@@ -40,7 +40,8 @@ def fit(problem: Problem) -> Partition:
 def _graph(problem: Problem, sample: Sample) -> sparse.csr_array:
     """A point that stands for several rows has a loop, for the links that they would have to each other."""
     count = problem.spec.n_neighbors or min(_NEIGHBOURS, max(2, len(sample) // _ROWS_A_NEIGHBOUR))
-    graph = shared_neighbour_graph(sample.neighbours(count), count)
+    varying = replace(sample, points=sample.points[:, problem.varying[problem.features.layout.columns]])
+    graph = shared_neighbour_graph(varying.neighbours(count), count)
     return sparse.csr_array(graph + sparse.diags_array(graph.sum(axis=1) * (sample.support - 1)))
 
 

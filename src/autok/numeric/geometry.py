@@ -7,6 +7,12 @@ from autok.numeric.jit import kernel, read_only
 from autok.numeric.parallel import map_blocks
 
 
+def unit_length(vectors: Floats) -> Floats:
+    """Each row at length 1, unless it is all zeros."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1)[:, None])
+
+
 def cluster_sizes(labels: Ints, k: int, counts: Floats | None = None) -> Floats:
     """Each cluster's rows, or the sum of their `counts`; noise (-1) is left out."""
     return np.asarray(np.bincount(labels + 1, counts, k + 1)[1:], np.float64)

@@ -13,6 +13,7 @@ from autok.preprocess.layout import Layout
 _IQR_OF_NORMAL = 1.349  # in standard deviations, so that robust and standard scaling agree on normal data
 FARTHEST = 1e15  # a wild value stays far from all others without overflowing their sums
 _WILD_SHARE = 50  # up to one value in this many, at each end, may be wild
+_DIGITS = 1e11  # those of a direction that count
 _SAFE_MAGNITUDES = (1e-12, 1e12)  # squares of these still fit float32
 
 
@@ -106,18 +107,32 @@ class Space(BaseModel, frozen=True):
     def straighten(self, values: Floats) -> Floats:
         """The steps that are not linear."""
         if self.unit_length:
-            lengths = np.sqrt(np.einsum("ij,ij->i", values, values))
-            gapped = np.isnan(lengths)  # their missing cells are taken to be as large as their stated ones
-            stated = np.maximum(np.count_nonzero(~np.isnan(values[gapped]), axis=1), 1)
-            lengths[gapped] = np.sqrt(np.nansum(values[gapped] ** 2, axis=1) / stated * values.shape[1])
-            # Rounded, so that rows of one direction coincide.
-            values = np.round(values / np.where(lengths > 0, lengths, 1)[:, None], 11)
+            values = _directions(read_only(np.ascontiguousarray(values, np.float64)))
         if len(self.log_columns) or self.ranks:
             values = values.copy()
             values[:, self.log_columns] = np.arcsinh(values[:, self.log_columns] / self.log_knees)
             for each in self.ranks:
                 values[:, each.column] = np.interp(values[:, each.column], each.knots, each.ranks)
         return values
+
+
+@kernel
+def _directions(values: Floats) -> Floats:
+    """Each row at length 1, rounded so that rows of one direction coincide.
+
+    A missing cell is taken to be as large as the row's stated ones.
+    """
+    directions, width = np.empty(values.shape), values.shape[1]
+    for row in range(len(values)):
+        square, stated = 0.0, 0
+        for column in range(width):
+            cell = values[row, column]
+            square += cell * cell if cell == cell else 0.0
+            stated += cell == cell
+        scale = _DIGITS / np.sqrt(square * (width / stated)) if square > 0 else _DIGITS
+        for column in range(width):
+            directions[row, column] = np.rint(values[row, column] * scale) / _DIGITS
+    return directions
 
 
 @kernel

@@ -8,6 +8,7 @@ from scipy.special import digamma
 
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.jit import kernel
+from autok.numeric.parallel import parallel_map
 
 _TREE_COLUMNS = 4  # in more columns a k-d tree prunes too little to beat matrix products
 _BLOCK_ROWS = 256  # so that a block of products stays in the cache
@@ -20,6 +21,11 @@ class Neighbours(NamedTuple):
 
     indices: Ints  # int32
     distances: Floats  # float32
+
+    @classmethod
+    def of(cls, indices: Ints, distances: Floats) -> "Neighbours":
+        floor = 1e-3 * np.median(distances[:, -1]) + 1e-9  # keeps logarithms finite
+        return cls(indices.astype(np.int32), np.maximum(distances, floor).astype(np.float32))
 
     @property
     def local_count(self) -> int:
@@ -50,38 +56,41 @@ def nearest_neighbours(points: Floats, count: int) -> Neighbours:
     if points.shape[1] <= _TREE_COLUMNS:
         distances, indices = KDTree(points).query(points, np.arange(2, count + 2))
     else:
-        points = points.astype(np.float32)
-        halves = np.einsum("ij,ij->i", points, points) / 2
-        blocks = [
-            _closest(points[start : start + _BLOCK_ROWS] @ points.T, halves, start, count)
-            for start in range(0, len(points), _BLOCK_ROWS)
-        ]
-        indices, distances = (np.vstack(parts) for parts in zip(*blocks, strict=True))
-    floor = 1e-3 * np.median(distances[:, -1]) + 1e-9  # keeps logarithms finite
-    return Neighbours(indices.astype(np.int32), np.maximum(distances, floor).astype(np.float32))
+        points = points.astype(np.float32, copy=False)
+        halves, everyone = np.einsum("ij,ij->i", points, points) / 2, np.arange(len(points), dtype=np.int32)
+        indices = np.zeros((len(points), count), np.int32)
+        gaps = np.full(indices.shape, np.inf, np.float32)
+
+        def search(start: int) -> None:
+            rows = slice(start, start + _BLOCK_ROWS)
+            keep_closest(points[rows] @ points.T, everyone[rows], everyone, halves, indices, gaps)
+
+        parallel_map(search, range(0, len(points), _BLOCK_ROWS))
+        distances = np.sqrt(2 * np.maximum(gaps + halves[:, None], 0))
+    return Neighbours.of(indices, distances)
 
 
 @kernel
-def _closest(products: Floats, halves: Floats, first_row: int, count: int) -> tuple[Ints, Floats]:
-    indices = np.zeros((len(products), count), np.int32)
-    distances = np.empty((len(products), count), np.float32)
-    for row in range(len(products)):
-        found, gaps, own = indices[row], distances[row], products[row]
-        for place in range(count):
-            gaps[place] = np.inf
-        own[first_row + row], worst = -np.inf, np.float32(np.inf)
+def keep_closest(
+    products: Floats, rows: Ints, others: Ints, halves: Floats, indices: Ints, gaps: Floats
+) -> None:
+    """Put into the sorted lists of `rows` those of `others` that are closer, by their `products`.
+
+    `halves` are half the others' squared lengths. A gap is that less the product, which ranks as distance.
+    """
+    last = indices.shape[1] - 1
+    for position, row in enumerate(rows):
+        found, kept, own = indices[row], gaps[row], products[position]
+        worst = kept[last]
         for other in range(len(halves)):
             gap = halves[other] - own[other]
-            if gap < worst:
-                place = count - 1
-                while place and gaps[place - 1] > gap:
-                    gaps[place], found[place] = gaps[place - 1], found[place - 1]
+            if gap < worst and others[other] != row:
+                place = last
+                while place and kept[place - 1] > gap:
+                    kept[place], found[place] = kept[place - 1], found[place - 1]
                     place -= 1
-                gaps[place], found[place] = gap, other
-                worst = gaps[count - 1]
-        for place in range(count):
-            gaps[place] = np.sqrt(2 * max(gaps[place] + halves[first_row + row], 0))
-    return indices, distances
+                kept[place], found[place] = gap, others[other]
+                worst = kept[last]
 
 
 @kernel

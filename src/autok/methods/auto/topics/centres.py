@@ -1,75 +1,99 @@
 """Turn a level into the centres that label every row, within the spec's limits."""
 
 import numpy as np
+from scipy import sparse
 
 from autok.core.assigners import Assigner, Prototypes
 from autok.core.problem import Problem
-from autok.methods.auto.topics.directions import Directions, unit_length
-from autok.methods.auto.topics.levels import Level, settled
+from autok.methods.auto.topics.directions import Directions
+from autok.methods.auto.topics.levels import FEWEST_ROWS, Level, Pieces
 from autok.methods.common.repair import repair
 from autok.methods.common.sizes import hold_size_by_centres
 from autok.notes import Note
-from autok.numeric.arrays import Ints
-from autok.numeric.geometry import cluster_means, cluster_sizes
+from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.geometry import cluster_sizes, unit_length
 
-FEWEST_ROWS = 5  # that a centre stands for, so that the model holds no one's row
-_STEPS = 2  # of k-means on the rows; more would start to even out the topics' sizes
-_REPAIRS = 4
+_HOPS = 2  # over the graph; further ones change few labels
+_SCATTER_ROWS = 4000  # enough for a covariance that is then shrunk by half
+_ATTEMPTS = 5  # to replace a topic that comes out too small, where K may not fall
 
 
-def fewest_sampled(problem: Problem, directions: Directions) -> float:
-    """The fewest of `directions` in a topic."""
-    stated = (problem.spec.min_cluster_size or 0) * len(directions) / problem.n_rows
-    return max(stated, FEWEST_ROWS)
+def within_size(problem: Problem, directions: Directions, levels: list[Level]) -> list[Level]:
+    """`levels` without their topics that are under the stated `min_cluster_size`."""
+    least = (problem.spec.min_cluster_size or 0) * len(directions) / problem.n_rows
+    return [kept for level in levels if (kept := Level.of(level.pieces, level.topics, least)).k > 1]
 
 
 def level_with(k: int, levels: list[Level], directions: Directions) -> Level:
     """`k` topics, merged from the next finer level, or divided from the finest."""
-    finest = max(levels, key=lambda level: level.k, default=None)
-    if finest is None or finest.k < k:
-        labels = np.zeros(len(directions), np.int32) if finest is None else finest.label(directions.units)
-        return Level.of(directions.units, repair(directions.sample, labels, k, _least(directions, k)))
-    merged = min((level for level in levels if level.k >= k), key=lambda level: level.k).merged([k])[0]
-    return moved if (moved := settled(merged, finest)).k == k else merged
+    if finer := [level for level in levels if level.k >= k]:
+        return min(finer, key=lambda level: level.k).merged([k])[0]
+    labels: Ints = np.zeros(len(directions), np.int32)
+    if levels:
+        labels = (directions.units @ max(levels, key=lambda level: level.k).centres.T).argmax(axis=1)
+    return Level.of(Pieces.of(directions.units, _repaired(directions, labels, k, 0)), np.arange(k))
 
 
-def fit_centres(problem: Problem, directions: Directions, level: Level) -> tuple[Assigner, Ints, list[Note]]:
+def fit_centres(
+    problem: Problem, directions: Directions, graph: sparse.csr_array, level: Level
+) -> tuple[Assigner, Ints, list[Note]]:
     """The assigner, the labels that it gives `directions`, and notes on what a stated size changed."""
-    sample, labels = directions.sample, _steady_labels(problem, directions, level)
-    means = cluster_means(sample.points, labels, int(labels.max()) + 1)
-    # Of centres that are equally long, the nearest is the one at the least angle.
-    centres = unit_length(means) * np.linalg.norm(means, axis=1).mean()
-    assigner: Assigner = Prototypes.of_centres(centres)
-    labels, notes = (sample.points @ centres.T).argmax(axis=1), list[Note]()
-    too_few = len(np.unique(labels)) < problem.k_range[0]
-    if too_few or problem.spec.min_cluster_size:
-        assigner, notes = hold_size_by_centres(problem, centres, problem.spec.min_cluster_size or 1)
-        labels = problem.assign(problem.space, assigner, sample.rows)[1]
-    return assigner, labels, notes
-
-
-def _steady_labels(problem: Problem, directions: Directions, level: Level) -> Ints:
-    """Labels whose means give much the same again. A topic that dwindles goes, or else is replaced."""
-    sample, low = directions.sample, problem.k_range[0]
-    stated = problem.spec.min_cluster_size or 0
-    for step in range(_STEPS + _REPAIRS):
-        labels = level.label(directions.units)
-        least = max(stated, _least(directions, low))
-        large = cluster_sizes(labels, level.k, sample.counts) >= stated
-        large &= cluster_sizes(labels, level.k, sample.copies) >= min(
-            FEWEST_ROWS, len(directions) // (2 * low)
-        )
-        if large.all() and step >= _STEPS:
+    units, low, stated = directions.units, max(2, problem.k_range[0]), problem.spec.min_cluster_size or 0
+    labels = _by_neighbourhood(units @ level.centres.T, graph)
+    for _ in range(_ATTEMPTS):
+        centres = _discriminants(units, labels)
+        labels = (products := units @ centres.T).argmax(axis=1)
+        large = _are_large(directions, labels, len(centres), low, stated)
+        if large.sum() >= low:
+            if not large.all():  # dropping a centre only adds to the others
+                centres, labels = centres[large], products[:, large].argmax(axis=1)
             break
-        if large.sum() >= low and large.any():
-            if not large.all():
-                labels = Level(level.means[large], level.sizes[large]).label(directions.units)
-        else:
-            labels = repair(sample, labels, max(low, level.k), least)
-        level = Level.of(directions.units, labels)
-    return np.unique(labels, return_inverse=True)[1]
+        labels = _repaired(directions, labels, max(low, len(centres)), stated)
+    # Of centres that are equally long, the nearest is the one at the least angle.
+    centres = directions.in_space(centres * np.mean(products.max(axis=1)).clip(1e-3))
+    if not stated and large.sum() >= low:
+        return Prototypes.of_centres(centres), labels, []
+    assigner, notes = hold_size_by_centres(problem, centres, stated or 1)
+    return assigner, problem.assign(problem.space, assigner, directions.sample.rows)[1], notes
 
 
-def _least(directions: Directions, k: int) -> float:
-    """In rows of the problem: `FEWEST_ROWS` sampled ones, if that leaves room for `k` topics."""
-    return float(np.clip(len(directions) // (2 * k), 1, FEWEST_ROWS) * directions.sample.counts.mean())
+def _by_neighbourhood(products: Floats, graph: sparse.csr_array) -> Ints:
+    """Each row's nearest centre once it is averaged with its neighbours, which takes out much of its noise.
+
+    A topic that would lose most of its rows that way is smaller than a neighbourhood, and keeps them.
+    """
+    alone, k = products.argmax(axis=1), products.shape[1]
+    step = sparse.diags_array(1 / graph.sum(axis=1).clip(1e-30)) @ graph
+    for _ in range(_HOPS):
+        products = step @ products
+    labels = products.argmax(axis=1)
+    shrinks = 2 * cluster_sizes(labels, k) < cluster_sizes(alone, k)
+    return np.asarray(np.where(shrinks[alone], alone, labels))
+
+
+def _discriminants(units: Floats, labels: Ints) -> Floats:
+    """For each topic, a direction of length 1 that picks out its rows: Fisher's, with shrinkage.
+
+    Unlike the topic's mean, it discounts the ways in which rows differ within every topic.
+    """
+    means = Pieces.of(units, labels).means
+    residuals = units[:_SCATTER_ROWS] - means[labels[:_SCATTER_ROWS]]
+    scatter = residuals.T @ residuals
+    scatter[np.diag_indices_from(scatter)] += scatter.diagonal().mean() + 1e-6
+    return unit_length(np.linalg.solve(scatter, means.T).T)
+
+
+def _are_large(directions: Directions, labels: Ints, k: int, low: int, stated: int) -> Mask:
+    sample = directions.sample
+    has_rows = cluster_sizes(labels, k, sample.copies) > _fewest_with_room(directions, low) - 0.5
+    return has_rows & (cluster_sizes(labels, k, sample.counts) >= stated)
+
+
+def _repaired(directions: Directions, labels: Ints, k: int, stated: int) -> Ints:
+    least = _fewest_with_room(directions, k) * (directions.sample.counts / directions.sample.copies).mean()
+    return repair(directions.sample, labels, k, max(stated, least * (1 - 1e-9)))
+
+
+def _fewest_with_room(directions: Directions, k: int) -> int:
+    """`FEWEST_ROWS`, unless the spec asks for so many topics that some must be smaller."""
+    return int(np.clip(len(directions) // (2 * k), 1, FEWEST_ROWS))

@@ -6,11 +6,14 @@ import numpy as np
 
 from autok.core.problem import Problem
 from autok.methods.common.sample import Sample, draw_unweighted_rows
-from autok.numeric.arrays import Floats, Ints
+from autok.numeric.arrays import Floats
+from autok.numeric.geometry import unit_length
+from autok.numeric.parallel import map_blocks
 from autok.numeric.pca import principal_axes
 
-_ROWS = (10_000, 25_000)  # the second shows 1,000 topics of even size
-_ROWS_A_ROOT = 50  # times the root of the rows, so that the quadratic neighbour search stays linear in them
+_ROWS = (10_000, 50_000)  # the second shows 1,000 topics of uneven size
+_ROWS_A_ROOT = 50  # times the root of the rows: larger collections hold more topics, and rarer ones
+_HURRIED_ROWS = 2000  # for a run that is already told to stop
 _MOST_REPEATS = 16  # a whole neighbourhood: enough for copies of one row to form a cluster
 _MOST_COLUMNS, _COMPONENTS = 1024, 256  # wider rows are searched on their principal components
 
@@ -19,28 +22,36 @@ _MOST_COLUMNS, _COMPONENTS = 1024, 256  # wider rows are searched on their princ
 class Directions:
     """In random order. A row with many copies or much weight is there several times, side by side."""
 
-    sample: Sample  # in the problem's space
-    units: Floats  # float32, of length 1
+    sample: Sample  # its points are float32, and of length 1
+    axes: Floats | None  # those of the points, in the problem's space, if that is too wide to search
+    length: float  # of a usual row in that space
 
     def __len__(self) -> int:
-        return len(self.units)
+        return len(self.sample)
+
+    @property
+    def units(self) -> Floats:
+        return self.sample.points
+
+    def in_space(self, vectors: Floats) -> Floats:
+        """Vectors that lie among `units`, in the problem's space and units."""
+        return np.asarray(self.length * (vectors if self.axes is None else vectors @ self.axes.T), np.float64)
 
 
 def draw_directions(problem: Problem) -> Directions:
-    drawn = draw_unweighted_rows(problem, int(np.clip(_ROWS_A_ROOT * problem.n_rows**0.5, *_ROWS)))
+    size = int(np.clip(_ROWS_A_ROOT * problem.n_rows**0.5, *_ROWS))
+    drawn = draw_unweighted_rows(problem, _HURRIED_ROWS if problem.monitor.is_over() else size)
     _, first, draws = np.unique(problem.keys[drawn], return_index=True, return_counts=True)
     repeats = np.clip(np.rint(draws / np.median(draws)), 1, _MOST_REPEATS).astype(np.intp)
-    rows: Ints = np.repeat(drawn[first], repeats)
+    rows = np.repeat(drawn[first], repeats)
     # However much a row weighs, it is one row.
     copies = np.repeat((draws if problem.features.weights is None else 1) / repeats, repeats)
-    points = problem.points(rows)
-    sample = Sample(points, rows, copies, copies * (problem.n_rows / copies.sum()), np.ones(len(rows)))
-    units = points.astype(np.float32)
-    if units.shape[1] > _MOST_COLUMNS:
-        units = units @ principal_axes(units, _COMPONENTS, problem.spec.seed)[0].astype(np.float32)
-    return Directions(sample, unit_length(units))
-
-
-def unit_length(vectors: Floats) -> Floats:
-    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1)[:, None])
+    points, axes = np.empty((len(rows), problem.space.width), np.float32), None
+    map_blocks(lambda part: np.copyto(points[part], problem.points(rows[part])), *points.shape)
+    if points.shape[1] > _MOST_COLUMNS:
+        axes = principal_axes(points, _COMPONENTS, problem.spec.seed)[0].astype(np.float32)
+        points = points @ axes
+    counts, length = copies * (problem.n_rows / copies.sum()), np.sqrt(np.vdot(points, points) / len(rows))
+    return Directions(
+        Sample(unit_length(points), rows, copies, counts, np.ones(len(rows))), axes, float(length)
+    )

@@ -8,18 +8,22 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
+from autok.algorithms.knn_graph import shared_neighbour_graph
 from autok.methods.auto.stability import overlaps
-from autok.methods.auto.topics.levels import Level, find_levels
-from autok.numeric.arrays import Floats, Ints
+from autok.methods.auto.topics.levels import FEWEST_ROWS, Level, Placing, find_levels
+from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.jit import kernel
-from autok.numeric.nearest.neighbours import nearest_neighbours
+from autok.numeric.nearest.by_angle import neighbours_by_angle
+from autok.numeric.nearest.neighbours import Neighbours
 from autok.numeric.parallel import parallel_map
 
 _NEIGHBOURS, _NEIGHBOURS_IN_A_HALF = 15, 10
 _LISTED = 28  # neighbours; nearly every row then has enough of them in its own half
 _FEWEST_IN_A_HALF = 3  # rows of a topic
-_SCORED_ROWS = 3000
+_ROWS_A_NEIGHBOUR = 10  # in a small sample, more neighbours would reach across topics
+_ANCHORS = 1200  # enough to know each measure to about 0.01
 _NEAREST = 4  # the neighbours that should share a row's topic; the smallest topic has no more
 
 
@@ -32,70 +36,76 @@ class Candidate:
     silhouette: float
     matches: list[Level]  # those levels of the halves
 
-    @property
+    @cached_property
     def k(self) -> int:
         return self.level.k
 
-    @property
+    @cached_property
     def score(self) -> float:
         """From 0 to 1."""
         # Between modularity, which a few topics cannot raise far, and kappa, which two raise most easily.
         cohesion = max(self.together - self.by_chance, 0) / max(1 - self.by_chance, 1e-9) ** 0.5
         # A root, since the silhouettes of broad topics are low however real they are.
-        return float(max(self.recurrence, 0) * cohesion * max(self.silhouette, 1e-4) ** 0.25)
+        return float(self.recurrence * cohesion * max(self.silhouette, 1e-4) ** 0.25)
+
+    def stability(self, units: Floats, labels: Ints, k: int) -> Floats:
+        """For each topic in `labels`, its Jaccard overlap with its best match in each half, averaged."""
+        found = parallel_map(
+            lambda it: overlaps(labels, k, (units @ it.centres.T).argmax(axis=1)), self.matches
+        )
+        return sum(found, np.zeros(k)) / 2
 
 
 class Evidence:
-    """The levels of all rows, and those that each half gives alone."""
+    """The neighbour graph and its levels, and the levels that each half of the rows gives alone."""
 
-    def __init__(self, units: Floats, least: float, seed: int) -> None:
-        self.units, self._neighbours = units, nearest_neighbours(units, _LISTED)
-        self._middle = middle = len(units) // 2
+    def __init__(self, units: Floats, seed: int) -> None:
+        neighbours = neighbours_by_angle(units, _LISTED)
+        in_first = np.arange(len(units)) < len(units) // 2
+        self.graph = _graph(neighbours, _NEIGHBOURS)
 
-        def search(part: tuple[slice, int, float]) -> list[Level]:
-            kept = np.zeros(len(units), np.bool_)
-            kept[part[0]] = True
-            return find_levels(units[part[0]], self._neighbours.among(kept), *part[1:], seed)
+        def search(half: Mask | None) -> list[Level]:
+            if half is None:
+                return find_levels(units, self.graph, FEWEST_ROWS, seed)
+            graph = _graph(neighbours.among(half), _NEIGHBOURS_IN_A_HALF)
+            return find_levels(units[half], graph, _FEWEST_IN_A_HALF, seed)
 
-        in_half = _NEIGHBOURS_IN_A_HALF, _FEWEST_IN_A_HALF
-        parts = [
-            (slice(None), _NEIGHBOURS, least),
-            (slice(middle), *in_half),
-            (slice(middle, None), *in_half),
-        ]
-        self.levels, *self.halves = parallel_map(search, parts)
-        self._scored = np.arange(min(len(units), _SCORED_ROWS)) * len(units) // min(len(units), _SCORED_ROWS)
+        self.levels, *self.halves = parallel_map(search, [None, in_first, ~in_first])
+        self.held_out = [units[len(units) // 2 :], units[: len(units) // 2]]
+        # Levels are scored on some rows and their nearest neighbours.
+        anchors = np.arange(0, len(units), 1 + len(units) // _ANCHORS)
+        links = np.column_stack([anchors, neighbours.indices[anchors, :_NEAREST]])
+        scored, places = np.unique(links, return_inverse=True)
+        self._scored, self._links = units[scored], places.reshape(links.shape)
+        self._placed_by_halves = parallel_map(self._place, self.halves)
 
     def weigh(self, levels: list[Level]) -> list[Candidate]:
-        _ = self._labels_by_halves
-        return parallel_map(self._weigh, levels)
+        """`levels` must share their pieces."""
+        return [self._weigh(*each) for each in zip(levels, self._place(levels), strict=True)]
 
-    def _weigh(self, level: Level) -> Candidate:
-        labels = level.label(self.units)
-        own = labels[self._scored]
-        together = (labels[self._neighbours.indices[:, :_NEAREST]] == labels[:, None]).mean()
+    def _place(self, levels: list[Level]) -> list[Placing]:
+        if not levels:
+            return []
+        products = levels[0].pieces.means @ self._scored.T
+        return [level.place(products) for level in levels]
+
+    def _weigh(self, level: Level, placing: Placing) -> Candidate:
+        labels, anchors = placing.labels, self._links[:, 0]
+        together = (labels[self._links[:, 1:]] == labels[anchors, None]).mean()
         by_chance = ((np.bincount(labels) / len(labels)) ** 2).sum()
-        rands, matches = [], []
-        for half, labellings in zip(self.halves, self._labels_by_halves, strict=True):
-            if half:
-                each = [_rand(own, other) for other in labellings]
-                rands.append(max(each))
-                matches.append(half[int(np.argmax(each))])
-        silhouette = _silhouette(self._scored_units @ level.means.T, own, level.sizes)
-        return Candidate(level, sum(rands) / 2, float(together), float(by_chance), silhouette, matches)
+        recurrence, matches = 0.0, []
+        for half, placings in zip(self.halves, self._placed_by_halves, strict=True):
+            if rands := [_rand(labels, other.labels) for other in placings]:
+                recurrence += max(*rands, 0) / 2
+                matches.append(half[int(np.argmax(rands))])
+        silhouette = _silhouettes(placing, level.sizes)[anchors].mean()
+        return Candidate(level, recurrence, float(together), float(by_chance), float(silhouette), matches)
 
-    def stability(self, labels: Ints, k: int, candidate: Candidate) -> Floats:
-        """Each topic's Jaccard overlap with its best match among those of each half, averaged."""
-        found = [overlaps(labels, k, match.label(self.units)) for match in candidate.matches]
-        return sum(found, np.zeros(k)) / 2
 
-    @cached_property
-    def _scored_units(self) -> Floats:
-        return self.units[self._scored]
-
-    @cached_property
-    def _labels_by_halves(self) -> list[list[Ints]]:
-        return parallel_map(lambda half: [level.label(self._scored_units) for level in half], self.halves)
+def _graph(neighbours: Neighbours, count: int) -> sparse.csr_array:
+    return shared_neighbour_graph(
+        neighbours, min(count, max(3, len(neighbours.indices) // _ROWS_A_NEIGHBOUR))
+    )
 
 
 @kernel
@@ -118,10 +128,8 @@ def _rand(one: Ints, other: Ints) -> float:
     return (in_both - expected) / max((in_one + in_other) / 2 - expected, 1e-9)
 
 
-def _silhouette(products: Floats, labels: Ints, sizes: Floats) -> float:
-    """By cosine distance, whose mean over a topic is one less the product with the topic's mean."""
-    rows, size = np.arange(len(labels)), sizes[labels]
-    inside = (1 - products[rows, labels]) * size / np.maximum(size - 1, 1)
-    products[rows, labels] = -1
-    outside = 1 - products.max(axis=1)
-    return float(np.mean((outside - inside) / np.maximum(np.maximum(inside, outside), 1e-6)))
+def _silhouettes(placing: Placing, sizes: Floats) -> Floats:
+    """By cosine distance. A row is not compared with itself."""
+    size = sizes[placing.labels]
+    within, between = (1 - placing.inside) * size / np.maximum(size - 1, 1), 1 - placing.outside
+    return np.asarray((between - within) / np.maximum(within, between).clip(1e-6))

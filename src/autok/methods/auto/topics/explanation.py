@@ -18,12 +18,17 @@ def structure(winner: Candidate, is_cut_short: bool) -> Structure:
     return "moderate" if winner.recurrence >= _MODERATE[0] and winner.together >= _MODERATE[1] else "weak"
 
 
-def explain(winner: Candidate, k: int, count: int, is_limited: bool) -> str:
-    within = ", within the limits that you set" * is_limited
+def explain(winner: Candidate, k: int, allowed: list[Candidate], is_limited: bool) -> str:
+    best = max(allowed, key=lambda each: each.score)
+    chosen = f"the best of {len(allowed)} levels of detail" + ", within the limits that you set" * is_limited
+    if len(allowed) == 1:
+        chosen = "the only level of detail" + " within the limits that you set" * is_limited
+    elif best is not winner:
+        chosen = f"preferred to {best.k} broader ones, which score higher but hold distinct groups"
     return (
-        f"{k} clusters, found by angle in the graph of nearest neighbours, were the best of {count} levels "
-        f"of detail{within}: {winner.together:.0%} of each row's nearest neighbours share its cluster, and "
-        f"each half of the rows, clustered alone, agrees at {max(winner.recurrence, 0):.2f} out of 1."
+        f"{k} clusters, found by angle in the graph of nearest neighbours, were {chosen}: "
+        f"{winner.together:.0%} of each row's nearest neighbours share its cluster, and "
+        f"each half of the rows, clustered alone, agrees with them at {winner.recurrence:.2f} out of 1."
     )
 
 

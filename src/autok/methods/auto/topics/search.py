@@ -6,7 +6,7 @@ import numpy as np
 
 from autok.core.problem import Partition, Problem, one_cluster
 from autok.methods.auto.topics import explanation
-from autok.methods.auto.topics.centres import fewest_sampled, fit_centres, level_with
+from autok.methods.auto.topics.centres import fit_centres, level_with, within_size
 from autok.methods.auto.topics.chance import Gap, gaps
 from autok.methods.auto.topics.choice import best_of_each_count, choose
 from autok.methods.auto.topics.directions import Directions, draw_directions
@@ -34,12 +34,13 @@ def find_topics(problem: Problem) -> Partition | None:
         problem = replace(problem, features=replace(problem.features, is_embedding=True))
     problem.monitor.should_stop(Progress(stage="linking", fraction=0))
     directions = draw_directions(problem)
-    evidence = Evidence(directions.units, fewest_sampled(problem, directions), problem.spec.seed)
+    evidence = Evidence(directions.units, problem.spec.seed)
     candidates = best_of_each_count(evidence.weigh(evidence.levels))
     problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=len(candidates)))
-    found = gaps(evidence.halves[0], directions.units[len(directions) // 2 :], problem.spec.seed)
-    is_real = bool(found and candidates) and choose(candidates).recurrence >= _LEAST_RECURRENCE
-    if not is_known and not (is_real and _is_fine_grained(found)):
+    found = gaps(evidence, problem.spec.seed)
+    is_real = bool(candidates) and choose(candidates).recurrence >= _LEAST_RECURRENCE
+    is_real = is_real and (any(found) if is_known else _is_fine_grained(list(found)))
+    if not (is_known or is_real):
         return None
     if not is_real and problem.k_range[0] == 1:
         reason = "no division of them stands out from what one group would give. Set k to get segments anyway"
@@ -50,9 +51,9 @@ def find_topics(problem: Problem) -> Partition | None:
 def _may_be_vectors(problem: Problem) -> bool:
     layout = problem.features.layout
     if (
-        problem.varying_width < _WIDE
+        problem.spec.scale not in ("auto", "none")
+        or problem.varying_width < _WIDE
         or not is_all_numbers(layout)
-        or problem.spec.scale not in ("auto", "none")
     ):
         return False
     return _has_rows(problem, _MANY_ROWS) and share_a_unit(problem.cells(problem.sample_rows(_PROBED_ROWS)))
@@ -71,6 +72,8 @@ def _is_fine_grained(found: list[Gap]) -> bool:
 def _adopt(
     problem: Problem, directions: Directions, evidence: Evidence, candidates: list[Candidate], is_real: bool
 ) -> Partition:
+    if problem.spec.min_cluster_size:
+        candidates = best_of_each_count(evidence.weigh(within_size(problem, directions, evidence.levels)))
     low, high = max(2, problem.k_range[0]), problem.k_range[1]
     allowed = [each for each in candidates if low <= each.k <= high]
     bound = int(np.clip(choose(candidates).k if candidates else low, low, high))
@@ -78,16 +81,18 @@ def _adopt(
         allowed += evidence.weigh([level_with(bound, evidence.levels, directions)])
     winner = choose(allowed)
     favourite = choose(candidates) if candidates else winner
-    assigner, labels, notes = fit_centres(problem, directions, winner.level)
+    assigner, labels, notes = fit_centres(problem, directions, evidence.graph, winner.level)
     k, is_limited = int(assigner.clusters.max()) + 1, winner is not favourite or low == high
     n_sampled = round(directions.sample.copies.sum())
+    if k == 1:
+        return one_cluster(problem, "no two groups of them could both keep min_cluster_size")
     return Partition(
         problem.space,
         assigner,
-        explanation.explain(winner, k, len(allowed), is_limited),
+        explanation.explain(winner, k, allowed, is_limited),
         fe_count=len(allowed),
         structure=explanation.structure(winner, favourite.k > high) if is_real else "none",
-        stability=evidence.stability(labels, k, winner),
+        stability=winner.stability(directions.units, labels, k),
         scores=explanation.scores(allowed, winner, k),
         alternatives=explanation.alternatives(problem, candidates, k, MOST_CLUSTERS) if is_real else [],
         notes=[*explanation.search_notes(problem, n_sampled, favourite, k), *notes],
