@@ -9,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 from autok import AutoCluster
 from autok.registry import METHODS
 
-NAMED = [name for name in METHODS if name not in ("auto", "latent_class", "leiden")]
+NAMED = [name for name in METHODS if name not in ("auto", "latent_class")]
 every_method = pytest.mark.parametrize("method", NAMED)
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 SQUARE = [[0, 0], [12, 0], [0, 12], [12, 12]]

@@ -13,6 +13,13 @@ def unit_length(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.where(lengths > 0, lengths, 1)[:, None])
 
 
+def closeness_to(centres: Floats, points: Floats) -> Floats:
+    """For each point and centre: a measure that is highest for the nearest, from one matrix product."""
+    products: Floats = points @ centres.T
+    products -= np.einsum("ij,ij->i", centres, centres) / 2
+    return products
+
+
 def cluster_sizes(labels: Ints, k: int, counts: Floats | None = None) -> Floats:
     """Each cluster's rows, or the sum of their `counts`; noise (-1) is left out."""
     return np.asarray(np.bincount(labels + 1, counts, k + 1)[1:], np.float64)

@@ -16,6 +16,7 @@ from autok.numeric.parallel import map_blocks
 
 _MANY_PROTOTYPES, _MANY_ROWS = 256, 2000  # with fewer of either, setting up pivots costs more than it saves
 _MANY_COLUMNS = 24  # from here pivots rule out little, and matrix products are faster
+_VERY_MANY_COLUMNS, _SOME_PROTOTYPES = 128, 48  # from both, pivots are not worth trying
 _MARGIN = 1 + 1e-9  # covers float64 rounding
 
 
@@ -30,11 +31,14 @@ class PrototypeSearch:
     def label(self, points: Floats) -> Ints:
         labels = np.empty(len(points), np.int32)
         search: Callable[[Floats, Ints], Ints]
-        if len(self.prototypes) < _MANY_PROTOTYPES or len(points) < _MANY_ROWS:
-            search, cells = self._scan, points.shape[1] * (1 + len(self.prototypes) // 64)
+        width, count = points.shape[1], len(self.prototypes)
+        if width >= _VERY_MANY_COLUMNS and count >= _SOME_PROTOTYPES and len(points) >= _SOME_PROTOTYPES:
+            search, cells = self._search_by_products, max(width, count)
+        elif count < _MANY_PROTOTYPES or len(points) < _MANY_ROWS:
+            search, cells = self._scan, width * (1 + count // 64)
         else:
             # Large blocks, since the search from pivots pays a fixed price for each pivot in each.
-            search, cells = self._search_from_pivots, max(4, points.shape[1] // 4)
+            search, cells = self._search_from_pivots, max(4, width // 4)
 
         def fill(rows: slice) -> None:
             block = np.require(points[rows], np.float64, ["C", "W"])

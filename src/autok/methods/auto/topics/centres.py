@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from autok.algorithms.kmeans.lloyd import lloyd
 from autok.core.assigners import Assigner, Prototypes
 from autok.core.problem import Problem
 from autok.methods.auto.topics.directions import Directions
@@ -11,9 +12,10 @@ from autok.methods.common.repair import repair
 from autok.methods.common.sizes import hold_size_by_centres
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
-from autok.numeric.geometry import cluster_sizes, unit_length
+from autok.numeric.geometry import closeness_to, cluster_sizes, unit_length
 
 _HOPS = 2  # over the graph; further ones change few labels
+_DOMINANT, _STEPS = 2 / 3, 10  # the share of the rows in one topic, and the steps of k-means that it brings
 _SCATTER_ROWS = 4000  # enough for a covariance that is then shrunk by half
 _ATTEMPTS = 5  # to replace a topic that comes out too small, where K may not fall
 
@@ -30,7 +32,7 @@ def level_with(k: int, levels: list[Level], directions: Directions) -> Level:
         return min(finer, key=lambda level: level.k).merged([k])[0]
     labels: Ints = np.zeros(len(directions), np.int32)
     if levels:
-        labels = (directions.units @ max(levels, key=lambda level: level.k).centres.T).argmax(axis=1)
+        labels = max(levels, key=lambda level: level.k).label(directions.units)
     return Level.of(Pieces.of(directions.units, _repaired(directions, labels, k, 0)), np.arange(k))
 
 
@@ -38,49 +40,57 @@ def fit_centres(
     problem: Problem, directions: Directions, graph: sparse.csr_array, level: Level
 ) -> tuple[Assigner, Ints, list[Note]]:
     """The assigner, the labels that it gives `directions`, and notes on what a stated size changed."""
-    units, low, stated = directions.units, max(2, problem.k_range[0]), problem.spec.min_cluster_size or 0
-    labels = _by_neighbourhood(units @ level.centres.T, graph)
+    points, low, stated = directions.points, max(2, problem.k_range[0]), problem.spec.min_cluster_size or 0
+    labels = _by_neighbourhood(directions.units @ level.centres.T, graph)
+    if np.bincount(labels).max() > _DOMINANT * len(labels):
+        # Such a topic lies around the middle, where angles are mostly noise, so distances settle its border.
+        labels = lloyd(points, Pieces.of(points, labels).means, max_steps=_STEPS).labels
     for _ in range(_ATTEMPTS):
-        centres = _discriminants(units, labels)
-        labels = (products := units @ centres.T).argmax(axis=1)
+        centres = _discriminants(points, labels)
+        labels = (closeness := closeness_to(centres, points)).argmax(axis=1)
         large = _are_large(directions, labels, len(centres), low, stated)
         if large.sum() >= low:
             if not large.all():  # dropping a centre only adds to the others
-                centres, labels = centres[large], products[:, large].argmax(axis=1)
+                centres, labels = centres[large], closeness[:, large].argmax(axis=1)
             break
         labels = _repaired(directions, labels, max(low, len(centres)), stated)
-    # Of centres that are equally long, the nearest is the one at the least angle.
-    centres = directions.in_space(centres * np.mean(products.max(axis=1)).clip(1e-3))
+    centres = directions.in_space(centres)
     if not stated and large.sum() >= low:
         return Prototypes.of_centres(centres), labels, []
     assigner, notes = hold_size_by_centres(problem, centres, stated or 1)
     return assigner, problem.assign(problem.space, assigner, directions.sample.rows)[1], notes
 
 
-def _by_neighbourhood(products: Floats, graph: sparse.csr_array) -> Ints:
+def _by_neighbourhood(closeness: Floats, graph: sparse.csr_array) -> Ints:
     """Each row's nearest centre once it is averaged with its neighbours, which takes out much of its noise.
 
     A topic that would lose most of its rows that way is smaller than a neighbourhood, and keeps them.
     """
-    alone, k = products.argmax(axis=1), products.shape[1]
+    alone, k = closeness.argmax(axis=1), closeness.shape[1]
     step = sparse.diags_array(1 / graph.sum(axis=1).clip(1e-30)) @ graph
     for _ in range(_HOPS):
-        products = step @ products
-    labels = products.argmax(axis=1)
+        closeness = step @ closeness
+    labels = closeness.argmax(axis=1)
     shrinks = 2 * cluster_sizes(labels, k) < cluster_sizes(alone, k)
     return np.asarray(np.where(shrinks[alone], alone, labels))
 
 
-def _discriminants(units: Floats, labels: Ints) -> Floats:
-    """For each topic, a direction of length 1 that picks out its rows: Fisher's, with shrinkage.
+def _discriminants(points: Floats, labels: Ints) -> Floats:
+    """Centres along the directions that pick out each topic: Fisher's, with shrinkage.
 
-    Unlike the topic's mean, it discounts the ways in which rows differ within every topic.
+    Those discount the ways in which rows differ within every topic. Centres that are equally long label by
+    angle, so that a loose topic near the middle does not take in the edges of all the others. Where one topic
+    is most of the rows it is the middle, and each centre must lie as far out as its topic does.
     """
-    means = Pieces.of(units, labels).means
-    residuals = units[:_SCATTER_ROWS] - means[labels[:_SCATTER_ROWS]]
+    means = Pieces.of(points, labels).means
+    points, labels = points[:_SCATTER_ROWS], labels[:_SCATTER_ROWS]
+    residuals = points - means[labels]
     scatter = residuals.T @ residuals
-    scatter[np.diag_indices_from(scatter)] += scatter.diagonal().mean() + 1e-6
-    return unit_length(np.linalg.solve(scatter, means.T).T)
+    scatter[np.diag_indices_from(scatter)] += scatter.diagonal().mean() + 1e-12
+    axes = unit_length(np.linalg.solve(scatter / scatter.max(), means.T).T)
+    lengths = np.sum(axes * means, axis=1, keepdims=True)
+    choices: list[Floats] = [axes * lengths.mean(), axes * lengths]
+    return max(choices, key=lambda centres: np.mean(closeness_to(centres, points).argmax(axis=1) == labels))
 
 
 def _are_large(directions: Directions, labels: Ints, k: int, low: int, stated: int) -> Mask:

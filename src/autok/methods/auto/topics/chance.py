@@ -6,66 +6,49 @@ from typing import NamedTuple
 import numpy as np
 from scipy.fft import dct
 
-from autok.methods.auto.topics.evidence import Evidence
-from autok.methods.auto.topics.levels import Level
+from autok.methods.auto.topics.directions import Directions
+from autok.methods.auto.topics.levels import Level, Pieces
 from autok.numeric.arrays import Floats
-from autok.numeric.geometry import unit_length
-from autok.numeric.pca import principal_axes
+from autok.numeric.geometry import closeness_to
 
-_ROWS = 1024  # of a half; and the fewest of its cloud, so that chance is known well even for a small one
-_SURE = 4.0  # standard errors; some fifty levels are tested
-# A cloud is matched only roughly, and the more roughly the more a few axes explain of it. Both are shares of
-# what it explains, and cover the largest misfit seen in generated clouds.
+_FITTED_ROWS, _TESTED_ROWS = 4000, 512  # of a half; more would show only gaps too small to matter
+_ROTATIONS = 20
+_SURE = 5.0  # standard deviations; some fifty levels are tested, each on few rotations
+# At length 1 a cloud is not quite Gaussian, and the less so the more a few axes explain of it. Both are
+# shares of what is explained, and cover the misfit of generated clouds.
 _MISFIT, _MISFIT_OF_FEW_AXES = 0.05, 0.7
-_ROTATIONS = 16  # enough to know their spread
-_WIDE_AXES, _STRETCHES = 8, 20
 
 
 class Gap(NamedTuple):
     k: int
-    excess: float  # in variance explained
+    excess: float  # in the share of variance explained
 
 
-def gaps(evidence: Evidence, seed: int) -> Iterator[Gap]:
-    """The levels of each half that explain the other half's rows better than they do a cloud."""
-    rng = np.random.default_rng(seed)
-    for levels, held_out in zip(evidence.halves, evidence.held_out, strict=True):
-        rows = held_out[:_ROWS]
-        cloud = _cloud(rows, rng)
+def gaps(directions: Directions, halves: list[list[Level]], seed: int) -> Iterator[Gap]:
+    """The levels of each half of the rows that explain the other half better than they would a cloud."""
+    rng, middle = np.random.default_rng(seed), len(directions) // 2
+    parts = slice(middle), slice(middle, None)
+    for levels, own, other in zip(halves, parts, parts[::-1], strict=True):
+        units, points = directions.units[own][:_FITTED_ROWS], directions.points[own][:_FITTED_ROWS]
+        tested = directions.points[other][:_TESTED_ROWS]
+        variance = max(float(np.vdot(tested, tested)) / len(tested), 1e-30)
         for level in reversed(levels):  # the broad ones are quickest
-            real, chance = _explained(level, rows), _explained(level, cloud)
-            excess, error = real.mean() - chance.mean(), _standard_error(chance, len(rows))
-            share = min(abs(chance.mean()), 1 - chance.mean())
-            if excess > max(_SURE * error, share * (_MISFIT + _MISFIT_OF_FEW_AXES * share)):
+            closeness = 2 * closeness_to(Pieces.of(points, level.label(units)).means, tested).T / variance
+            chance = _rotations(closeness, rng).max(axis=1).mean(axis=1)
+            excess, share = (
+                closeness.max(axis=0).mean() - chance.mean(),
+                min(chance.mean(), 1 - chance.mean()),
+            )
+            if excess > max(_SURE * chance.std(), abs(share) * (_MISFIT + _MISFIT_OF_FEW_AXES * abs(share))):
                 yield Gap(level.k, float(excess))
 
 
-def _standard_error(chance: Floats, count: int) -> float:
-    """Of the mean over `count` rows. Whole rotations vary less than their rows suggest."""
-    means = chance.reshape(-1, count).mean(axis=1)
-    spread = means.std(ddof=1) if len(means) >= _ROTATIONS else chance.std() / count**0.5
-    return float(spread * (1 + 1 / len(means)) ** 0.5)
+def _rotations(measures: Floats, rng: np.random.Generator) -> Floats:
+    """Linear `measures`, one row to a column, as they are once random orthogonal matrices mix the rows.
 
-
-def _cloud(units: Floats, rng: np.random.Generator) -> Floats:
-    """The directions of one Gaussian, with the covariance of `units`.
-
-    Mixing the rows by a random orthogonal matrix keeps their covariance and nothing else (the rotation test
-    of Langsrud 2005). Scaling the result to length 1 narrows its widest axes, which are stretched back.
+    That keeps the rows' covariance and nothing else, so rows from one Gaussian cannot be told from the
+    result (the rotation test of Langsrud 2005).
     """
-    middle, signs = units.mean(axis=0), np.array([-1, 1], np.float32)
-    flipped = rng.choice(signs, (_ROWS // len(units), len(units), 1)) * (units - middle)
-    cloud = np.vstack(dct(flipped, axis=1, norm="ortho")) + middle
-    axes = principal_axes(units, _WIDE_AXES)[0].astype(np.float32)
-    wanted, before = np.mean((units @ axes) ** 2, axis=0), cloud @ axes
-    along, across = before, (np.einsum("ij,ij->i", cloud, cloud) - np.sum(before**2, axis=1)).clip(1e-9)
-    for _ in range(_STRETCHES):
-        shares = along**2 / (across + np.sum(along**2, axis=1))[:, None]
-        along = along * np.sqrt(wanted / shares.mean(axis=0).clip(1e-20))
-    return unit_length(cloud + (along - before) @ axes.T)
-
-
-def _explained(level: Level, units: Floats) -> Floats:
-    """How much less each row's squared distance is to its nearest mean than to the origin."""
-    squares = np.einsum("ij,ij->i", level.means, level.means)
-    return np.asarray((2 * level.means @ units.T - squares[:, None]).max(axis=0))
+    middle = measures.mean(axis=1, keepdims=True)
+    signs = rng.choice(np.array([-1, 1], np.float32), (_ROTATIONS, 1, measures.shape[1]))
+    return np.asarray(dct(signs * (measures - middle), norm="ortho") + middle)

@@ -24,7 +24,7 @@ class Directions:
 
     sample: Sample  # its points are float32, and of length 1
     axes: Floats | None  # those of the points, in the problem's space, if that is too wide to search
-    length: float  # of a usual row in that space
+    points: Floats  # the same before they were brought to length 1
 
     def __len__(self) -> int:
         return len(self.sample)
@@ -34,8 +34,8 @@ class Directions:
         return self.sample.points
 
     def in_space(self, vectors: Floats) -> Floats:
-        """Vectors that lie among `units`, in the problem's space and units."""
-        return np.asarray(self.length * (vectors if self.axes is None else vectors @ self.axes.T), np.float64)
+        """Vectors that lie among `points`, in the problem's space."""
+        return np.asarray(vectors if self.axes is None else vectors @ self.axes.T, np.float64)
 
 
 def draw_directions(problem: Problem) -> Directions:
@@ -51,7 +51,5 @@ def draw_directions(problem: Problem) -> Directions:
     if points.shape[1] > _MOST_COLUMNS:
         axes = principal_axes(points, _COMPONENTS, problem.spec.seed)[0].astype(np.float32)
         points = points @ axes
-    counts, length = copies * (problem.n_rows / copies.sum()), np.sqrt(np.vdot(points, points) / len(rows))
-    return Directions(
-        Sample(unit_length(points), rows, copies, counts, np.ones(len(rows))), axes, float(length)
-    )
+    counts = copies * (problem.n_rows / copies.sum())
+    return Directions(Sample(unit_length(points), rows, copies, counts, np.ones(len(rows))), axes, points)

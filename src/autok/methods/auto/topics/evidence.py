@@ -50,9 +50,7 @@ class Candidate:
 
     def stability(self, units: Floats, labels: Ints, k: int) -> Floats:
         """For each topic in `labels`, its Jaccard overlap with its best match in each half, averaged."""
-        found = parallel_map(
-            lambda it: overlaps(labels, k, (units @ it.centres.T).argmax(axis=1)), self.matches
-        )
+        found = parallel_map(lambda it: overlaps(labels, k, it.label(units)), self.matches)
         return sum(found, np.zeros(k)) / 2
 
 
@@ -71,7 +69,6 @@ class Evidence:
             return find_levels(units[half], graph, _FEWEST_IN_A_HALF, seed)
 
         self.levels, *self.halves = parallel_map(search, [None, in_first, ~in_first])
-        self.held_out = [units[len(units) // 2 :], units[: len(units) // 2]]
         # Levels are scored on some rows and their nearest neighbours.
         anchors = np.arange(0, len(units), 1 + len(units) // _ANCHORS)
         links = np.column_stack([anchors, neighbours.indices[anchors, :_NEAREST]])

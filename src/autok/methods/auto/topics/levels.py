@@ -69,6 +69,9 @@ class Level:
     def centres(self) -> Floats:
         return unit_length(self.means)
 
+    def label(self, units: Floats) -> Ints:
+        return np.asarray((units @ self.centres.T).argmax(axis=1))
+
     def place(self, products: Floats) -> Placing:
         """From the products of the pieces' means with some rows, one row to a column."""
         shares = (self.pieces.sizes / self.sizes[self.topics]).astype(np.float32)
@@ -82,7 +85,7 @@ class Level:
         return [Level.of(self.pieces, np.append(cut, -1)[self.topics])._settled(_STEPS) for cut in cuts]
 
     def _settled(self, steps: int) -> "Level":
-        moved = Level.of(self.pieces, (self.pieces.means @ self.centres.T).argmax(axis=1))
+        moved = Level.of(self.pieces, self.label(self.pieces.means))
         if not steps or moved.k < self.k or np.array_equal(moved.topics, self.topics):
             return self
         return moved._settled(steps - 1)

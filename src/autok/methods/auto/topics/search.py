@@ -37,7 +37,7 @@ def find_topics(problem: Problem) -> Partition | None:
     evidence = Evidence(directions.units, problem.spec.seed)
     candidates = best_of_each_count(evidence.weigh(evidence.levels))
     problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=len(candidates)))
-    found = gaps(evidence, problem.spec.seed)
+    found = gaps(directions, evidence.halves, problem.spec.seed)
     is_real = bool(candidates) and choose(candidates).recurrence >= _LEAST_RECURRENCE
     is_real = is_real and (any(found) if is_known else _is_fine_grained(list(found)))
     if not (is_known or is_real):
