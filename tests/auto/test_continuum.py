@@ -70,3 +70,12 @@ def test_the_model_of_a_continuum_holds_no_one(frame, runs):
     saved = runs[0].model_.model_dump_json()
     assert len(runs[0].model_.assigner.centres) == runs[0].n_clusters_
     assert not any(f"{amount}" in saved for amount in frame.spend.nlargest(5))
+
+
+def test_overlapping_classes_that_explain_every_relation_are_not_taken_for_a_continuum():
+    rng, truth = np.random.default_rng(0), np.arange(2500) % 5
+    chances = rng.dirichlet(np.full(4, 0.9), (10, 5)).cumsum(axis=2)
+    answers = (rng.random((10, len(truth), 1)) > chances[:, truth]).sum(axis=2)
+    model = AutoCluster().fit(np.array(list("abcd"), object)[answers.T])
+    assert model.n_clusters_ == 5
+    assert adjusted_rand_score(truth, model.labels_) > 0.5

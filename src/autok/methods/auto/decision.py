@@ -19,6 +19,8 @@ _MARGIN = 0.1  # in accuracy and chance; an estimate this near a bound could fal
 # missed faint ones; a continuum is divided anyway.
 _DOUBT, _DOUBT_IN_A_CONTINUUM = 0.3, 0.5
 _CRUMB, _LOPSIDED, _UNEVEN = 0.95, 0.85, 0.8  # the largest share for a strong, moderate and weak division
+_MANY = 2 * SEGMENT_COUNTS[-1]
+_LITTLE_LEFT = 0.2  # the correlations within clusters, as a share of those in the whole table
 _AS_GOOD = 0.02  # in accuracy; about how much the judge's estimate moves between samples
 
 
@@ -55,12 +57,12 @@ class Decision:
     def is_natural(self, candidate: int, margin: float = 0) -> bool:
         """Whether the rows form groups, and these are they. `margin` is the benefit of the doubt."""
         accuracy, doubt = self.verdict.accuracy[candidate] + margin, self.verdict.structureless - margin
-        if accuracy >= _MODERATE or not self._is_continuum:
+        if accuracy >= _MODERATE or not self._is_continuum or self._explains_relations(candidate):
             return doubt < _DOUBT and accuracy >= _LEAST_ACCURACY and self._is_balanced(candidate, accuracy)
         # Faint groups differ from sample to sample, where segments do not. They win only with a K that
         # segments would not take: two kinds of row, or many.
         k = self.proposed.candidates[candidate].k
-        is_apart = k < SEGMENT_COUNTS.start or (k >= SEGMENT_COUNTS.stop and accuracy >= _LEAST_ACCURACY)
+        is_apart = k < SEGMENT_COUNTS.start or (k >= _MANY and accuracy >= _LEAST_ACCURACY)
         return is_apart and doubt < _DOUBT_IN_A_CONTINUUM and self._is_balanced(candidate, accuracy)
 
     def is_usable(self, candidate: int) -> bool:
@@ -71,6 +73,12 @@ class Decision:
         return self._is_balanced(candidate, accuracy) and (
             accuracy >= _LEAST_ACCURACY or not self._is_continuum
         )
+
+    def _explains_relations(self, candidate: int) -> bool:
+        """Whether the columns are all but unrelated within its clusters, as no division of a continuum is."""
+        features = self.proposed.features
+        was_measured = features["latent_dependence"][candidate] > 0
+        return bool(was_measured and features["latent_dependence_left"][candidate] < _LITTLE_LEFT)
 
     def _is_balanced(self, candidate: int, accuracy: float) -> bool:
         """False if it leaves most of a continuum in one piece: a crumb of far rows is no answer to that."""

@@ -20,6 +20,7 @@ from autok.monitor import Progress
 from autok.numeric.arrays import Ints, Mask
 from autok.numeric.geometry import cluster_sizes
 
+_CONTINUUM = "they form a continuum with no clear groups. Rows near a border are much alike"
 _ATTEMPTS = 8  # winners tried, in case one loses a cluster or breaks min_cluster_size on all rows
 
 
@@ -30,34 +31,39 @@ def fit(problem: Problem) -> Partition:
 
 def _fit_table(problem: Problem) -> Partition:
     sample = draw_sample(problem)
-    decision = decide(sample)
+    decision, segmenter = decide(sample), Segmenter(sample)
     if decision is None:
-        return _without_groups(sample, "no column, and no pair of columns, divides the rows", 0)
+        return _without_groups(sample, segmenter, "no column, and no pair of columns, divides the rows", 0)
     proposed, count = decision.proposed, len(decision.proposed.candidates)
     favourite = proposed.candidates[decision.favourite]
     problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=count, k=favourite.k))
     if not decision.is_natural(decision.favourite):
         reason = f"none of {count} candidate partitions stands out from what one group of rows would give"
-        return _without_groups(sample, reason, count)
+        return _without_groups(sample, segmenter, reason, count)
+    is_two_way = decision.divides_a_continuum and favourite.k == 2
+    if is_two_way and segmenter.subdivides(proposed.sample.rows[proposed.kept], favourite.labels):
+        return segmenter.partition(
+            "weak", f"apart from one gap, which the segments keep, {_CONTINUUM}", count
+        )
     for winner in decision.ranking(*problem.k_range)[:_ATTEMPTS]:
-        if decision.is_usable(winner) and (partition := _adopt(decision, winner)):
+        if decision.is_usable(winner) and (partition := _adopt(decision, winner, segmenter)):
             return partition
-    reason = "none of the groups that they form fits the limits that you set"
-    return Segmenter(sample).partition("weak", reason, count)
+    return segmenter.partition(
+        "weak", "none of the groups that they form fits the limits that you set", count
+    )
 
 
-def _without_groups(sample: Sample, reason: str, fe_count: int) -> Partition:
-    problem, segmenter = sample.problem, Segmenter(sample)
+def _without_groups(sample: Sample, segmenter: Segmenter, reason: str, fe_count: int) -> Partition:
+    problem = sample.problem
     if is_continuum(sample):
-        reason = "they form a continuum, with no gaps to divide at. Rows near a border are much alike"
-        return segmenter.partition("weak", reason, fe_count)
+        return segmenter.partition("weak", _CONTINUUM, fe_count)
     if problem.k_range[0] > 1:
         return segmenter.partition("none", reason, fe_count)
     partition = one_cluster(problem, f"{reason}. Set k to get segments anyway")
     return replace(partition, fe_count=fe_count, alternatives=segmenter.alternatives())
 
 
-def _adopt(decision: Decision, winner: int) -> Partition | None:
+def _adopt(decision: Decision, winner: int, segmenter: Segmenter) -> Partition | None:
     """The winner as a partition of all rows, unless a cluster then comes out empty or too small."""
     proposed, problem = decision.proposed, decision.problem
     candidate, fewest = proposed.candidates[winner], problem.spec.min_cluster_size
@@ -74,7 +80,7 @@ def _adopt(decision: Decision, winner: int) -> Partition | None:
 
     offers = alternatives(decision, winner)
     if decision.divides_a_continuum:
-        segments = Segmenter(proposed.sample).alternatives()
+        segments = segmenter.alternatives()
         offers += [offer for offer in segments if offer.k != candidate.k][: MOST_ALTERNATIVES - len(offers)]
     return Partition(
         space,

@@ -34,6 +34,7 @@ _ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with
 _SCOUTING_ROWS = 2500  # restarts run on these, and only the best go on to all rows
 _RESTARTS, _FINALISTS = 9, 3
 _SAME_OPTIMUM = 1e-3  # in inertia; finalists closer than this would end at the same place
+_SAME_BORDER = 0.985  # of the rows; a border that k-means finds so exactly is a real gap
 _RELATED = (0.9, 1.9)  # times what chance gives
 _PREFERRED, _USUAL = SEGMENT_COUNTS.start, range(2, SEGMENT_COUNTS.stop)
 _STEADY = 0.95  # of the least stable segment; more earns nothing, so that chance cannot swap two steady K
@@ -57,14 +58,19 @@ class Segmenter:
     """Divides a problem's rows at any K. The same K always gives the same segments."""
 
     def __init__(self, sample: Sample) -> None:
-        problem = self._problem = sample.problem
+        self._problem, self._coded = sample.problem, sample.coded
+        self._found: dict[int, Segmentation] = {}
+
+    @cached_property
+    def _sample(self) -> Sample:
+        problem = self._problem
         rows = draw_unweighted_rows(problem, int(np.clip(_CELLS // problem.varying_width, *_ROWS)))
-        self._values = problem.filled(rows)
-        self._sample = Sample(problem, rows, self._values, self._values, sample.coded)
+        values = problem.filled(rows)
+        return Sample(problem, rows, values, values, self._coded)
 
     @cached_property
     def _space(self) -> Space:
-        problem, values, weights = self._problem, self._values, self._column_weights()
+        problem, values, weights = self._problem, self._sample.values, self._column_weights()
         spec, layout = problem.spec, problem.features.layout
         if spec.scale != "auto" or spec.metric == "cosine":
             return narrowed(only(problem.space, self._sample.numbers | (weights > 0)), values, spec.seed)
@@ -86,12 +92,19 @@ class Segmenter:
 
     @cached_property
     def _points(self) -> Floats:
-        return as_float32(winsorize(self._space.transform(self._values)))
+        return as_float32(winsorize(self._space.transform(self._sample.values)))
 
     def alternatives(self) -> list[Alternative]:
         """The steadiest few segments, to offer beside a single cluster."""
         counts = [k for k in (_PREFERRED, _PREFERRED + 1) if k <= self._problem.k_range[1]] or [2]
         return [self._offer(each) for each in self._ranked(counts)[:1]]
+
+    def subdivides(self, rows: Ints, labels: Ints) -> bool:
+        """Whether the preferred number of segments keep every border between these clusters of `rows`."""
+        centres = Prototypes.of_centres(self._ranked([_PREFERRED])[0].fit.centres)
+        segments = self._problem.assign(self._space, centres, rows)[1]
+        within = sum(np.bincount(labels[segments == segment]).max() for segment in np.unique(segments))
+        return bool(within >= _SAME_BORDER * len(rows))
 
     def partition(self, structure: Structure, reason: str, fe_count: int) -> Partition:
         """The best segmentation within the spec's range of K."""
@@ -128,7 +141,9 @@ class Segmenter:
     def _ranked(self, counts: list[int]) -> list[Segmentation]:
         """Best first. Where the rows are too alike to give a K, it is left out unless it is the only one."""
         _ = self._points  # made once, before the threads need it
-        found = parallel_map(self._segment, counts)
+        new = [k for k in counts if k not in self._found]
+        self._found |= zip(new, parallel_map(self._segment, new), strict=True)
+        found = [self._found[k] for k in counts]
         whole = [each for each, k in zip(found, counts, strict=True) if each.k == k]
         return sorted(whole or found[:1], key=lambda each: -each.score)
 
