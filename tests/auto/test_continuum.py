@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
@@ -76,6 +77,6 @@ def test_overlapping_classes_that_explain_every_relation_are_not_taken_for_a_con
     rng, truth = np.random.default_rng(0), np.arange(2500) % 5
     chances = rng.dirichlet(np.full(4, 0.9), (10, 5)).cumsum(axis=2)
     answers = (rng.random((10, len(truth), 1)) > chances[:, truth]).sum(axis=2)
-    model = AutoCluster().fit(np.array(list("abcd"), object)[answers.T])
+    model = AutoCluster().fit(pd.DataFrame(np.array(list("abcd"))[answers.T]).add_prefix("q"))
     assert model.n_clusters_ == 5
     assert adjusted_rand_score(truth, model.labels_) > 0.5
