@@ -88,7 +88,8 @@ def test_predicting_single_rows(http, job):
     row = TABLE.row(1, named=True)
     for _ in range(2):  # the second finds the model loaded
         assert predict(row).json()["labels"] == [job["result"]["labels"][1]]
-    assert predict(dict.fromkeys(row)).json() == {"labels": [-1], "distances": [None]}
+    empty = predict(dict.fromkeys(row)).json()
+    assert (empty["labels"], empty["distances"], empty["confidence"]) == ([-1], [None], [None])
     del row["x2"]
     assert problem(predict(row), 422)["column"] == "x2"
 
