@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from scipy.sparse import random_array
 from sklearn.base import clone
 from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
@@ -96,3 +98,65 @@ def test_a_notebook_shows_the_report():
 
 def test_every_public_name_loads():
     assert all(getattr(autok, name) for name in autok.__all__)
+
+
+def test_it_feeds_a_later_step_of_a_pipeline():
+    X, truth = blobs()
+    frame = pd.DataFrame(X, columns=list("abcd"), index=np.arange(len(X)) + 100)
+    pipeline = make_pipeline(AutoCluster(), LogisticRegression()).set_output(transform="pandas")
+    assert pipeline.fit(frame, truth).score(frame, truth) == 1
+    distances, fitted = pipeline[0].transform(frame), pipeline[0]
+    assert list(distances) == ["autocluster0", "autocluster1", "autocluster2"]
+    assert distances.index.equals(frame.index)
+    np.testing.assert_allclose(distances.min(axis=1), fitted.model_.predict(frame).distances)
+    assert fitted.score(frame) == pytest.approx(-(distances.min(axis=1) ** 2).sum())
+    assert fitted.score(frame, sample_weight=np.full(len(X), 2)) == pytest.approx(2 * fitted.score(frame))
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_weights_move_the_centres(whole):
+    X, rng = blobs()[0], np.random.default_rng(0)
+    weights = rng.integers(5, size=len(X)) if whole else rng.exponential(size=len(X))
+    fitted = AutoCluster(method="kmeans", k=3).fit(X, sample_weight=weights)
+    means = [np.average(X, axis=0, weights=weights * (fitted.labels_ == cluster)) for cluster in range(3)]
+    np.testing.assert_allclose(fitted.cluster_centers_, means)
+    assert sum(fitted.result_.sizes) == len(X)
+    assert np.array_equal(fitted.predict(X), fitted.labels_)
+
+
+def test_bad_weights_are_refused():
+    X = blobs()[0]
+    for weights in (-np.ones(150), np.ones(3), np.zeros(150)):
+        with pytest.raises(InputError, match="sample_weight"):
+            AutoCluster().fit(X, sample_weight=weights)
+    with pytest.raises(InputError, match="not both"):
+        AutoCluster(weight=0).fit(abs(X), sample_weight=np.ones(150))
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist])
+def test_an_array_may_mix_words_and_numbers(form):
+    X, truth = blobs()
+    mixed = np.column_stack([X.astype(object), np.array(["north", "south", "east"], object)[truth]])
+    mixed[0, 0] = None
+    fitted = AutoCluster(columns=[0, 4]).fit(form(mixed))
+    assert "column_4=north" in fitted.result_.columns
+    assert adjusted_rand_score(truth, fitted.predict(form(mixed))) == 1
+    with pytest.raises(ValueError, match="expecting 5 features"):
+        fitted.predict(form(mixed[:, 1:]))
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_the_profiles_are_a_frame_of_the_kind_that_was_fitted(frame):
+    fitted = AutoCluster().fit(frame(dict(zip(["size", "b"], blobs(columns=2)[0].T, strict=True))))
+    profiles = fitted.profiles_
+    assert isinstance(profiles, frame)
+    assert list(profiles["size"]) == fitted.result_.sizes
+    assert list(profiles["mean_size"]) == list(fitted.cluster_centers_[:, 0])
+
+
+def test_a_wide_sparse_matrix_is_taken_by_every_method():
+    matrix = random_array((60, 150), density=0.2, rng=0)
+    fitted = AutoCluster(method="kmeans", k=2).fit(matrix, sample_weight=np.arange(60) / 7)
+    assert fitted.n_features_in_ == 150
+    assert np.array_equal(fitted.predict_proba(matrix).argmax(axis=1), fitted.labels_)
+    assert fitted.transform(matrix).shape == (60, 2)

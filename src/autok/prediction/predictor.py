@@ -54,19 +54,22 @@ class Predictor:
 
     def predict(self, table: Table, probabilities: Floats | None = None) -> Prediction:
         """Given `probabilities`, a row of zeros for each of the table's, it fills them in."""
-        labels, measures = np.empty(table.n_rows, np.int32), np.empty((2, table.n_rows))
-        labels.fill(-1)
-        measures.fill(np.nan)
-        distances, confidence, counts = measures[0], measures[1], self._test.no_counts()
+        labels, counts = np.full(table.n_rows, -1, np.int32), self._test.no_counts()
+        distances, confidence = np.full((2, table.n_rows), np.nan)
         for at, rows in self._place(table, counts):
             labels[at], distances[at] = rows.labels, distances_to_means(rows.points, rows.labels, self._means)
             of_each, confidence[at] = self._scorer.probabilities(rows, self._temperatures)
             if probabilities is not None:
                 probabilities[at] = of_each
-        found = self._check_cells(table, counts)
-        columns, moved = self._drifted_columns(counts)
-        drift = Drift(bool(columns), columns, self._shares(labels), self._reference is not None)
-        return Prediction(numbered(labels, self._numbers), distances, confidence, moved + found, drift)
+        return self._conclude(labels, distances, confidence, counts, self._check_cells(table, counts))
+
+    def predict_numbers(self, values: Floats) -> Prediction:
+        """The same for a few rows that need no encoding: they have a finite number for each column."""
+        counts = self._test.no_counts()
+        rows = self._assign(values, None, counts)
+        distances = distances_to_means(rows.points, rows.labels, self._means)
+        confidence = self._scorer.probabilities(rows, self._temperatures)[1]
+        return self._conclude(rows.labels, distances, confidence, counts, [])
 
     def distances(self, table: Table) -> Floats:
         """From each row to every cluster's mean; NaN for a row with no usable value."""
@@ -84,7 +87,7 @@ class Predictor:
         A column is encoded whole, which settles its decimal mark and takes no more room than its cells do.
         An embedding takes far more than its text.
         """
-        layout, completion, step = self._scorer.layout, self._scorer.completion, self._chunk_rows
+        step = self._chunk_rows
         in_parts = table.n_rows > step and self._encoder.embedding is not None
         for first in range(0, table.n_rows, step if in_parts else table.n_rows):
             part = _rows_of(table, slice(first, first + step)) if in_parts else table
@@ -92,11 +95,24 @@ class Predictor:
             places = None if len(values) == len(usable) else first + np.flatnonzero(usable)
             for start in range(0, len(values), step):
                 stop = min(start + step, len(values))
-                chunk, gapped = values[start:stop], None if incomplete is None else incomplete[start:stop]
-                self._test.count(chunk, counts)
-                placed = assign_rows(chunk, gapped, layout, completion.space, completion.assigner, completion)
+                gapped = None if incomplete is None else incomplete[start:stop]
                 at = slice(first + start, first + stop) if places is None else places[start:stop]
-                yield at, PlacedRows(chunk, gapped, *placed)
+                yield at, self._assign(values[start:stop], gapped, counts)
+
+    def _assign(self, values: Floats, incomplete: Mask | None, counts: Ints) -> PlacedRows:
+        self._test.count(values, counts)
+        layout, completion = self._scorer.layout, self._scorer.completion
+        placed = assign_rows(values, incomplete, layout, completion.space, completion.assigner, completion)
+        return PlacedRows(values, incomplete, *placed)
+
+    def _conclude(
+        self, indices: Ints, distances: Floats, confidence: Floats, counts: Ints, found: list[Note]
+    ) -> Prediction:
+        columns, moved = self._drifted_columns(counts)
+        has_reference = self._reference is not None
+        drift = Drift(bool(columns), columns, self._shares(indices), has_reference)
+        found = moved + found + ([] if has_reference else [notes.NO_REFERENCE])
+        return Prediction(numbered(indices, self._numbers), distances, confidence, found, drift)
 
     def _check_cells(self, table: Table, counts: Ints) -> list[Note]:
         """The notes on what the rows hold. A number column that is mostly words raises an `InputError`."""
@@ -112,8 +128,6 @@ class Predictor:
             found += notes.gap_notes(self._names, gaps, unusable)
         if (closed := self._closed_categories) is not None:
             found += notes.unseen_notes(self._names, counts[self._test.gap_bins - 1] * closed)
-        if self._reference is None:
-            found.append(notes.NO_REFERENCE)
         return found
 
     @cached_property

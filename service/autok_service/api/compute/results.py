@@ -16,6 +16,7 @@ from autok_jobs import blobs
 from autok_jobs.datasets import load_table
 from autok_jobs.record import CHART_DATA_BLOB, job_key
 from autok_jobs.settings import Settings
+from autok_service.api.compute.plain_rows import plain_columns, read_plain_rows
 from autok_service.api.ingest.parsing import parse_read_options, parse_upload
 from autok_service.api.ingest.uploads import UploadContext
 
@@ -34,6 +35,13 @@ class Predicted(NamedTuple):
     headers: dict[str, str] | None = None
 
 
+class _Cached(NamedTuple):
+    model: Model
+    charged_bytes: int
+    is_small: bool
+    plain_columns: list[str]
+
+
 class _ModelCache:
     """By the key of the record that holds the model, which never holds another.
 
@@ -41,24 +49,31 @@ class _ModelCache:
     """
 
     def __init__(self) -> None:
-        self._cached: dict[str, tuple[Model, int]] = {}
+        self._cached: dict[str, _Cached] = {}
         self._lock = Lock()
 
     def has_small(self, key: str) -> bool:
-        """Embedding even one text is too slow for the event loop, and may first load a network."""
         cached = self._cached.get(key)
-        return cached is not None and cached[1] <= _SMALL_MODEL_BYTES and not cached[0].encoder.embedding
+        return cached is not None and cached.is_small
 
     def get(self, settings: Settings, key: str) -> Model:
+        return self.entry(settings, key).model
+
+    def entry(self, settings: Settings, key: str) -> _Cached:
         if cached := self._cached.get(key):
-            return cached[0]
+            return cached
         stored = blobs.load(settings, key, "model")
         model = Model.from_json(stored)
+        # Embedding even one text is too slow for the event loop, and may first load a network.
+        is_small = len(stored) <= _SMALL_MODEL_BYTES and not model.encoder.embedding
+        cached = _Cached(
+            model, max(len(stored), _LEAST_CHARGED_BYTES), is_small, plain_columns(model.encoder)
+        )
         with self._lock:
-            while sum(size for _, size in self._cached.values()) > _MOST_CACHED_BYTES:
+            while sum(each.charged_bytes for each in self._cached.values()) > _MOST_CACHED_BYTES:
                 del self._cached[next(iter(self._cached))]
-            self._cached[key] = model, max(len(stored), _LEAST_CHARGED_BYTES)
-        return model
+            self._cached[key] = cached
+        return cached
 
 
 models = _ModelCache()
@@ -68,7 +83,9 @@ def predict_stored(
     file: IO[bytes], context: UploadContext, key: str, format: PredictionFormat = "json"
 ) -> Predicted:
     """Label an upload with the blob `model` of the record at `key`: a job, or a named model's version."""
-    model = models.get(context.settings, key)
+    model, _, _, columns = models.entry(context.settings, key)
+    if format == "json" and (values := read_plain_rows(file, context, columns)) is not None:
+        return Predicted(model.predictor.predict_numbers(values).to_json(), "application/json")
     table = parse_upload(file, context, parse_read_options, model.encoder.read).table
     prediction = model.predictor.predict(table)  # a warning would put the caller's values in the log
     if format == "json":
