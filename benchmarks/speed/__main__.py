@@ -10,7 +10,18 @@ from pathlib import Path
 
 from autok import __version__
 from benchmarks import speed
-from benchmarks.speed import cold, fits, growth, interfaces, load, reading, reference, round_trips, texts
+from benchmarks.speed import (
+    cold,
+    fits,
+    growth,
+    interfaces,
+    load,
+    reading,
+    reference,
+    round_trips,
+    texts,
+    vectors,
+)
 from benchmarks.speed.measuring import compile_kernels, isolated
 from benchmarks.speed.setting import Setting
 from benchmarks.speed.table import markdown
@@ -21,6 +32,7 @@ PARTS = {
     "large": fits.large,
     "kmeans": fits.kmeans,
     "texts": texts.texts,
+    "vectors": vectors.beside_evoc,
     "small-job": round_trips.small_job,
     "parquet": round_trips.parquet,
     "throughput": load.throughput,

@@ -15,7 +15,7 @@ from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import closeness_to, cluster_sizes, unit_length
 
 _HOPS = 2  # over the graph; further ones change few labels
-_DOMINANT, _STEPS = 2 / 3, 10  # the share of the rows in one topic, and the steps of k-means that it brings
+_STEPS = 10  # of k-means, which settles the border of a topic that angles cannot
 _SCATTER_ROWS = 4000  # enough for a covariance that is then shrunk by half
 _ATTEMPTS = 5  # to replace a topic that comes out too small, where K may not fall
 
@@ -42,8 +42,7 @@ def fit_centres(
     """The assigner, the labels that it gives `directions`, and notes on what a stated size changed."""
     points, low, stated = directions.points, max(2, problem.k_range[0]), problem.spec.min_cluster_size or 0
     labels = _by_neighbourhood(directions.units @ level.centres.T, graph)
-    if np.bincount(labels).max() > _DOMINANT * len(labels):
-        # Such a topic lies around the middle, where angles are mostly noise, so distances settle its border.
+    if level.is_lopsided:
         labels = lloyd(points, Pieces.of(points, labels).means, max_steps=_STEPS).labels
     for _ in range(_ATTEMPTS):
         centres = _discriminants(points, labels)

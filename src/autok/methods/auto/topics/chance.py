@@ -13,7 +13,7 @@ from autok.numeric.geometry import closeness_to
 
 _FITTED_ROWS, _TESTED_ROWS = 4000, 512  # of a half; more would show only gaps too small to matter
 _ROTATIONS = 20
-_SURE = 5.0  # standard deviations; some fifty levels are tested, each on few rotations
+_SURE = 4.0  # standard deviations; some fifty levels are tested, each on few rotations
 # At length 1 a cloud is not quite Gaussian, and the less so the more a few axes explain of it. Both are
 # shares of what is explained, and cover the misfit of generated clouds.
 _MISFIT, _MISFIT_OF_FEW_AXES = 0.05, 0.7
@@ -39,7 +39,7 @@ def gaps(directions: Directions, halves: list[list[Level]], seed: int) -> Iterat
                 closeness.max(axis=0).mean() - chance.mean(),
                 min(chance.mean(), 1 - chance.mean()),
             )
-            if excess > max(_SURE * chance.std(), abs(share) * (_MISFIT + _MISFIT_OF_FEW_AXES * abs(share))):
+            if excess > _SURE * chance.std() + abs(share) * (_MISFIT + _MISFIT_OF_FEW_AXES * abs(share)):
                 yield Gap(level.k, float(excess))
 
 

@@ -20,6 +20,7 @@ from autok.numeric.jit import kernel
 FEWEST_ROWS = 5  # that a topic's centre stands for, so that the model holds no one's row
 _BROAD = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19)  # numbers of topics that are also reached by merging
 _MERGED_FROM = 30  # the fewest communities to merge, so that few of them straddle two broad topics
+_DOMINANT = 2 / 3  # of the rows
 _STEPS = 5  # of k-means on the pieces, after a merge
 
 
@@ -60,6 +61,11 @@ class Level:
     @cached_property
     def k(self) -> int:
         return len(self.sizes)
+
+    @property
+    def is_lopsided(self) -> bool:
+        """Whether one topic is most of the rows. It then lies around the middle, where angles are noise."""
+        return bool(self.sizes.max() > _DOMINANT * self.sizes.sum())
 
     @cached_property
     def means(self) -> Floats:

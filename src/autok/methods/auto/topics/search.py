@@ -1,5 +1,6 @@
 """Choose the level at which embeddings fall into topics. The same rows give the same levels at any K."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,13 +17,15 @@ from autok.preprocess.sampling import distinct_rows
 from autok.preprocess.vectors import is_all_numbers, share_a_unit
 from autok.registry import MOST_CLUSTERS
 
-_FEWEST_ROWS = 40  # different ones; the halves of fewer are too small to search
+_FEWEST_ROWS = 20  # different ones; the halves of fewer are too small to search
+_FEWEST_TO_RULE_OUT = 40  # among fewer, finding no topics says little, and the search for tables has its turn
 _WIDE = 100  # columns
 _MANY_ROWS = 1000  # fewer hold no more groups than the search for tables can find
 _PROBED_ROWS = 500  # enough to see each column's extent
 _FEW = 12  # so few groups are better left to the search for tables, which tries other scalings and shapes
 _FINER_STILL = 1.15  # times the greatest excess over chance of a few groups
 _LEAST_RECURRENCE = 0.25  # under this, the halves of the rows have next to nothing in common
+_FAINT = 0.55  # in recurrence; a faint small group beside a large one takes a mixture to find
 
 
 def find_topics(problem: Problem) -> Partition | None:
@@ -37,10 +40,9 @@ def find_topics(problem: Problem) -> Partition | None:
     evidence = Evidence(directions.units, problem.spec.seed)
     candidates = best_of_each_count(evidence.weigh(evidence.levels))
     problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=len(candidates)))
-    found = gaps(directions, evidence.halves, problem.spec.seed)
-    is_real = bool(candidates) and choose(candidates).recurrence >= _LEAST_RECURRENCE
-    is_real = is_real and (any(found) if is_known else _is_fine_grained(list(found)))
-    if not (is_known or is_real):
+    favourite = choose(candidates) if candidates else None
+    is_real = _are_real(favourite, gaps(directions, evidence.halves, problem.spec.seed), is_known)
+    if is_real is None or (not is_real and len(directions) < _FEWEST_TO_RULE_OUT):
         return None
     if not is_real and problem.k_range[0] == 1:
         reason = "no division of them stands out from what one group would give. Set k to get segments anyway"
@@ -61,6 +63,15 @@ def _may_be_vectors(problem: Problem) -> bool:
 
 def _has_rows(problem: Problem, count: int) -> bool:
     return len(distinct_rows(problem.keys, count)) == count
+
+
+def _are_real(favourite: Candidate | None, found: Iterator[Gap], is_embedding: bool) -> bool | None:
+    """Whether the rows form topics; none if the search for tables is the better judge of them."""
+    if favourite is None or favourite.recurrence < _LEAST_RECURRENCE:
+        return False if is_embedding else None
+    if is_embedding and not (favourite.level.is_lopsided and favourite.recurrence < _FAINT):
+        return any(found)
+    return _is_fine_grained(list(found)) or None
 
 
 def _is_fine_grained(found: list[Gap]) -> bool:
