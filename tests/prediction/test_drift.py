@@ -72,6 +72,21 @@ def test_an_embedding_drifts_as_one(rows, monkeypatch):
     assert fitted.model_copy().drift(batch) == whole
 
 
+def test_a_users_own_embedding_gets_one_warning():
+    rng = np.random.default_rng(0)
+    topics = rng.normal(size=(4, 128))
+
+    def vectors(rows, among):
+        found = topics[rng.choice(among, rows)] + rng.normal(size=(rows, 128))
+        return found / np.linalg.norm(found, axis=1, keepdims=True)
+
+    fitted = AutoCluster().fit(vectors(300, [0, 1, 2])).model_
+    assert not fitted.drift(vectors(1000, [0, 1, 2])).drifted
+    with pytest.warns(PredictionWarning) as warned:
+        assert fitted.predict(vectors(50, [3])).drift.drifted
+    assert len(warned) == 1
+
+
 def test_the_reference_holds_nobodys_value():
     X = np.random.default_rng(0).lognormal(size=(400, 3))
     X[:, 2] = np.where(np.arange(400) < 3, 1e4 * X[:, 2], 0)

@@ -76,7 +76,7 @@ def drift_notes(
 
 
 def embedding_note(names: list[str]) -> Note:
-    message = f"{listed(names)} has drifted: its contents differ from those that the model was fitted on."
+    message = f"The contents of {listed(names)} have drifted from those that the model was fitted on."
     return Note(code="drift", message=message, column=names[0])
 
 

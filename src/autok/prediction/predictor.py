@@ -147,6 +147,8 @@ class Predictor:
         if self._encoder.embedding:
             return list(self._names), [notes.embedding_note(self._names)]
         columns = [self._names[movement.column] for movement in moved]
+        if self._reference is not None and self._reference.of_vectors:
+            return columns, [notes.embedding_note(columns)]
         return columns, list(notes.drift_notes(self._encoder, self._histograms, moved))
 
     def _shares(self, indices: Ints) -> list[ClusterShare]:

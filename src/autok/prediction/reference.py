@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, FiniteFloat, model_validator
 from autok.core.assigners import Assigner
 from autok.core.assignment import Completion
 from autok.core.labelling import Labelling
+from autok.core.problem import Problem
 from autok.numeric.arrays import Floats
 from autok.prediction.confidence import PlacedRows, Scorer
 from autok.preprocess.layout import Layout
@@ -55,6 +56,7 @@ class Reference(BaseModel, frozen=True):
     histograms: list[Histogram]  # one for each column of the values
     sizes: list[Count]  # the rows in no cluster, then those of each
     temperatures: list[Annotated[FiniteFloat, Field(gt=0)]]  # for each cluster; see `confidence`
+    of_vectors: bool = False  # the columns are one embedding, and drift together
 
     @classmethod
     def of(cls, labelling: Labelling) -> Self:
@@ -64,7 +66,7 @@ class Reference(BaseModel, frozen=True):
         rows = proportional_rows(problem.keys, None, size)
         columns = np.sort(features.values[rows].T.copy(), axis=1)
         histograms = [
-            _histogram(column, levels, features.is_embedding)
+            _histogram(column, levels, problem)
             for column, levels in zip(columns, features.layout.levels, strict=True)
         ]
         rows = rows[:_CALIBRATING_ROWS]
@@ -74,20 +76,23 @@ class Reference(BaseModel, frozen=True):
         sizes = labelling.sizes.tolist()
         return cls(
             histograms=histograms,
+            of_vectors=problem.holds_vectors,
             sizes=[len(features.usable) - sum(sizes), *sizes],
             temperatures=scorer.fit_temperatures(placed, labelling.weights[rows]).tolist(),
         )
 
 
-def _histogram(ordered: Floats, levels: int, is_embedding: bool) -> Histogram:
+def _histogram(ordered: Floats, levels: int, problem: Problem) -> Histogram:
     """`ordered` is sorted, with its gaps last."""
     stated = ordered[: ordered.searchsorted(np.nan)]
     if levels:
         edges = np.arange(levels) + 0.5
-    elif is_embedding:
+    elif problem.features.is_embedding:
         # A change of subject shows in the signs. The magnitudes would mislead: axes that were fitted to the
         # training rows give those rows larger coordinates than they give any others.
         edges = np.zeros(1)
+    elif problem.holds_vectors and len(stated) >= _FEWEST_ROWS:  # the user's own, which may have no signs
+        edges = stated.mean(keepdims=True)
     else:
         edges = _edges(stated)
     ends = [0, *stated.searchsorted(edges, "right").tolist(), len(stated)]

@@ -8,6 +8,7 @@ import numpy as np
 import orjson
 
 from autok.comparison import Comparison
+from autok.errors import LimitError
 from autok.model import Model
 from autok.profile.chart_data import ChartData
 from autok.result import Result
@@ -83,7 +84,9 @@ def predict_stored(
     file: IO[bytes], context: UploadContext, key: str, format: PredictionFormat = "json"
 ) -> Predicted:
     """Label an upload with the blob `model` of the record at `key`: a job, or a named model's version."""
-    model, _, _, columns = models.entry(context.settings, key)
+    model, _, is_small, columns = models.entry(context.settings, key)
+    if context.in_api_process and not is_small:  # `Backend.process` then turns to the pool
+        raise LimitError("the model is too slow to run in the API's process")
     if format == "json" and (values := read_plain_rows(file, context, columns)) is not None:
         return Predicted(model.predictor.predict_numbers(values).to_json(), "application/json")
     table = parse_upload(file, context, parse_read_options, model.encoder.read).table
