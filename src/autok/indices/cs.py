@@ -15,10 +15,12 @@ from autok.errors import InputError
 from autok.indices.scatter import measure_scatter
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.distances import gaps_between
+from autok.numeric.parallel import parallel_map
 
 _ALWAYS_EXACT_ROWS = 5000  # even all pairs of so few rows are cheap
 _WORK = 4e8  # multiply-adds that an exact score may take before it is estimated instead
 _PAIR_OVERHEAD = 16  # what a pair of rows costs besides its columns, in the same unit
+_WIDE = 128  # columns
 _SAMPLED_ROWS = 96  # an estimate averages these, spaced evenly by distance from the cluster's mean
 _OUTER_ROWS = 400  # a row's farthest partner is nearly always among the outermost
 _FIRST_CHUNK, _LARGEST_CHUNK, _BLOCK_CELLS = 32, 512, 2**17  # most rows settle in the first chunk
@@ -76,19 +78,25 @@ def _cs(points: Floats, labels: Ints, work: float) -> tuple[float, bool]:
     by_cluster = np.argsort(labels.astype(np.min_scalar_type(-len(sizes) - 1)), kind="stable")
     clusters = np.split(by_cluster[len(labels) - sizes.sum() :], np.cumsum(sizes)[:-1])
     pairs_a_row = work / (points.shape[1] + _PAIR_OVERHEAD) / sizes.sum()
-    spread, estimated = 0.0, False
-    for members, mean in zip(clusters, means, strict=True):
+
+    def measure(cluster: int) -> tuple[float, bool]:
+        """The cluster's spread, and whether it is an estimate."""
+        members, mean = clusters[cluster], means[cluster]
         small = len(members) <= _OUTER_ROWS
-        farthest = None
         if small or pairs_a_row >= _FIRST_CHUNK:
             rows = points[members] - mean
             farthest = _farthest(rows, rows, math.inf if small else pairs_a_row * len(members))
-        if farthest is None:
-            sampled, outer = _sample_by_radius(members, radii[members])
-            farthest = _farthest(points[sampled] - mean, points[np.union1d(sampled, outer)] - mean, math.inf)
-            estimated = True
+            if farthest is not None:
+                return float(farthest.mean()), False
+        sampled, outer = _sample_by_radius(members, radii[members])
+        farthest = _farthest(points[sampled] - mean, points[np.union1d(sampled, outer)] - mean, math.inf)
         assert farthest is not None
-        spread += float(farthest.mean())
+        return float(farthest.mean()), True
+
+    # Threads pay only where the products are long.
+    wide = points.shape[1] >= _WIDE
+    measures = parallel_map(measure, range(len(means))) if wide else list(map(measure, range(len(means))))
+    spread, estimated = sum(spread for spread, _ in measures), any(rough for _, rough in measures)
     separation = sum(float(gaps_between(means, cluster).min()) for cluster in range(len(means)))
     return spread / separation if separation > 0 else math.inf, estimated
 

@@ -13,6 +13,7 @@ from autok.numeric.pca import principal_axes
 
 _ROWS = (10_000, 50_000)  # the second shows 1,000 topics of uneven size
 _ROWS_A_ROOT = 50  # times the root of the rows: larger collections hold more topics, and rarer ones
+_CROWDED, _ROWS_A_TOPIC = 50, 80  # rows to an average topic; a rare one has a tenth as many
 _HURRIED_ROWS = 2000  # for a run that is already told to stop
 _MOST_REPEATS = 16  # a whole neighbourhood: enough for copies of one row to form a cluster
 _MOST_COLUMNS, _COMPONENTS = 1024, 256  # wider rows are searched on their principal components
@@ -38,8 +39,13 @@ class Directions:
         return np.asarray(vectors if self.axes is None else vectors @ self.axes.T, np.float64)
 
 
-def draw_directions(problem: Problem) -> Directions:
-    size = int(np.clip(_ROWS_A_ROOT * problem.n_rows**0.5, *_ROWS))
+def sample_size(problem: Problem, topics: int = 0) -> int:
+    """The rows to search: more if a first search found so many `topics` that it must have missed rare ones."""
+    size = np.clip(_ROWS_A_ROOT * problem.n_rows**0.5, *_ROWS)
+    return int(min(_ROWS_A_TOPIC * topics, _ROWS[1]) if size < _CROWDED * topics else size)
+
+
+def draw_directions(problem: Problem, size: int) -> Directions:
     drawn = draw_unweighted_rows(problem, _HURRIED_ROWS if problem.monitor.is_over() else size)
     _, first, draws = np.unique(problem.keys[drawn], return_index=True, return_counts=True)
     repeats = np.clip(np.rint(draws / np.median(draws)), 1, _MOST_REPEATS).astype(np.intp)

@@ -1,6 +1,5 @@
 """Choose the level at which embeddings fall into topics. The same rows give the same levels at any K."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from autok.methods.auto.topics import explanation
 from autok.methods.auto.topics.centres import fit_centres, level_with, within_size
 from autok.methods.auto.topics.chance import Gap, gaps
 from autok.methods.auto.topics.choice import best_of_each_count, choose
-from autok.methods.auto.topics.directions import Directions, draw_directions
+from autok.methods.auto.topics.directions import Directions, draw_directions, sample_size
 from autok.methods.auto.topics.evidence import Candidate, Evidence
 from autok.monitor import Progress
 from autok.preprocess.sampling import distinct_rows
@@ -22,6 +21,8 @@ _FEWEST_TO_RULE_OUT = 40  # among fewer, finding no topics says little, and the 
 _WIDE = 100  # columns
 _MANY_ROWS = 1000  # fewer hold no more groups than the search for tables can find
 _PROBED_ROWS = 500  # enough to see each column's extent
+_TRIAL_ROWS = 4000  # enough to show that there are many topics, though not to find them all
+_WORTH_GROWING = 1.25  # times the sample
 _FEW = 12  # so few groups are better left to the search for tables, which tries other scalings and shapes
 _FINER_STILL = 1.15  # times the greatest excess over chance of a few groups
 _LEAST_RECURRENCE = 0.25  # under this, the halves of the rows have next to nothing in common
@@ -30,24 +31,38 @@ _FAINT = 0.55  # in recurrence; a faint small group beside a large one takes a m
 
 def find_topics(problem: Problem) -> Partition | None:
     """None if the rows are to be searched as a table: they are not wide, or show only a few plain groups."""
-    is_known = problem.is_embedding
-    if not (_has_rows(problem, _FEWEST_ROWS) if is_known else _may_be_vectors(problem)):
-        return None
-    if not is_known:
+    if not problem.is_embedding:
+        if not _may_be_vectors(problem):
+            return None
         problem = replace(problem, features=replace(problem.features, is_embedding=True))
+        if not _has_fine_topics(problem):
+            return None
+    elif not _has_rows(problem, _FEWEST_ROWS):
+        return None
     problem.monitor.should_stop(Progress(stage="linking", fraction=0))
-    directions = draw_directions(problem)
-    evidence = Evidence(directions.units, problem.spec.seed)
-    candidates = best_of_each_count(evidence.weigh(evidence.levels))
+    directions, evidence, candidates = _search(problem, size := sample_size(problem))
+    grown = sample_size(problem, choose(candidates).k if candidates else 0)
+    if min(grown, problem.n_rows) > _WORTH_GROWING * size and not problem.monitor.should_stop(
+        Progress(stage="linking", fraction=0.3, fe_count=len(candidates))
+    ):
+        directions, evidence, candidates = _search(problem, grown)
     problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=len(candidates)))
-    favourite = choose(candidates) if candidates else None
-    is_real = _are_real(favourite, gaps(directions, evidence.halves, problem.spec.seed), is_known)
-    if is_real is None or (not is_real and len(directions) < _FEWEST_TO_RULE_OUT):
+    found = gaps(directions, evidence.halves, problem.spec.seed)
+    if (is_faint := _is_faint_and_lopsided(candidates)) and not _is_fine_grained(list(found)):
+        return None
+    is_real = is_faint or (_recurs(candidates) and any(found))
+    if not is_real and len(directions) < _FEWEST_TO_RULE_OUT:
         return None
     if not is_real and problem.k_range[0] == 1:
         reason = "no division of them stands out from what one group would give. Set k to get segments anyway"
         return replace(one_cluster(problem, reason), fe_count=len(candidates))
     return _adopt(problem, directions, evidence, candidates, is_real)
+
+
+def _search(problem: Problem, size: int) -> tuple[Directions, Evidence, list[Candidate]]:
+    directions = draw_directions(problem, size)
+    evidence = Evidence(directions.units, problem.spec.seed)
+    return directions, evidence, best_of_each_count(evidence.weigh(evidence.levels))
 
 
 def _may_be_vectors(problem: Problem) -> bool:
@@ -65,13 +80,20 @@ def _has_rows(problem: Problem, count: int) -> bool:
     return len(distinct_rows(problem.keys, count)) == count
 
 
-def _are_real(favourite: Candidate | None, found: Iterator[Gap], is_embedding: bool) -> bool | None:
-    """Whether the rows form topics; none if the search for tables is the better judge of them."""
-    if favourite is None or favourite.recurrence < _LEAST_RECURRENCE:
-        return False if is_embedding else None
-    if is_embedding and not (favourite.level.is_lopsided and favourite.recurrence < _FAINT):
-        return any(found)
-    return _is_fine_grained(list(found)) or None
+def _has_fine_topics(problem: Problem) -> bool:
+    """A small search, so that a wide table of a few plain groups loses little time to it."""
+    directions, evidence, candidates = _search(problem, _TRIAL_ROWS)
+    return _recurs(candidates) and _is_fine_grained(
+        list(gaps(directions, evidence.halves, problem.spec.seed))
+    )
+
+
+def _recurs(candidates: list[Candidate]) -> bool:
+    return bool(candidates) and choose(candidates).recurrence >= _LEAST_RECURRENCE
+
+
+def _is_faint_and_lopsided(candidates: list[Candidate]) -> bool:
+    return _recurs(candidates) and (best := choose(candidates)).level.is_lopsided and best.recurrence < _FAINT
 
 
 def _is_fine_grained(found: list[Gap]) -> bool:
