@@ -40,7 +40,7 @@ class Directions:
 
 
 def sample_size(problem: Problem, topics: int = 0) -> int:
-    """The rows to search: more if a first search found so many `topics` that it must have missed rare ones."""
+    """The rows to search: more if a first search found so many `topics` that it must have missed some."""
     size = np.clip(_ROWS_A_ROOT * problem.n_rows**0.5, *_ROWS)
     return int(min(_ROWS_A_TOPIC * topics, _ROWS[1]) if size < _CROWDED * topics else size)
 
