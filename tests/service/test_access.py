@@ -60,6 +60,13 @@ def test_without_keys_other_sites_are_refused(http, headers):
     problem(http.post("/jobs", content=CSV, headers=headers), 403)
 
 
+def test_without_keys_the_probes_answer_at_any_address(http):
+    pod = {"Host": "10.1.2.3:8000"}
+    assert {http.get(path, headers=pod).status_code for path in ("/healthz", "/readyz", "/metrics")} == {200}
+    for path in ("/", "/openapi.json", "/jobs"):
+        problem(http.get(path, headers=pod), 403)
+
+
 def test_the_services_own_page_and_links_to_it_are_let_in(service, http):
     assert http.get("/jobs", headers={"Origin": service.url, "Sec-Fetch-Site": "same-origin"}).is_success
     assert http.get("/jobs", headers={"Origin": service.url}).is_success

@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from autok.errors import AutokError
 from autok_jobs.settings import Settings
 from tests.service import misbehaving_worker as seeds
-from tests.service.calls import ended, metric, problem, redis_of, run, submit
+from tests.service.calls import CSV, ended, metric, problem, redis_of, run, submit
 from tests.support import wait_for
 
 POLLS = 1000
@@ -46,6 +46,12 @@ def answer_from(poll):
     while not answer.endswith(b"}"):
         answer += poll.recv(4096) or pytest.fail("the connection was closed")
     return answer
+
+
+def test_every_prefer_header_is_read(http):
+    headers = [("Prefer", "respond-async"), ("Prefer", "wait=100"), ("Prefer", "handling=strict")]
+    spec = {"method": "tlbo", "max_evaluations": 10**10, "time_limit": 0.5}
+    assert http.post("/jobs", content=CSV, params=spec, headers=headers).json()["status"] == "succeeded"
 
 
 def test_metrics_count_what_happened(one_slot):

@@ -12,6 +12,7 @@ from autok_jobs.settings import Settings
 
 # Every other path is private, so a new route needs a key until it is listed here.
 PUBLIC_PATHS = re.compile(r"/(|assets/[^/]+|docs|openapi\.json|healthz|readyz|metrics)")
+PROBES = frozenset({"/healthz", "/readyz", "/metrics"})
 _EVERYONE = "open"  # the owner of every job while there are no keys
 _PORT = re.compile(r":\d*$")
 
@@ -48,9 +49,9 @@ class Access:
         self._digests = [_digest(key.encode()) for key in settings.api_keys]
         self._hosts = {_host_name(host) for host in settings.allowed_hosts}
 
-    def admit(self, headers: Mapping[bytes, bytes], *, private: bool) -> str:
-        """The owner that a request acts as."""
-        if not self._digests:
+    def admit(self, headers: Mapping[bytes, bytes], path: str, *, private: bool) -> str:
+        """The owner that a request acts as. Probes come to whatever address a container has."""
+        if not self._digests and path not in PROBES:
             self._refuse_other_sites(headers, private)
         return self._owner(headers.get(b"authorization", b"")) if self._digests and private else _EVERYONE
 

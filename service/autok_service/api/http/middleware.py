@@ -9,13 +9,12 @@ from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from autok_jobs.logs import log
-from autok_service.api.http.access import PUBLIC_PATHS, Access
+from autok_service.api.http.access import PROBES, PUBLIC_PATHS, Access
 from autok_service.api.http.problems import problem_response
 
 _REQUEST_ID = re.compile(rb"[\w.-]{1,64}")
 _JOB_PATH = re.compile(r"/(?:jobs|comparisons)/([0-9a-f]{32})")
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
-_PROBES = frozenset({"/healthz", "/readyz", "/metrics"})
 _ALWAYS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-referrer")]
 _PRIVATE = [*_ALWAYS, (b"cache-control", b"no-store"), (b"x-frame-options", b"SAMEORIGIN")]
 
@@ -33,6 +32,8 @@ class RequestMiddleware:
             await self._app(scope, receive, send)
             return
         started, status, headers = time.perf_counter(), 0, dict(scope["headers"])
+        if b"prefer" in headers:
+            scope["headers"] = _with_one_prefer(scope["headers"])
         offered = headers.get(b"x-request-id", b"")
         request_id = offered.decode() if _REQUEST_ID.fullmatch(offered) else secrets.token_hex(8)
         private = not PUBLIC_PATHS.fullmatch(scope["path"])
@@ -46,7 +47,8 @@ class RequestMiddleware:
             await send(message)
 
         try:
-            scope.update(request_id=request_id, owner=self._access.admit(headers, private=private))
+            owner = self._access.admit(headers, scope["path"], private=private)
+            scope.update(request_id=request_id, owner=owner)
             await self._app(scope, receive, send_with_headers)
         except Exception as error:
             if status:
@@ -60,8 +62,14 @@ class RequestMiddleware:
         route = getattr(scope.get("route"), "path", "other")
         method = scope["method"] if scope["method"] in _METHODS else "other"
         self._durations(method, route, status).observe(seconds)
-        if route not in _PROBES:
+        if route not in PROBES:
             named = _JOB_PATH.match(scope["path"])
             job_id = named[1] if named else scope.get("job_id")
             fields = {"method": method, "route": route, "status": status, "seconds": round(seconds, 4)}
             log("request", request_id=request_id, job_id=job_id, **fields)
+
+
+def _with_one_prefer(headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+    """Several Prefer headers mean the same as one that lists them all, and FastAPI reads only the first."""
+    preferences = b", ".join(value for name, value in headers if name == b"prefer")
+    return [*(header for header in headers if header[0] != b"prefer"), (b"prefer", preferences)]

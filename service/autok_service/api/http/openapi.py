@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from autok_service.api.http.access import PUBLIC_PATHS
+from autok_service.api.http.access import PROBES, PUBLIC_PATHS
 from autok_service.api.http.problems import ProblemDetails, documented
 
 Document = dict[str, Any]
@@ -22,7 +22,7 @@ _SOURCES = {
         "type": "array",
         "minItems": 1,
         "items": {"anyOf": [{"type": "array", "items": _CELL}, {"type": "object"}]},
-        "description": "Rows, as arrays or as objects.",
+        "description": "Rows, as arrays or as objects. Give either this or `dataset_id`.",
     },
     "dataset_id": {"type": "string", "description": "A stored table, in place of `data`."},
 }
@@ -46,11 +46,10 @@ def takes_a_table(model: type[BaseModel], example: Document) -> Document:
             "value": {"data": [{"income": income, "spending": spending} for income, spending in _ROWS]},
         },
     }
-    either = [{"required": [source]} for source in _SOURCES]
     parts = {"file": _FILE, "spec": {"type": "string", "description": "The JSON form's fields, as JSON."}}
     content = {
         "application/json": {
-            "schema": {**spec, "properties": _SOURCES | fields, "oneOf": either},
+            "schema": {**spec, "properties": _SOURCES | fields},
             "examples": examples,
         },
         "multipart/form-data": {"schema": {**spec, "properties": parts, "required": ["file"]}},
@@ -81,7 +80,7 @@ def complete(document: Document, *, keys: bool) -> None:
     for path, operations in document["paths"].items():
         private = not PUBLIC_PATHS.fullmatch(path)
         for operation in operations.values():
-            statuses = [503] * private + ([401] * private if keys else [403])
+            statuses = [503] * private + ([401] * private if keys else [403] * (path not in PROBES))
             statuses += [404] * ("{" in path) + [422] * ("422" in operation["responses"])
             responses = {str(status): response for status, response in documented(*statuses).items()}
             operation["responses"] = dict(sorted((operation["responses"] | responses).items()))
