@@ -34,12 +34,16 @@ class Staged(NamedTuple):
         return {"name": name, "key": self.key, "chunks": self.chunks}
 
 
-def stage(settings: Settings, blob: bytes, *, needs_room: bool) -> Staged:
+def staging_key() -> str:
+    return f"autok:staged:{new_id()}"
+
+
+def stage(settings: Settings, blob: bytes, key: str | None = None, *, needs_room: bool) -> Staged:
     """Send all but the last chunk. With `needs_room`, give up as soon as the rest would not fit."""
     whole = max(0, len(blob) - 1) // CHUNK_BYTES
     if not whole:
         return Staged(blob)
-    client, key, view = blocking_client(settings.redis_url), f"autok:staged:{new_id()}", memoryview(blob)
+    client, key, view = blocking_client(settings.redis_url), key or staging_key(), memoryview(blob)
     try:
         for start in range(0, whole * CHUNK_BYTES, CHUNK_BYTES):
             if needs_room and start % _BYTES_BETWEEN_CHECKS == 0:
@@ -52,11 +56,6 @@ def stage(settings: Settings, blob: bytes, *, needs_room: bool) -> Staged:
         client.unlink(key)
         raise
     return Staged(blob[whole * CHUNK_BYTES :], key, whole)
-
-
-def discard(settings: Settings, staged: Staged) -> None:
-    if staged.chunks:
-        blocking_client(settings.redis_url).unlink(staged.key)
 
 
 def load(settings: Settings, record: str, name: str) -> bytes:

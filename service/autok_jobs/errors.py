@@ -23,6 +23,13 @@ class QueueFullError(AutokError):
     """As many jobs wait as the settings allow."""
 
 
+class BusyError(AutokError):
+    """Other requests hold the processes that this one may use."""
+
+    def __init__(self) -> None:
+        super().__init__("the service is busy with other uploads, exports or reports; try again shortly")
+
+
 class StorageFullError(AutokError):
     """More data would leave Redis no room to finish the jobs that it has."""
 

@@ -2,15 +2,17 @@
 
 import os
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
-_NICENESS = 5  # about a third of a normal process's share of a busy core
+JOB_NICENESS = 5  # about a third of a normal process's share of a busy core
+POOL_NICENESS = 8  # half a job's share, so that exports and large uploads slow jobs little
 
 
-@cache  # once for each process
-def lower_priority() -> None:
+def lower_priority(pid: int, niceness: int) -> None:
     """For cores, and for memory: when that runs out, Linux should kill this process first."""
-    os.nice(_NICENESS)
-    with suppress(OSError):
-        Path("/proc/self/oom_score_adj").write_text("1000")
+    lowered = os.getpriority(os.PRIO_PROCESS, 0) + niceness
+    with suppress(OSError):  # the process has ended, or this is not Linux
+        os.setpriority(os.PRIO_PROCESS, pid, lowered)
+        Path(f"/proc/{pid}/oom_score_adj").write_text("1000")
+        for thread in Path(f"/proc/{pid}/task").iterdir():  # on Linux, each has a priority of its own
+            os.setpriority(os.PRIO_PROCESS, int(thread.name), lowered)

@@ -43,6 +43,7 @@ class Settings(BaseSettings, Limits):
     max_storage_bytes: PositiveInt | None = None
     max_model_bytes: PositiveInt = 2**27  # half of what a process caches
     max_job_memory_bytes: PositiveInt | None = None
+    busy_seconds: PositiveFloat = 20
     retention_days: float = Field(default=30, gt=0, le=36500)
     lease_seconds: float = Field(default=8, ge=1)
     hung_seconds: PositiveFloat = 600

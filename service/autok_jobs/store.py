@@ -98,6 +98,17 @@ class Store:
     async def require_success(self, owner: str, kind: Kind, job_id: str) -> None:
         check_success(owner, kind, await self.redis.hmget(job_key(job_id), "kind", "owner", "status"))
 
+    async def exists(self, key: str) -> bool:
+        return bool(await self.redis.exists(key))
+
+    async def has_large_table(self, job_id: str) -> bool:
+        """Whether it is larger than one chunk."""
+        dataset_id = await self.redis.hget(job_key(job_id), "dataset") or b""
+        return bool(await self.redis.hget(dataset_key(dataset_id.decode()), "table_chunks"))
+
+    async def discard(self, *staging_keys: str) -> None:
+        await self.redis.unlink(*staging_keys)
+
     async def load(self, job_id: str, name: str) -> bytes:
         """One of a job's blobs. A thread reads it, so that other requests run meanwhile."""
         return await asyncio.to_thread(blobs.load, self._settings, job_key(job_id), name)

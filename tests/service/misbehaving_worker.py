@@ -38,10 +38,10 @@ def misbehave(seed, on_progress):
 
 
 def misbehaving(real):
-    def run(table, spec, on_progress=None):
+    def run(table, spec, on_progress=None, **more):
         if spec.seed >= CRASH:
             misbehave(spec.seed, on_progress)
-        return real(table, spec, on_progress)
+        return real(table, spec, on_progress, **more)
 
     return run
 

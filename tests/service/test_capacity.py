@@ -1,22 +1,15 @@
 """Limits on input, on the queue and on storage; and expiry."""
 
 import gzip
-import io
 import socket
 
-import numpy as np
 import pytest
 
 from tests.service.calls import CSV, HOUR_LONG, ended, leaked_keys, problem, read, submit, wait_until_running
 from tests.support import Stack, blobs_csv, wait_for
+from tests.support.greedy import npy
 
 MIB = 2**20
-
-
-def npy(rows, seed=0):
-    file = io.BytesIO()
-    np.save(file, np.random.default_rng(seed).normal(size=(rows, 2)))
-    return file.getvalue()
 
 
 def unfinished_form():

@@ -19,7 +19,7 @@ from autok.monitor import Progress
 from autok.numeric.parallel import core_allowance, machine_cores
 from autok_jobs.leases import Claim, Outcome
 from autok_jobs.logs import describe_fault, log
-from autok_jobs.priority import lower_priority
+from autok_jobs.priority import JOB_NICENESS, lower_priority
 from autok_jobs.record import Failure, repeated_failure
 from autok_jobs.settings import Settings
 from autok_worker.work import Work
@@ -96,7 +96,7 @@ class Runner:
     def _serve(self, settings: Settings, pipe: Connection) -> NoReturn:
         try:
             _tie_to_parent()
-            lower_priority()
+            lower_priority(os.getpid(), JOB_NICENESS)
             work, cores = Work(settings, _Reporter(pipe)), machine_cores()
             with core_allowance(lambda: max(1, cores // self._tasks_on_host.value)):
                 while True:

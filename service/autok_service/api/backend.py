@@ -5,20 +5,23 @@ import logging
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from redis import RedisError
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 
 from autok.errors import LimitError
 from autok_jobs.announcements import Announcements
+from autok_jobs.blobs import staging_key
+from autok_jobs.errors import NotFoundError
 from autok_jobs.logs import describe_fault, log
 from autok_jobs.models import Models
 from autok_jobs.queue import Due, make_celery, publish
 from autok_jobs.settings import Settings
 from autok_jobs.store import Store
-from autok_service.api.compute.pool import POOL_SIZE, ProcessPool
-from autok_service.api.compute.warmup import warm_up_api, warm_up_pool
+from autok_service.api.compute.child import Call
+from autok_service.api.compute.pool import ProcessPool
+from autok_service.api.compute.warmup import warm_up_api
 from autok_service.api.http.metrics import Metrics
 from autok_service.api.ingest.uploads import SMALL_BYTES, Upload
 from autok_service.api.webhooks import Webhooks
@@ -26,9 +29,12 @@ from autok_service.api.webhooks import Webhooks
 Answer = TypeVar("Answer")
 
 _SWEEP_SECONDS = 0.5  # adds little to a lease, and is well under the gap that sweep.lua takes for an outage
-_THREADS = POOL_SIZE + 4  # one waits on each pool process; more than a few others only contend for the GIL
-# A small upload may be compressed. Past these limits, reading it in a thread would delay other requests.
-_THREAD_LIMITS = {"max_upload_bytes": 8 * SMALL_BYTES, "max_rows": 50_000, "max_columns": 500}
+_WATCH_SECONDS = 0.25  # between checks that work in the pool is still wanted
+_THREADS = 4  # more only contend for the GIL
+# Within these limits, an upload is read in some 20 ms at worst. Any longer would delay other requests.
+_THREAD_BYTES = 2**16  # as sent; the limit below is after decompression
+_THREAD_LIMITS = {"max_upload_bytes": SMALL_BYTES, "max_rows": 10_000, "max_columns": 100}
+_LARGE_BYTES = 2**23  # an upload that takes about a second to read
 
 
 class Backend:
@@ -37,7 +43,7 @@ class Backend:
         self.store = Store(settings)
         self.models = Models(settings, self.store.redis)
         self.announcements = Announcements(self.store.redis)
-        self.pool = ProcessPool()
+        self._pool = ProcessPool(settings.busy_seconds)
         self.metrics = Metrics()
         self.warm = False
         self._celery = make_celery(settings)
@@ -57,7 +63,7 @@ class Backend:
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
-            self.pool.close()
+            self._pool.close()
             await self.store.redis.aclose(close_connection_pool=True)
 
     def publish(self, due: Due) -> "asyncio.Future[None]":
@@ -65,15 +71,60 @@ class Backend:
         return asyncio.wrap_future(self._publisher.submit(publish, self._celery, due))
 
     async def process(
-        self, work: Callable[..., Answer], upload: Upload, *more: Any, inline: bool = False
+        self,
+        request: Request,
+        work: Callable[..., Answer],
+        upload: Upload,
+        *more: Any,
+        inline: bool = False,
+        record: str | None = None,
     ) -> Answer:
-        """`work(file, context, *more)`: in the pool if the upload is large, else in a thread or `inline`."""
-        if upload.size <= SMALL_BYTES:
+        """`work(file, context, *more)`: in a thread or `inline` if the upload is tiny, else in the pool."""
+        if upload.size <= _THREAD_BYTES:
             context = upload.context._replace(settings=self._thread_settings, in_api_process=True)
             arguments = upload.file, context, *more
             with suppress(LimitError):  # the pool tries again, under the real limits
                 return work(*arguments) if inline else await asyncio.to_thread(work, *arguments)
-        return await self.pool.run(work, upload.context, *more, file=upload.file)
+        table_key, model_key = staging_key(), staging_key()
+        context = upload.context._replace(table_key=table_key, model_key=model_key)
+        large = upload.size > _LARGE_BYTES
+        try:
+            return await self.compute(
+                request, work, context, *more, file=upload.file, large=large, record=record
+            )
+        except BaseException:
+            with suppress(RedisError):  # what was staged expires in the end
+                await self.store.discard(table_key, model_key)
+            raise
+
+    async def compute(
+        self,
+        request: Request,
+        work: Callable[..., Answer],
+        *arguments: Any,
+        file: IO[bytes] | None = None,
+        large: bool = False,
+        record: str | None = None,
+    ) -> Answer:
+        """Run `work` in the pool, for as long as the caller waits and the key `record` exists.
+
+        The request's body must have been read.
+        """
+        call = Call(work, arguments, file)
+        running = asyncio.create_task(self._pool.run(call, request.scope["owner"], large=large))
+        try:
+            while not (await asyncio.wait([running], timeout=_WATCH_SECONDS))[0]:
+                if await request.is_disconnected():
+                    raise ClientDisconnect
+                with suppress(RedisError):
+                    if record and not await self.store.exists(record):
+                        raise NotFoundError("it was deleted, or expired, while this was being made")
+        except BaseException:
+            running.cancel()
+            await asyncio.gather(running, return_exceptions=True)
+            raise
+        answer: Answer = running.result()
+        return answer
 
     async def _sweep(self) -> None:
         away = False
@@ -95,7 +146,7 @@ class Backend:
     async def _warm_up(self) -> None:
         try:
             await asyncio.to_thread(warm_up_api)
-            await self.pool.run(warm_up_pool)
+            await self._pool.warm_up()
         except Exception as error:
             log("the warm-up failed; first requests may be slow", logging.ERROR, **describe_fault(error))
         self.warm = True

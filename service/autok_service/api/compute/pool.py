@@ -1,105 +1,69 @@
 """Processes for heavy work, which would otherwise hold the interpreter's lock or exhaust the API's memory."""
 
 import asyncio
-import logging
-import multiprocessing
 import os
-import signal
-from collections.abc import Callable
-from multiprocessing.connection import Connection
-from multiprocessing.reduction import recv_handle, send_handle
-from typing import IO, Any, TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
-from redis import RedisError
+from autok_service.api.compute.child import Call, Child
+from autok_service.api.compute.places import POOL_SIZE, Places
 
-from autok.errors import AutokError
-from autok_jobs.logs import configure_logging, describe_fault, log
-from autok_jobs.priority import lower_priority
-from autok_service.api.compute.warmup import warm_up_pool
-
-Answer = TypeVar("Answer")
-
-POOL_SIZE = 3  # each may hold a table of the largest size in memory
+_SMALL_CPU_SECONDS = 3  # several times what a report takes
+_TICK_SECONDS = 1  # a call that takes longer than this is likely to keep the next one waiting
 
 
 class ProcessPool:
-    """Unlike `ProcessPoolExecutor`, it passes open files, and a process that dies fails only its own call."""
+    """Unlike `ProcessPoolExecutor`, it passes open files, and a process's end fails only its own call."""
 
-    def __init__(self) -> None:
-        self._idle: list[_Child] = []
-        self._slots = asyncio.Semaphore(POOL_SIZE)
+    def __init__(self, most_wait_seconds: float) -> None:
+        self._idle: list[Child] = []  # the last is the likeliest to be warm
+        self._places = Places(most_wait_seconds)
+        self._threads = ThreadPoolExecutor(2 * POOL_SIZE)  # one waits on each process, and on each that dies
 
-    async def run(
-        self, function: Callable[..., Answer], *arguments: Any, file: IO[bytes] | None = None
-    ) -> Answer:
-        """`function(*arguments)` in another process. Given an open `file`, it gets that first."""
-        async with self._slots:
-            self._idle = [child for child in self._idle if child.process.is_alive()]
-            child = self._idle.pop() if self._idle else _Child()
+    async def warm_up(self) -> None:
+        """Start the first process at full priority: a busy machine must not hold up readiness."""
+        async with self._places.hold("", large=False):
+            child = Child()
             try:
-                answer: Answer | Exception = await asyncio.to_thread(child.call, function, arguments, file)
+                await asyncio.wrap_future(self._threads.submit(child.call, Call(os.getpid)))
             except BaseException:
-                child.process.kill()
+                child.kill()
+                raise
+            child.lower_priority()
+            self._idle.append(child)
+
+    async def run(self, call: Call, owner: str, *, large: bool) -> Any:
+        """The call's answer. Cancelling this kills the process that works on it.
+
+        A call that is not known to be `large` counts as that once it has computed for long.
+        """
+        async with self._places.hold(owner, large=large) as place:
+            self._keep_a_spare()
+            child = self._idle.pop()
+            answer = asyncio.wrap_future(self._threads.submit(child.call, call))
+            try:
+                while not (await asyncio.wait([answer], timeout=_TICK_SECONDS))[0]:
+                    if len(self._places) < POOL_SIZE:
+                        self._keep_a_spare()
+                    if not place.large and child.cpu_seconds_of_call() > _SMALL_CPU_SECONDS:
+                        self._places.enlarge(place)
+                answer.result()
+            except BaseException:
+                child.kill()
+                await asyncio.gather(answer, return_exceptions=True)  # its thread may be using the file
                 raise
             self._idle.append(child)
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
+        if isinstance(answer.result(), Exception):
+            raise answer.result()
+        return answer.result()
 
     def close(self) -> None:
         for child in self._idle:
-            child.process.kill()
+            child.kill()
 
-
-class _Child:
-    def __init__(self) -> None:
-        self._pipe, far_end = multiprocessing.Pipe()
-        # Spawned, because a fork of a process that has run polars hangs.
-        self.process = multiprocessing.get_context("spawn").Process(
-            target=_serve, args=(far_end,), daemon=True
-        )
-        self.process.start()
-        far_end.close()
-
-    def call(self, function: Callable[..., Any], arguments: tuple[Any, ...], file: IO[bytes] | None) -> Any:
-        try:
-            self._pipe.send((function, arguments, file is not None))
-            if file is not None:
-                descriptor = file.fileno()  # this moves a spooled file to disk
-                file.flush()
-                send_handle(self._pipe, descriptor, self.process.pid)
-            return self._pipe.recv()
-        except (EOFError, OSError):
-            self.process.join()
-            log("a pool process died", logging.ERROR, exit_code=self.process.exitcode)
-            raise MemoryError from None  # the system killed it, or an allocator gave up
-
-
-def _serve(pipe: Connection) -> None:
-    """Ends when the API closes its end of the pipe, as it does by dying."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    configure_logging()
-    try:
-        while True:
-            function, arguments, has_file = pipe.recv()
-            if function is not warm_up_pool:  # a busy machine must not hold up readiness
-                lower_priority()
-            if has_file:
-                with os.fdopen(recv_handle(pipe), "r+b") as file:
-                    answer = _answer(function, file, *arguments)
-            else:
-                answer = _answer(function, *arguments)
-            pipe.send(answer)
-            del answer
-    except (EOFError, OSError):
-        os._exit(0)
-
-
-def _answer(function: Callable[..., Any], *arguments: Any) -> Any:
-    try:
-        return function(*arguments)
-    except (AutokError, RedisError, MemoryError) as error:
-        return error
-    except Exception as error:
-        log("a pool process raised an exception", logging.ERROR, **describe_fault(error))
-        return RuntimeError()
+    def _keep_a_spare(self) -> None:
+        """A process takes seconds to start."""
+        self._idle = [child for child in self._idle if child.usable]
+        if not self._idle:
+            self._idle.append(Child())
+            self._idle[0].lower_priority()

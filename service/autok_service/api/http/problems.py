@@ -43,6 +43,7 @@ _KINDS: Mapping[type[Exception], tuple[int, str]] = {  # the first that matches
     InputError: (422, "invalid_input"),
     errors.KeyReusedError: (422, "idempotency_key_reused"),
     errors.QueueFullError: (429, "queue_full"),
+    errors.BusyError: (503, "busy"),
     NotReadyError: (503, "not_ready"),
     errors.StorageFullError: (507, "storage_full"),
 }
@@ -60,7 +61,7 @@ _MEANINGS = {
     413: "The input is over a limit.",
     422: "The input cannot be used; the problem says where.",
     429: "The queue is full.",
-    503: "Redis is away, or the service is not ready. Retry after `Retry-After` seconds.",
+    503: "Redis is away, or the service is busy or not ready. Retry after `Retry-After` seconds.",
     507: "Redis has no room for more data.",
 }
 
@@ -99,7 +100,7 @@ def _translated(error: Exception) -> Exception:
         case MemoryError():
             return LimitError("this needs more memory than the service has")
         case ClientDisconnect():
-            return InputError("the upload was cut short")
+            return InputError("the request was cut short")
     return error
 
 

@@ -114,4 +114,7 @@ def _stored_table(context: UploadContext, dataset_id: str, options: ReadOptions)
             )
     if large and context.in_api_process:
         raise LimitError("the dataset is too large to load in the API's process")
-    return load_table(context.settings, dataset_id)
+    table = load_table(context.settings, dataset_id)
+    if context.in_api_process:
+        context.settings.check_shape(table.n_rows, len(table.names))
+    return table

@@ -54,7 +54,7 @@ def prepare_version(file: IO[bytes], context: UploadContext) -> NewVersion:
         "bytes": len(stored),
     }
     return NewVersion(
-        blobs.stage(context.settings, stored, needs_room=True),
+        blobs.stage(context.settings, stored, context.model_key, needs_room=True),
         orjson.dumps(summary).decode(),
         orjson.dumps({str(number): name for number, name in names.items() if name}).decode(),
     )

@@ -37,6 +37,7 @@ def prepare_job(file: IO[bytes], context: UploadContext) -> Submission:
     followed = _followed(context, spec)
     previous = Model.from_json(followed) if followed else None
     data = _checked(context, table, dataset_id, lambda: pipeline.check(table, spec, previous=previous))
+    copy = blobs.stage(context.settings, followed, context.model_key, needs_room=True) if followed else None
     return Submission(
         spec.model_dump_json(exclude_none=True),
         data,
@@ -45,7 +46,7 @@ def prepare_job(file: IO[bytes], context: UploadContext) -> Submission:
         result_bytes(table.n_rows, len(table.names)),
         webhook_url=spec.webhook_url,
         name=spec.name or None,
-        previous=blobs.stage(context.settings, followed, needs_room=True) if followed else None,
+        previous=copy,
     )
 
 
@@ -105,19 +106,14 @@ def _stage_while(
     """Sending a large table mostly waits on Redis's disk, so it is examined meanwhile."""
 
     def stage() -> Staged:
-        return blobs.stage(context.settings, table_to_bytes(table), needs_room=True)
+        return blobs.stage(context.settings, table_to_bytes(table), context.table_key, needs_room=True)
 
     if context.in_api_process:
         answer = examine()
         return stage(), answer
     with ThreadPoolExecutor(1) as sender:
         sending = sender.submit(stage)
-        try:
-            answer = examine()
-        except Exception:
-            if not sending.exception():
-                blobs.discard(context.settings, sending.result())
-            raise
+        answer = examine()
         return sending.result(), answer
 
 

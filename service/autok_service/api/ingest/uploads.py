@@ -14,8 +14,8 @@ from autok.errors import InputError, LimitError
 from autok.limits import Limits
 from autok_jobs.settings import Settings
 
-# Up to this size an upload stays in memory, and takes milliseconds to read. A larger one goes to a file
-# with no name, so that no crash can leave it on disk.
+# Up to this size an upload stays in memory. A larger one goes to a file with no name,
+# so that no crash can leave it on disk.
 SMALL_BYTES = 2**18
 _MOST_SPEC_BYTES = 2**20  # room to name every column of the widest table
 _UNDECLARED = ("", "application/x-www-form-urlencoded", "text/plain")  # what curl and fetch send by default
@@ -30,6 +30,9 @@ class UploadContext(NamedTuple):
     query: list[tuple[str, str]]
     spec: bytes  # a form's part of that name
     in_api_process: bool = False  # where anything large must raise LimitError
+    # Where to stage blobs. Whoever may kill the work chooses these, so as to remove what it leaves.
+    table_key: str | None = None
+    model_key: str | None = None
 
 
 class Upload(NamedTuple):

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request
 from starlette.responses import HTMLResponse, Response
 
 from autok.comparison import ComparisonSpec
+from autok_jobs.record import job_key
 from autok_service.api.backend import backend_of
 from autok_service.api.compute import results
 from autok_service.api.http.problems import documented
@@ -24,4 +25,5 @@ async def get_comparison_report(request: Request, id: str) -> Response:
     """One self-contained HTML page."""
     backend = backend_of(request)
     await backend.store.require_success(request.scope["owner"], "comparison", id)
-    return report_response(await backend.pool.run(results.comparison_report, backend.settings, id))
+    page = await backend.compute(request, results.comparison_report, backend.settings, id, record=job_key(id))
+    return report_response(page)

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request
 from starlette.responses import Response
 
 from autok.read_options import ReadOptions
+from autok_jobs.record import dataset_key
 from autok_service.api.backend import backend_of
 from autok_service.api.http import openapi, schemas
 from autok_service.api.http.problems import documented
@@ -27,7 +28,7 @@ async def upload_dataset(request: Request) -> Response:
     if declared_size(request, backend.settings) > SMALL_BYTES:
         await backend.store.check_room(queues=False)
     async with receive(request, backend.settings) as upload:
-        dataset = await backend.process(prepare_dataset, upload)
+        dataset = await backend.process(request, prepare_dataset, upload)
     dataset_id = await backend.store.add_dataset(request.scope["owner"], *dataset)
     return JsonBytes(await _described(request, dataset_id), 201, {"Location": f"/datasets/{dataset_id}"})
 
@@ -48,5 +49,7 @@ async def delete_dataset(request: Request, id: str) -> Response:
 async def _described(request: Request, dataset_id: str) -> bytes:
     backend = backend_of(request)
     dataset = await backend.store.read_dataset(request.scope["owner"], dataset_id)
-    preview = dataset.preview or await backend.pool.run(preview_stored, backend.settings, dataset_id)
+    preview = dataset.preview or await backend.compute(
+        request, preview_stored, backend.settings, dataset_id, record=dataset_key(dataset_id)
+    )
     return dataset_json(dataset_id, dataset, preview)

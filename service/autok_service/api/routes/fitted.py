@@ -46,7 +46,9 @@ async def predict(request: Request, key: str, format: results.PredictionFormat, 
     backend = backend_of(request)
     async with receive(request, backend.settings, ("labels", "format", *taken)) as upload:
         inline = format == "json" and results.models.has_small(key) and _is_a_few_rows(upload)
-        answer = await backend.process(results.predict_stored, upload, key, format, inline=inline)
+        answer = await backend.process(
+            request, results.predict_stored, upload, key, format, inline=inline, record=key
+        )
     return Response(answer.content, media_type=answer.media_type, headers=answer.headers)
 
 
@@ -65,9 +67,8 @@ async def download(
     """The JSON that `load` gives, or the model as SQL."""
     backend = backend_of(request)
     if form.format == "sql":
-        return PlainTextResponse(
-            await backend.pool.run(stored_as_sql, backend.settings, key, form.table, form.dialect)
-        )
+        arguments = backend.settings, key, form.table, form.dialect
+        return PlainTextResponse(await backend.compute(request, stored_as_sql, *arguments, record=key))
     for name in ("dialect", "table"):
         if name in request.query_params:
             raise InputError(f"{name}: it applies only with format=sql", field=name)

@@ -45,9 +45,19 @@ async def get_rows(request: Request, id: str, format: ExportFormat = "csv") -> R
     """The table as it was sent, with each row's cluster and distance."""
     backend = backend_of(request)
     await backend.store.require_success(request.scope["owner"], "job", id)
+    large = await backend.store.has_large_table(id)
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     try:
-        await backend.pool.run(results.write_rows, backend.settings, id, format, file=file)
+        await backend.compute(
+            request,
+            results.write_rows,
+            backend.settings,
+            id,
+            format,
+            file=file,
+            large=large,
+            record=job_key(id),
+        )
     except BaseException:
         file.close()
         raise
@@ -71,7 +81,8 @@ async def get_report(request: Request, id: str) -> Response:
     """One self-contained HTML page."""
     backend = backend_of(request)
     await backend.store.require_success(request.scope["owner"], "job", id)
-    return report_response(await backend.pool.run(results.job_report, backend.settings, id))
+    page = await backend.compute(request, results.job_report, backend.settings, id, record=job_key(id))
+    return report_response(page)
 
 
 def _chunks(file: IO[bytes]) -> Iterator[bytes]:

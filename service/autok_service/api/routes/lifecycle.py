@@ -128,7 +128,7 @@ async def _accept(request: Request, collection: Collection, key: str) -> str:
             if first[1] != idempotency.fingerprint:
                 raise refusal("key_reused")
             return first[0]
-        submission = await backend.process(collection.prepare, upload)
+        submission = await backend.process(request, collection.prepare, upload)
     job_id, due = await backend.store.submit(
         owner, collection.kind, submission, request.scope["request_id"], idempotency
     )

@@ -37,7 +37,7 @@ async def publish_model(request: Request, name: str, key: IdempotencyKey = "") -
     _refuse_query(request)
     async with receive(request, backend.settings.for_uploads_of(backend.settings.max_model_bytes)) as upload:
         idempotency = await idempotency_of(key, upload, f"model {name}")
-        new = await backend.process(publications.prepare_version, upload)
+        new = await backend.process(request, publications.prepare_version, upload)
     version = await backend.models.read(await backend.models.add(owner, name, new, idempotency))
     location = f"{router.prefix}/{quote(name)}?version={version.number.decode()}"
     return JsonBytes(
@@ -72,7 +72,7 @@ async def name_clusters(request: Request, name: str, version: Version = None) ->
     version_id = await _find(request, name, version)
     summary = (await backend.models.read(version_id)).summary
     async with receive(request, backend.settings.for_uploads_of(SMALL_BYTES)) as upload:
-        names = await backend.process(publications.prepare_names, upload, summary)
+        names = await backend.process(request, publications.prepare_names, upload, summary)
     await backend.models.name_clusters(version_id, names)
     return await _described(request, name, version_id)
 
