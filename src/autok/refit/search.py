@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from autok.core.assigners import Assigner, Gaussians
+from autok.core.assigners import Assigner, Gaussians, Prototypes
 from autok.core.numbering import cluster_numbers
 from autok.core.problem import Partition, Problem
 from autok.methods.common.column_notes import column_notes
@@ -28,6 +28,7 @@ from autok.refit.rescaling import with_fresh_ranks
 from autok.refit.updating import in_own_metric, kind_of, update
 
 _ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with many rows
+_TOLD_APART = 0.95  # of the rows
 _CHANCE = 4  # times the squared error of a mean; two samples of one population differ by twice that error
 _RESCALED = Note(
     code="ranks_updated",
@@ -81,16 +82,20 @@ def _regroup(problem: Problem, previous: Model, space: Space, rows: Ints, cells:
     else:
         grouping = Grouping(points, labels, previous.means, np.arange(k), k, False)
     fewest = max(FEWEST_ROWS, math.ceil(problem.min_cluster_size * len(rows) / problem.n_rows))
+    has_categories = bool(space.factor[problem.features.layout.groups >= 0].any())
     rng, most = np.random.default_rng(spec.seed), spec.k or spec.k_max or k + spec.k_range[1]
     while grouping.n_indices < most and not problem.monitor.should_stop(
         Progress(stage="searching", fraction=0.5)
     ):
-        found = (find_new_group(view, fewest, rng) for view in _views(grouping, previous))
+        found = (
+            find_new_group(view, fewest, rng, has_categories=has_categories)
+            for view in _views(grouping, previous)
+        )
         if (members := next((each for each in found if each is not None), None)) is None:
             break
         grouping = grouping.with_new(members)
     while len(grouping.clusters) > 1:
-        gone = find_gone_cluster(in_own_metric(grouping, assigner), previous)
+        gone = find_gone_cluster(_plainest_view(grouping, previous), previous)
         if gone is None or (grouping.sizes[gone] and len(grouping.clusters) <= (spec.k or spec.k_min or 1)):
             break
         grouping = grouping.without(gone)
@@ -104,6 +109,15 @@ def _views(grouping: Grouping, previous: Model) -> Iterator[Grouping]:
         yield grouping.by_means(previous.means)
     elif (whitened := in_own_metric(grouping, previous.assigner)) is not grouping:
         yield whitened
+
+
+def _plainest_view(grouping: Grouping, previous: Model) -> Grouping:
+    """Shapes that their means tell apart go by those, since a neighbour's fringe lies close to prototypes."""
+    if not grouping.has_shapes:
+        return in_own_metric(grouping, previous.assigner)
+    view = grouping.by_means(previous.means)
+    nearest = view.owners[Prototypes.of_centres(view.anchors).assign(view.points)]
+    return view if np.mean(nearest == view.labels) > _TOLD_APART else grouping
 
 
 def _has_moved(grouping: Grouping, previous: Model) -> bool:

@@ -54,8 +54,9 @@ class Grouping:
 
     def by_means(self, means: Floats) -> Self:
         """The same clusters with one anchor each: the previous `means`, then those of new clusters."""
-        anchors = np.vstack([means, self.anchors[self.owners >= len(means)]])
-        return replace(self, anchors=anchors, owners=np.arange(self.n_indices), has_shapes=False)
+        old = self.clusters[self.clusters < len(means)]
+        anchors = np.vstack([means[old], self.anchors[self.owners >= len(means)]])
+        return replace(self, anchors=anchors, owners=self.clusters, has_shapes=False)
 
     def at(self, points: Floats, anchors: Floats) -> Self:
         """The same rows and anchors in another space."""

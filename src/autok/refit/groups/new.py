@@ -12,13 +12,16 @@ _STARTS, _STEPS = 24, 8
 _DONOR_SHARE = 0.1  # of a group; a cluster that gives it fewer rows only borders on it
 _TAIL = 0.3  # of what a group takes from a cluster; no more is left behind when the cluster itself moves
 _ROWS_FOR_A_PEAK = 45  # a cluster with fewer cannot always show its own side of a valley
+_REMOTE = 0.95  # the share of the other rows that lie nearer to their clusters
 _BEYOND_A_SHAPE = 2  # times the distance from a prototype within which nine rows in ten lie
 
 
-def find_new_group(grouping: Grouping, fewest: int, rng: np.random.Generator) -> Mask | None:
+def find_new_group(
+    grouping: Grouping, fewest: int, rng: np.random.Generator, *, has_categories: bool
+) -> Mask | None:
     """The rows of the group that a further centre would serve best, among those that pass every test."""
     for members in _candidates(grouping, fewest, rng):
-        if _is_new(grouping, members):
+        if (not has_categories or _is_remote(grouping, members)) and _is_new(grouping, members):
             return members
     return None
 
@@ -37,6 +40,12 @@ def _candidates(grouping: Grouping, fewest: int, rng: np.random.Generator) -> It
         centres = (members @ points) / members.sum(axis=1, keepdims=True).clip(1)
     best_first = np.unique(-(gains * members).sum(axis=1), return_index=True)[1]
     yield from (members[start] for start in best_first if members[start].sum() >= fewest)
+
+
+def _is_remote(grouping: Grouping, members: Mask) -> bool:
+    """A valley always lies between the levels of a category, so a group must also be far off."""
+    others = grouping.distances[~members]
+    return bool(len(others) and np.median(grouping.distances[members]) > np.quantile(others, _REMOTE))
 
 
 def _is_new(grouping: Grouping, members: Mask) -> bool:
