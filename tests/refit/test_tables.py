@@ -172,3 +172,12 @@ def test_a_shift_is_noted_as_drift(model):
     followed = follow(model, customers(1).assign(spend=lambda frame: frame.spend + 40))
     assert "'spend' has drifted" in notes(followed)["drift"]
     assert "units_changed" not in notes(followed)
+
+
+def test_the_columns_of_a_place_may_swap():
+    def shops(seed):
+        towns = np.repeat([[51.5, 0], [48.9, 2.4], [52.5, 13.4]], 60, axis=0)
+        return pd.DataFrame(np.random.default_rng(seed).normal(towns, 0.2), columns=["lat", "lon"])
+
+    model = AutoCluster(method="kmeans").fit(shops(0)).model_
+    assert follow(model, shops(1)[["lon", "lat"]]).result.labels == model.predict(shops(1)).labels.tolist()

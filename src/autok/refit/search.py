@@ -47,10 +47,8 @@ def refit(problem: Problem, previous: Model) -> Partition:
         if other.n_indices >= max(grouping.n_indices, len(previous.means) + 1):
             space, grouping = roomier, other
     refuse_other_rows(problem, previous, grouping)
-    assigner, is_same_k = (
-        previous.assigner,
-        grouping.n_indices == len(grouping.clusters) == len(previous.means),
-    )
+    assigner = previous.assigner
+    is_same_k = grouping.n_indices == len(grouping.clusters) == len(previous.means)
     if not is_same_k or grouping.has_shapes or _has_moved(grouping, previous):
         assigner = update(previous, grouping, problem, space, rows)
     is_plain = is_same_k and kind_of(assigner) == "centres" and grouping.labels.min() >= 0
@@ -84,9 +82,8 @@ def _regroup(problem: Problem, previous: Model, space: Space, rows: Ints, cells:
     fewest = max(FEWEST_ROWS, math.ceil(problem.min_cluster_size * len(rows) / problem.n_rows))
     has_categories = bool(space.factor[problem.features.layout.groups >= 0].any())
     rng, most = np.random.default_rng(spec.seed), spec.k or spec.k_max or k + spec.k_range[1]
-    while grouping.n_indices < most and not problem.monitor.should_stop(
-        Progress(stage="searching", fraction=0.5)
-    ):
+    progress = Progress(stage="searching", fraction=0.5)
+    while grouping.n_indices < most and not problem.monitor.should_stop(progress):
         found = (
             find_new_group(view, fewest, rng, has_categories=has_categories)
             for view in _views(grouping, previous)

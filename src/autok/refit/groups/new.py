@@ -8,7 +8,8 @@ from autok.numeric.arrays import Floats, Mask
 from autok.refit.groups.grouping import Grouping, positions
 from autok.refit.groups.valleys import find_valley
 
-_STARTS, _STEPS = 24, 8
+_STARTS, _STEPS, _NEIGHBOURS = 16, 8, 8
+_WORST = 3  # times the fewest rows of a group; half of the starts come from so many worst-fitting rows
 _DONOR_SHARE = 0.1  # of a group; a cluster that gives it fewer rows only borders on it
 _TAIL = 0.3  # of what a group takes from a cluster; no more is left behind when the cluster itself moves
 _ROWS_FOR_A_PEAK = 45  # a cluster with fewer cannot always show its own side of a valley
@@ -32,8 +33,14 @@ def _candidates(grouping: Grouping, fewest: int, rng: np.random.Generator) -> It
     if len(points) <= fewest or not errors.any():
         return
     chances = np.minimum(errors, np.sort(errors)[-fewest] or np.inf)  # a lone far row is no likelier
-    centres = points[rng.choice(len(points), _STARTS, p=chances / chances.sum())]
-    slack = errors - np.einsum("ij,ij->i", points, points)
+    worst = np.argsort(errors, kind="stable")[-_WORST * fewest :]  # chance alone would miss a small group
+    starts = points[
+        np.append(rng.choice(len(points), _STARTS, p=chances / chances.sum()), rng.choice(worst, _STARTS))
+    ]
+    # With many columns a single row is too far from all others to win any, so it starts with its neighbours.
+    lengths = np.einsum("ij,ij->i", points, points)
+    neighbours = np.argpartition(lengths - 2 * starts @ points.T, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]
+    centres, slack = points[neighbours].mean(axis=1), errors - lengths
     for _ in range(_STEPS):
         gains = slack + 2 * centres @ points.T - np.einsum("ij,ij->i", centres, centres)[:, None]
         members = gains > 0
@@ -75,10 +82,16 @@ def _is_new(grouping: Grouping, members: Mask) -> bool:
 
 
 def _stand_apart(points: Floats, left: Mask, members: Mask, *, two_sided: bool) -> bool:
+    """Each half of the group is placed by the other's mean, or with many columns any few rows would pass."""
     if not left.any():
         return False
-    along = positions(points[left | members], points[left].mean(axis=0), points[members].mean(axis=0))
-    return find_valley(along, two_sided=two_sided) is not None
+    start, rows = points[left].mean(axis=0), np.append(np.flatnonzero(members), np.flatnonzero(left))
+    is_member, along = members[rows], np.empty(len(rows))
+    for own, other in ((slice(0, None, 2), slice(1, None, 2)), (slice(1, None, 2), slice(0, None, 2))):
+        end = points[rows[other][is_member[other]]].mean(axis=0)
+        along[own] = positions(points[rows[own]], start, end) + 1
+    reach = along[is_member].mean()  # under 2, since a half's own error lengthens the way
+    return bool(reach > 0) and find_valley(2 * along / reach - 1, two_sided=two_sided) is not None
 
 
 def _has_only_moved(grouping: Grouping, cluster: int, points: Floats) -> bool:
