@@ -80,3 +80,10 @@ def test_overlapping_classes_that_explain_every_relation_are_not_taken_for_a_con
     model = AutoCluster().fit(pd.DataFrame(np.array(list("abcd"))[answers.T]).add_prefix("q"))
     assert model.n_clusters_ == 5
     assert adjusted_rand_score(truth, model.labels_) > 0.5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_small_group_beside_a_plain_cloud_is_the_answer(seed):
+    X = np.random.default_rng(seed).normal(size=(600, 40))
+    X[:50] += 0.85
+    assert AutoCluster().fit(X).result_.sizes == pytest.approx([550, 50], abs=4)

@@ -16,7 +16,8 @@ def is_continuum(sample: Sample) -> bool:
     Unrelated columns are a plain cloud whatever their shapes, and so are related ones that are all symmetric
     measurements: any cut through such a cloud is as good as the next.
     """
-    sample = sample.without_repeats()  # a block of one row relates every column to every other
+    if sample.is_repeat is not None:  # a block of one row relates every column to every other
+        sample = sample.among(~sample.is_repeat)
     ordered = np.sort(sample.values, axis=0)
     run = int(_MANY_TIES * len(ordered)) + 1
     tied = (ordered[run:] == ordered[: len(ordered) - run]).any(axis=0)

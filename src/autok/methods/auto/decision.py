@@ -42,7 +42,12 @@ class Decision:
 
     @cached_property
     def _is_continuum(self) -> bool:
-        return is_continuum(self.proposed.sample)
+        """If the favourite leaves most rows together, it is asked of them: a small group skews any table."""
+        sample, favourite = self.proposed.sample, self.proposed.candidates[self.favourite]
+        is_bulk = favourite.labels == favourite.sizes.argmax()
+        if is_bulk.mean() > _UNEVEN and self.verdict.accuracy[self.favourite] >= _MODERATE:
+            sample = sample.among(self.proposed.kept).among(is_bulk)
+        return is_continuum(sample)
 
     @property
     def divides_a_continuum(self) -> bool:

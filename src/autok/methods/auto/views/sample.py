@@ -36,11 +36,11 @@ class Sample:
     coded: Mask  # the columns of few distinct values: indicators, flags, years, ratings
     is_repeat: Mask | None = None  # the rows that are there only to give a heavy row its share
 
-    def without_repeats(self) -> "Sample":
-        if self.is_repeat is None:
-            return self
-        once = ~self.is_repeat
-        return Sample(self.problem, self.rows[once], self.values[once], self.dithered[once], self.coded)
+    def among(self, kept: Mask) -> "Sample":
+        is_repeat = None if self.is_repeat is None else self.is_repeat[kept]
+        return Sample(
+            self.problem, self.rows[kept], self.values[kept], self.dithered[kept], self.coded, is_repeat
+        )
 
     @cached_property
     def varying(self) -> Mask:
