@@ -19,3 +19,8 @@ class InputError(AutokError, ValueError):
 
 class LimitError(InputError):
     """The input is larger than a configured limit allows."""
+
+
+def is_failure(raised: BaseException) -> bool:
+    """Whether code failed, rather than was told to stop. A Rust library's panic is no `Exception`."""
+    return isinstance(raised, Exception) or type(raised).__name__ == "PanicException"

@@ -70,6 +70,7 @@ class AutoCluster(ClusterMixin, TransformerMixin, BaseEstimator):  # type: ignor
         n_neighbors: int | None = None,
         sheet: str | None = None,
         header: bool | None = None,
+        header_row: int | None = None,
         delimiter: str | None = None,
         decimal: str | None = None,
         encoding: str | None = None,

@@ -1,10 +1,13 @@
 """The spec's fields that say how a file is read."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from autok.errors import InputError
 
 DecimalMark = Literal[".", ","]
+MOST_LINES_ABOVE = 1000  # a table; instruments and agencies write pages of comments, but not more
 
 
 class ReadOptions(BaseModel):
@@ -15,10 +18,16 @@ class ReadOptions(BaseModel):
     sheet: str | None = Field(
         default=None,
         coerce_numbers_to_str=True,
-        description="The workbook sheet to read. Default: the first.",
+        description="The workbook sheet to read. Default: the first that is not empty or a cover page.",
     )
     header: bool | None = Field(
         default=None, description="Whether a file's first row names its columns. Default: detected."
+    )
+    header_row: int | None = Field(
+        default=None,
+        ge=1,
+        le=MOST_LINES_ABOVE,
+        description="The line or sheet row that names the columns, counted from 1. Default: detected.",
     )
     delimiter: Literal[",", ";", "|", "tab", "space"] | None = Field(
         default=None, description="What separates a text file's columns. Default: detected."
@@ -29,6 +38,12 @@ class ReadOptions(BaseModel):
     encoding: str | None = Field(
         default=None, max_length=40, description="A text file's encoding, such as cp1250. Default: detected."
     )
+
+    @model_validator(mode="after")
+    def _refuse_a_row_for_no_header(self) -> Self:
+        if self.header_row and self.header is False:
+            raise InputError("header_row cannot be given with header set to false", field="header_row")
+        return self
 
 
 DETECT = ReadOptions()

@@ -95,8 +95,9 @@ def test_amounts_stored_as_text_are_read_as_in_a_file(database, cells):
 
 
 def test_a_number_that_sql_cannot_read_gives_null_and_no_guess(database):
-    frame = pl.DataFrame({"x": ["12 kg", "1"], "y": [1.0, 1.0]})
-    assert [label is None for label in database.labels(fit(plain("x", "y")), frame)] == [True, False]
+    frame = pl.DataFrame({"x": ["12 kg", "€565K", "125 b", "125 e", "1", ":", ": c"], "y": [1.0] * 7})
+    labels = database.labels(fit(plain("x", "y")), frame)
+    assert [label is None for label in labels] == [True] * 4 + [False] * 3
 
 
 def test_unseen_brackets_take_their_place_on_the_scale(database):

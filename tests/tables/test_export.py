@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+from decimal import Decimal
 
 import numpy as np
 import openpyxl
@@ -78,3 +79,59 @@ def test_too_many_rows_for_a_sheet_are_refused_before_the_first_byte():
     column = np.zeros(2**20)
     with pytest.raises(InputError, match="1,048,575 rows"):
         export_rows(as_table(column), column.astype(int), column, "xlsx")
+
+
+def downloaded(table, format):
+    """The first column of a download."""
+    if format == "parquet":
+        return pl.read_parquet(exported(table, format)).to_series().to_list()
+    return [row[0] for row in openpyxl.load_workbook(exported(table, format)).active.values][1:]
+
+
+@pytest.mark.parametrize("format", ["parquet", "xlsx"])
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("part", ["4E4", "12E3", "7E1"]),
+        ("part", ["4E4", "123", "A17", "B2", "C9"]),
+        ("part", ["01234", "10001", "94103"]),
+        ("part", ["1.1", "1.10", "1.2"]),
+        ("version", ["1.10", "1.20", "2.5"]),
+        ("order_id", ["7", "12345678901234567", "9"]),
+    ],
+)
+def test_codes_stay_as_typed(name, cells, format):
+    table = read_table((f"{name},x\n" + "".join(f"{cell},1.5\n" for cell in cells)).encode())
+    assert downloaded(table, format) == cells
+
+
+@pytest.mark.parametrize("format", ["parquet", "xlsx"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["10", "20"],
+        [Decimal("1.50"), Decimal("2.25")],
+        [datetime.datetime(2024, 1, 31, 10, 30), datetime.datetime(1900, 3, 1)],
+        [datetime.timedelta(hours=30), datetime.timedelta(minutes=5)],
+        [datetime.time(10, 30), datetime.time(23, 59, 59)],
+    ],
+)
+def test_typed_cells_keep_their_type(cells, format):
+    assert downloaded(as_table(pl.DataFrame({"c": cells})), format) == cells
+
+
+def test_a_date_that_no_sheet_can_show_is_written_out():
+    days = [datetime.date(1850, 6, 1), datetime.date(1899, 12, 31), datetime.date(1950, 1, 1)]
+    table = as_table({"day": days})
+    assert downloaded(table, "parquet") == days
+    assert downloaded(table, "xlsx") == ["1850-06-01", "1899-12-31", datetime.datetime(1950, 1, 1)]
+
+
+@pytest.mark.parametrize("last", [datetime.datetime(2024, 3, 1, 8), "never"])
+def test_a_sheets_dates_come_back_as_dates(last):
+    cells = [datetime.datetime(2024, 1, 31), datetime.datetime(2024, 2, 1, 10, 30), last]
+    book, stream = openpyxl.Workbook(), io.BytesIO()
+    for row in [["seen", "x"], *([cell, 1.5] for cell in cells)]:
+        book.active.append(row)
+    book.save(stream)
+    assert downloaded(read_table(stream.getvalue()), "xlsx") == cells

@@ -6,6 +6,7 @@ import json
 import pickle
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -194,3 +195,39 @@ def test_a_table_stored_by_another_version_is_refused():
     stored = table_to_bytes(as_table(X)).replace(b'"format_version":1', b'"format_version":2')
     with pytest.raises(AutokError, match="version"):
         table_from_bytes(stored)
+
+
+def zipped(*names):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name in names:
+            archive.writestr(name, "application/vnd.oasis.opendocument.text")
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b'<svg xmlns="http://www.w3.org/2000/svg">\n<path d="M 1 2 L 3 4"/>\n</svg>', "an SVG picture"),
+        (b'<?xml version="1.0"?>\n<!-- drawn -->\n<svg width="9"/>', "an SVG picture"),
+        (b"<rows>\n  <row x='1' y='2'/>\n</rows>", "XML"),
+        (b"% Iris\n\n@RELATION iris\n@ATTRIBUTE x REAL\n@DATA\n1.5\n", "ARFF"),
+        (b"$FL2@(#) IBM SPSS STATISTICS\0\0", "SPSS"),
+        (b"<stata_dta><header><release>118", "Stata"),
+        (b"RIFF\x10\0\0\0WEBPVP8 ", "a picture"),
+        (b"{\\rtf1\\ansi 1,2}", "RTF"),
+        (b"\xd0\xcf\x11\xe0" + "WordDocument".encode("utf-16-le"), "a Word document"),
+        (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "a password"),
+        (zipped("[Content_Types].xml", "word/document.xml"), "a Word document"),
+        (zipped("mimetype", "content.xml"), "a document"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_another_format_is_named(content, kind):
+    with pytest.raises(InputError, match=f"the file is .*{kind}"):
+        read_table(content)
+
+
+@pytest.mark.parametrize("name", ["BMI", "ID3", "ORC", "PARENT", "CDF", "MZ", "<b>age</b>", "% share"])
+def test_a_header_is_not_taken_for_a_signature(name):
+    assert read_table(f"{name},x\n1,2\n3,5\n".encode()).names == [name, "x"]

@@ -77,7 +77,9 @@ def bombs():
     header = {"descr": "<f8", "fortran_order": False, "shape": (10**6, 10**3)}
     shared = {
         "xl/sharedStrings.xml": f"<sst><si><t>{'x' * MIB}</t></si></sst>",
-        "xl/worksheets/sheet1.xml": "<worksheet><sheetData>" + '<row><c t="s"><v>0</v></c></row>' * 5000,
+        "xl/worksheets/sheet1.xml": "<worksheet><sheetData>"
+        + '<row><c t="s"><v>0</v></c></row>' * 5000
+        + "</sheetData></worksheet>",
     }
     unaddressed = (
         "<worksheet><sheetData><row>"

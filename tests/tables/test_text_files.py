@@ -79,6 +79,12 @@ FORMS = {
     "group names": "Place,Money,\n" + text(),
     "units row": text().replace("score\n", "score\n,(USD),%\n"),
     "units row of dashes": text().replace("score\n", "score\n,-,-\n"),
+    "title in every column": "Customers,North branch,March\n" + text(),
+    "questions below the names": text().replace("score\n", "score\nWhere?,What do you earn?,How was it?\n"),
+    "legend": text() + '\nLegend\n:,not available\nb,"a break, in the series"\n',
+    "flags": text(score="{} bp".format),
+    "thousands as K": text(income=lambda v: f"€{v / 1000}K"),
+    "millions as m": text(income=lambda v: f"£{v / 10**6:f}m"),
     "blank lines": text().replace("Oslo", "\n  \nOslo") + "\n\n",
     "separator rows below": text() + ",,\n,,\n",
     "footnote": text() + "\nSource: a survey\n",
@@ -138,6 +144,21 @@ def test_a_file_without_a_header_keeps_its_first_row(separator):
         ("shop name,sales\nShop no 1,5\nShop no 2,7\n", ["sales"], [[5], [7]]),
         ("n,tags\n1,a;b;c\n5,d;e;f\n", ["n"], [[1], [5]]),
         ("x y\nr1 1 2\nr2 3 4\nr3 5 7\n", ["x", "y"], [[1, 2], [3, 4], [5, 7]]),
+        ('"x","y"\n"7",1,2\n"2",3,4\n"5",5,7\n', ["x", "y"], [[1, 2], [3, 4], [5, 7]]),
+        ("x;y\nAl;1;2\nBo;3;4\nCy;5;7\n", ["x", "y"], [[1, 2], [3, 4], [5, 7]]),
+        ("n,tags\n1,a|b|c\n5,d|e|f\n7,a|c|f\n", ["n"], [[1], [5], [7]]),
+        ("Films\n\ntags;n\na|b;1\nd|e;5\na|c;7\nb|c;2\n", ["n"], [[1], [5], [7], [2]]),
+        ("name|n\nLee, Ann|1\nDam, Bo|5\n", ["n"], [[1], [5]]),
+        ("name score\nAnn 3\nBob 5\nCy 4\n", ["score"], [[3], [5], [4]]),
+        ("v\n$1.1M\n$3bn\n(€5k)\n2.5 million\n", ["v"], [[1.1e6], [3e9], [-5e3], [2.5e6]]),
+        ("v;n\n1,5 Mio. €;1\n20 Tsd. €;3\n", ["v", "n"], [[1.5e6, 1], [2e4, 3]]),
+        ("views\n950\n12K\n1.2M\n", ["views"], [[950], [12e3], [1.2e6]]),
+        ("run\n100m\n200m\n400m\n", ["run"], [[100], [200], [400]]),
+        ("5K,10K\n21.5,45\n25,52.5\n", ["5K", "10K"], [[21.5, 45], [25, 52.5]]),
+        ('v\n"[1.5, 2]"\n"[3, -4e2]"\n', ["v[0]", "v[1]"], [[1.5, 2], [3, -400]]),
+        ('n,v\n1,"[ 1.5\n  2. ]"\n3,[3. 4.]\n', ["n", "v[0]", "v[1]"], [[1, 1.5, 2], [3, 3, 4]]),
+        ('n,v\n1,"[1, 2]"\n3,"[3, 4, 5]"\n', ["n"], [[1], [3]]),
+        ('n,v\n1,"(0, 10]"\n3,"(10, 20]"\n', ["n"], [[1], [3]]),
         ("a,a,\n1,2,3\n4,5,7\n", ["a", "a_2", "column_2"], [[1, 2, 3], [4, 5, 7]]),
         ("a,b\n$-,$1.50\n$3, $ -  \n", ["a", "b"], [[0, 1.5], [3, 0]]),
         ("a\tb\n1.234\t13.500\n2.500\t4.125\n", ["a", "b"], [[1.234, 13.5], [2.5, 4.125]]),
@@ -214,6 +235,7 @@ def test_options_overrule_detection():
         ("a,b\n1,2\n3\n4,5\n", r"row 2 \(line 3\) has 1 value,"),
         ("a,b\n1,2\n3,4,5\n6,7\n", r"row 2 \(line 3\) has 3 values"),
         ("a,b\n1,2,3\n4,5,6\n", r"row 1 \(line 2\) has 3 values"),
+        ("a,b\n1,5,3\n4,25,6\n7,5,2\n", r"row 1 \(line 2\) has 3 values"),
         ("a,b,c\n1,2\n4,5\n", r"row 1 \(line 2\) has 2 values"),
         ("a,b,c\n" + "1,2,3\n" * 200 + "4,5", r"row 201 \(line 202\) has 2 values"),
         ("a,b,c\n" + "x,2,3\n" * 200 + "x", r"row 201 \(line 202\) has 1 value"),
@@ -270,3 +292,23 @@ def test_numbers_that_name_the_columns_are_not_data(names):
     values = np.random.default_rng(0).random((20, len(names))).round(4).tolist()
     found = features("\n".join(",".join(map(str, row)) for row in [names, *values]))
     assert (found.names, found.values.tolist()) == (names, values)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["3 - Fine", "1 - Poor", "5 - Great"],
+        ["3 - Fine", "1 - Very poor", "4. Good"],
+        ["Room 12", "Room 7", "Hall 2"],
+        ["18 - 24", "25 - 34", "35 - 44"],
+    ],
+)
+@pytest.mark.parametrize("heading", ["answer", "How was it"])
+def test_one_column_of_labels_is_not_split_at_its_spaces(heading, cells):
+    table = read_table("\n".join([heading, *cells * 5]).encode())
+    assert table.frame().to_dict(as_series=False) == {heading: cells * 5}
+
+
+def test_a_colon_is_a_gap_and_seconds_among_minutes_are_no_flag():
+    found = features("a\tb\n: \t5 min\n12 b\t7 min\n: c\t9 min\n14 s\t30 s\n15\t2 min\n")
+    np.testing.assert_array_equal(found.values.T, [[np.nan, 12, np.nan, 14, 15], [5, 7, 9, np.nan, 2]])

@@ -7,7 +7,7 @@ outside a function, as in a constant or an evaluated annotation, would load it f
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["calamine", "chardet", "clevercsv", "pa", "pl", "pq", "xlsxwriter"]
+__all__ = ["chardet", "clevercsv", "pa", "pc", "pl", "pq", "xlsxwriter"]
 
 
 class _LazyModule:
@@ -26,10 +26,9 @@ if TYPE_CHECKING:
     import clevercsv
     import polars as pl
     import pyarrow as pa
+    import pyarrow.compute as pc
     import pyarrow.parquet as pq
-    import python_calamine as calamine
     import xlsxwriter
 else:
-    pl, pa, pq = map(_LazyModule, ["polars", "pyarrow", "pyarrow.parquet"])
-    calamine, xlsxwriter = map(_LazyModule, ["python_calamine", "xlsxwriter"])
-    chardet, clevercsv = map(_LazyModule, ["chardet", "clevercsv"])
+    pl, pa, pc, pq = map(_LazyModule, ["polars", "pyarrow", "pyarrow.compute", "pyarrow.parquet"])
+    chardet, clevercsv, xlsxwriter = map(_LazyModule, ["chardet", "clevercsv", "xlsxwriter"])

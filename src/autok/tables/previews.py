@@ -8,6 +8,7 @@ from autok.notes import Note
 from autok.tables.encode.encoder import Encoder
 from autok.tables.infer.categories import as_levels
 from autok.tables.infer.identifiers import Role
+from autok.tables.infer.moments import printable
 from autok.tables.infer.roles import infer_roles
 from autok.tables.lazy import pl
 from autok.tables.table import Table
@@ -42,7 +43,8 @@ class Preview(BaseModel):
 
 
 def preview(table: Table) -> Preview:
-    first_cells = zip(*table.as_typed(_EXAMPLE_ROWS).numbered_frame(_EXAMPLE_ROWS).rows(), strict=True)
+    first_rows = table.as_typed(_EXAMPLE_ROWS).numbered_frame(_EXAMPLE_ROWS)
+    first_cells = [printable(column).to_list() for column in first_rows]
     columns = []
     for name, column, cells in zip(table.names, infer_roles(table), first_cells, strict=True):
         examples = dict.fromkeys(str(cell)[:_EXAMPLE_LENGTH] for cell in cells if cell not in (None, ""))

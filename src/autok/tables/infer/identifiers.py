@@ -19,7 +19,10 @@ _DATE_RANGES: "dict[re.Pattern[str], Sequence[Range]]" = {
 }
 _LONG_ID = 1000  # a smaller "order number" may count one customer's orders
 _LONG_SERIAL = 1e6  # seven digits, as the shortest phone numbers have
-_LONGER_THAN_MEASURED = 1e11  # hardly anything is measured to twelve digits
+_LONG_CODE, _LONGER_THAN_MEASURED = 1e11, 1e15  # money reaches twelve digits, but hardly sixteen
+_SHARED_START = 1.1  # the highest of codes with one prefix, such as a country's, over the lowest
+# Random ids are spread evenly. These pass 99 samples in 100: Kolmogorov's bound, and one on the widest gap.
+_UNEVENNESS, _WIDEST_GAP = 1.8, 5.5
 _SERIAL_RATIO = 1e4  # by which an unnamed id exceeds every other column; units seldom differ by more
 _FEW_VALUES, _ENOUGH_VALUES = 10, 30  # from which an exact pattern, and a rough one, is not chance
 _COUNTER_FILL = 0.8  # of its range, as rows get deleted; random draws fill about 0.63
@@ -82,8 +85,9 @@ def _by_values(
         return Inference("id", "it counts the rows", certain=False)
     if _has_prefix(table, position):
         return Inference("id", "its distinct numbers start with zeros or a plus", certain=False)
-    too_long = low >= _LONGER_THAN_MEASURED and high < 10 * low and _are_unrounded(values)
-    if too_long or (position == 0 and not words and _look_like_serials(values, ranges)):
+    if _look_like_long_codes(values, low, high) or (
+        position == 0 and not words and _look_like_serials(values, ranges)
+    ):
         return Inference("id", "its long, distinct whole numbers look like ids", certain=False)
     return None
 
@@ -116,6 +120,17 @@ def _counts_rows(count: int, low: float, high: float) -> bool:
     if count >= _ENOUGH_VALUES:
         return count >= _COUNTER_FILL * span
     return count >= _FEW_VALUES and count == span and low % 100 <= 1
+
+
+def _look_like_long_codes(values: Floats, low: float, high: float) -> bool:
+    """Long numbers of one length that share their start or are spread evenly. Amounts bunch together."""
+    if low < _LONG_CODE or high >= 10 * low or not _are_unrounded(values):
+        return False
+    if low >= _LONGER_THAN_MEASURED or high < _SHARED_START * low:
+        return True
+    shares, count = (np.sort(values) - low) / (high - low), len(values)
+    unevenness = np.abs(shares - np.linspace(0, 1, count)).max() * np.sqrt(count)
+    return bool(unevenness < _UNEVENNESS and np.diff(shares).max() * count < np.log(count) + _WIDEST_GAP)
 
 
 def _look_like_serials(values: Floats, ranges: Mapping[int, Range]) -> bool:

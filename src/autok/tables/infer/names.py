@@ -12,8 +12,8 @@ _NUMBER_OF = "n|no|nº|num|n[uú]m[eé]ro|numer|nr|code|c[oó]digo|codice|код
 _OWNED_BY = "cliente?|klienta|commande|facture|factura|pedido|клиента|заказа|товара|сч[её]та|договора|карты"
 
 ID = re.compile(
-    r"(.* )?(id|uuid|guid|identifier|identifiant|идентификатор|ssn|isbn|ean|sku|iban|imei)|id .*"
-    rf"|({_OWNERS}) ?(id|key|no|nr|code|nummer)|({_NUMBER_OF}) (de |del |do )?({_OWNED_BY})"
+    r"(.* )?(id|uuid|guid|identifier|identifiant|идентификатор|ssn|isbn|ean|upc|gtin|barcode|sku|iban|imei)"
+    rf"|id .*|({_OWNERS}) ?(id|key|no|nr|code|nummer)|({_NUMBER_OF}) (de |del |do )?({_OWNED_BY})"
 )
 # Small numbers under such a name are a customer's first, second or third order.
 LONG_ID = re.compile(rf"({_OWNERS}) ?(number|num|#)")
@@ -26,6 +26,7 @@ PHONE = re.compile(
     r"( ?(no|nr|number|nummer))?"
 )
 CODE = re.compile(r"(.* )?(zip\d?|zipcode|postcode|postalcode|postal|plz|postleitzahl|fips|code)")
+LABEL = re.compile(r"(.* )?(code|version|ver|release|build|revision|section|chapter|ref|reference|serial)")
 
 _DAYS = "date|datetime|dob|born|created|updated|joined|signup|fecha|дата"
 DAY = re.compile(rf"(.* )?({_DAYS})|.*datum|(date|fecha|дата) .*")
@@ -35,7 +36,8 @@ MONTH = re.compile(r"(.* )?(month|period|yearmonth|yyyymm)")
 MEASURE = re.compile(  # anywhere in the name
     r"\b(age|years?|score|price|income|salary|amount|weight|height|count|temp\w*|x|y|z|days|hours|minutes"
     r"|length|width|depth|distance|duration|size|speed|mass|area|volume|revenue|sales|spend\w*|cost|balance"
-    r"|quantity|value|kg|km|cm|mm)\b"
+    r"|quantity|value|kg|km|cm|mm|cap|capitali[sz]ation|assets|debt|gdp|budget|turnover|profit|bytes"
+    r"|usd|eur|gbp|jpy|krw|idr|vnd|inr|cny)\b"
 )
 PRICE = re.compile(r"\b(prices?|msrp|fees?|fares?|costs?|tariff|preis|prix|precio|цена)\b")  # anywhere
 PERSON = re.compile(

@@ -29,6 +29,7 @@ class Numbers:
     word_rows: Ints = field(default_factory=lambda: _NO_ROWS)
     decimal: DecimalMark = "."
     ambiguous_row: int | None = None  # a cell such as 1.234 that nothing in the table settles
+    lettered_rows: Ints = field(default_factory=lambda: _NO_ROWS)  # such as 12B, read as numbers
 
 
 def read_numbers(
@@ -63,7 +64,9 @@ def read_numbers(
     for position, read in numerals.items():
         mark = decimal or shown[position] or (usual or {}).get(position) or of_table
         values = read.with_comma if mark == "," else read.with_point
-        numbers[position] = Numbers(values, np.flatnonzero(read.is_word), mark or ".")
+        numbers[position] = Numbers(
+            values, np.flatnonzero(read.is_word), mark or ".", None, np.flatnonzero(read.is_lettered)
+        )
         if mark is None and (differs := read.with_point != read.with_comma).any():
             unsettled[position] = differs & ~np.isnan(values)
     all_read = len(numerals) == len(numbers)
@@ -97,7 +100,8 @@ def _without_unit(column: pl.Series) -> pl.Series:
         if found := WITH_UNIT.fullmatch(column[row] or ""):
             suffix = rf"([0-9]) ?{re.escape(found[1])}$".replace(r"\ ", " ")
             if 2 * column.str.contains(suffix).sum() > column.str.contains("[0-9]").sum():
-                return column.str.replace(suffix, "${1}")
+                # Beside another unit, s is seconds and not a flag.
+                return column.str.replace(suffix, "${1}").str.replace(" s$", " sec")
     return column
 
 

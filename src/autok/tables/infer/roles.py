@@ -14,6 +14,7 @@ from autok.tables.infer.extremes import extremes, stated_extremes
 from autok.tables.infer.identifiers import Inference, Range, infer_number_role
 from autok.tables.infer.missing_codes import find_codes, without_codes
 from autok.tables.infer.numbers import Numbers, read_numbers
+from autok.tables.infer.numerals import LETTERED
 from autok.tables.infer.scales import NUMBERED
 from autok.tables.infer.stated_roles import with_stated_role
 from autok.tables.infer.text_roles import DATES, is_declared_text, text_column
@@ -163,9 +164,20 @@ def _text_column(table: Table, position: int) -> Column:
     return text_column(table.names[position], table.column(position))
 
 
+def _are_lettered_codes(cells: pl.Series, numbers: Numbers) -> bool:
+    """Whether the likes of 12B are seats or sizes: other letters occur too, or there are few values."""
+    others = cells.gather(numbers.word_rows).str.strip_chars().str.contains(LETTERED).sum()
+    if _NUMBERS_TO_A_WORD * others > len(numbers.lettered_rows):
+        return True
+    are_most = 2 * len(numbers.lettered_rows) > np.count_nonzero(~np.isnan(numbers.values))
+    return bool(are_most) and cells.n_unique() <= min(_FEW_WORDS, len(cells) / 2)
+
+
 def _holds_measurements(cells: pl.Series, numbers: Numbers, count: int) -> bool:
     """Whether a column with `count` numbers is one of measurements, rather than of codes or sizes."""
-    words = len(numbers.word_rows)
+    words, lettered = len(numbers.word_rows), len(numbers.lettered_rows)
+    if lettered and _are_lettered_codes(cells, numbers):
+        words, count = words + lettered, count - lettered
     if _NUMBERS_TO_A_WORD * words <= count or (
         words <= count and (numbers.values > np.floor(numbers.values)).any()
     ):

@@ -1,12 +1,15 @@
 """Read Parquet and Arrow files, having first checked what they would unpack to."""
 
+from __future__ import annotations
+
+from itertools import accumulate
 from typing import Any
 
 from autok.limits import Limits
-from autok.tables.lazy import pa, pl, pq
+from autok.tables.lazy import pa, pc, pl, pq
 from autok.tables.read.arrow_sizes import unpacked_size
 from autok.tables.read.memory import from_columns
-from autok.tables.read.ordered_types import series_from_arrow
+from autok.tables.read.ordered_types import is_text, series_from_arrow
 from autok.tables.table import Table
 
 _UNPACKED = "the unpacked file"
@@ -14,7 +17,34 @@ _VALUE_BYTES = {"BOOLEAN": 1, "INT32": 4, "FLOAT": 4, "BYTE_ARRAY": 4, "INT96": 
 
 
 def read_parquet(data: bytes, limits: Limits) -> Table:
-    file = pq.ParquetFile(pa.BufferReader(data))
+    try:
+        file = _open(data)
+    except pa.ArrowNotImplementedError:
+        _check_sizes(_open(_without_arrow_types(data)), limits)
+        return _from_polars(pl.read_parquet(data), limits)
+    columns = _open(data, metadata=file.metadata, read_dictionary=_check_sizes(file, limits)).read()
+    try:
+        for column in columns:
+            column.validate(full=pa.types.is_nested(column.type))
+    except pa.ArrowInvalid:  # pyarrow rebuilds some list views wrongly, and would crash on using them
+        if (plain := _without_arrow_types(data)) == data:
+            raise
+        return read_parquet(plain, limits)
+    return _as_table(columns, file.schema_arrow, limits)
+
+
+def _without_arrow_types(data: bytes) -> bytes:
+    """The file with only Parquet's own types, its writer's list of finer ones being hidden."""
+    return data.replace(b"ARROW:schema", b"ARROW:unread")
+
+
+def _open(data: bytes, **options: Any) -> Any:
+    """INT96 dates would be read in nanoseconds, which reach only from 1677 to 2262."""
+    return pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us", **options)
+
+
+def _check_sizes(file: Any, limits: Limits) -> list[str]:
+    """Gives the texts to read as dictionaries, so that a long value in every row is not yet copied."""
     about = file.metadata
     groups = [about.row_group(index) for index in range(about.num_row_groups)]
     limits.check_shape(sum(group.num_rows for group in groups), about.num_columns)
@@ -27,40 +57,94 @@ def read_parquet(data: bytes, limits: Limits) -> Table:
         for chunk, leaf in chunks
     )
     limits.check_bytes(sum(sizes), _UNPACKED)
-    # Text is read as dictionaries, so that a long value in every row is measured before it is copied.
-    texts = list({leaf.path for _, leaf in chunks if leaf.physical_type == "BYTE_ARRAY"})
-    columns = pq.ParquetFile(pa.BufferReader(data), metadata=about, read_dictionary=texts).read()
-    return _as_table(columns, file.schema_arrow, limits)
+    texts = [chunk for chunk, leaf in chunks if leaf.physical_type == "BYTE_ARRAY"]
+    deltas = {chunk.path_in_schema for chunk in texts if any("DELTA" in name for name in chunk.encodings)}
+    _check_shared_starts(file, [chunk for chunk in texts if "DELTA_BYTE_ARRAY" in chunk.encodings], limits)
+    return list({chunk.path_in_schema for chunk in texts} - deltas)  # pyarrow cannot read those so
+
+
+def _check_shared_starts(file: Any, chunks: list[Any], limits: Limits) -> None:
+    """Measure texts that are stored as their differences from the row above, a few rows at a time."""
+    if sum(chunk.num_values * chunk.total_uncompressed_size for chunk in chunks) > limits.max_upload_bytes:
+        longest = max(chunk.total_uncompressed_size for chunk in chunks)
+        for path in {chunk.path_in_schema for chunk in chunks}:
+            batches = file.iter_batches(max(1, limits.max_upload_bytes // longest), columns=[path])
+            for size in accumulate(batch.nbytes for batch in batches):
+                limits.check_bytes(size, _UNPACKED)
 
 
 def read_arrow(data: bytes, limits: Limits) -> Table:
     is_file = data.startswith(b"ARROW1")
     limits.check_bytes(unpacked_size(data, is_file), _UNPACKED)
-    columns = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(pa.py_buffer(data)).read_all()
+    try:
+        reader = (pa.ipc.open_file if is_file else pa.ipc.open_stream)(pa.py_buffer(data))
+    except pa.ArrowNotImplementedError:
+        return _from_polars((pl.read_ipc if is_file else pl.read_ipc_stream)(data), limits)
+    columns = reader.read_all()
     limits.check_shape(*columns.shape)
     columns.validate(full=True)
+    return _as_table(columns, columns.schema, limits)
+
+
+def _from_polars(frame: pl.DataFrame, limits: Limits) -> Table:
+    """polars writes integers of 128 bits, which pyarrow does not read."""
+    frame = frame.cast({pl.Int128: pl.String, pl.UInt128: pl.String})
+    columns = frame.to_arrow(compat_level=pl.CompatLevel.newest())
     return _as_table(columns, columns.schema, limits)
 
 
 def _as_table(columns: Any, schema: Any, limits: Limits) -> Table:
     limits.check_bytes(sum(_text_size(chunk) for column in columns for chunk in column.chunks), _UNPACKED)
     series = [
-        series_from_arrow(column.cast(field.type), field)
+        series_from_arrow(column.cast(_declared(column.type, field.type)), field)
         for column, field in zip(columns, schema, strict=True)
     ]
     return from_columns(schema.names, series, limits)
 
 
+def _declared(read: Any, kind: Any) -> Any:
+    """The type `read`, less the dictionaries that the file's `kind` lacks: those would be categories."""
+    if read == kind or pa.types.is_dictionary(kind):
+        return kind
+    if pa.types.is_struct(read):
+        return pa.struct(
+            [f.with_type(_declared(f.type, own.type)) for f, own in zip(read, kind, strict=True)]
+        )
+    return read.value_type if pa.types.is_dictionary(read) else read
+
+
 def _text_size(array: Any) -> int:
     """The bytes that values shared between rows would take if each row had its own."""
     kind = array.type
+    if isinstance(kind, pa.BaseExtensionType):
+        return _text_size(array.storage)
     if pa.types.is_struct(kind):
         return sum(map(_text_size, array.flatten()))
+    if pa.types.is_union(kind):
+        return sum(_copied_size(array.field(at), len(array)) for at in range(kind.num_fields))
+    if pa.types.is_run_end_encoded(kind):
+        return _copied_size(array.values, len(array))
+    if pa.types.is_list_view(kind) or pa.types.is_large_list_view(kind):
+        return _copied_size(array.values, pc.sum(array.sizes).as_py() or 0)
     if pa.types.is_nested(kind):
         return len(array.values) + _text_size(array.values)
     if pa.types.is_string_view(kind) or pa.types.is_binary_view(kind):
-        return int(pl.Series(array).cast(pl.Binary).bin.size().cast(pl.Int64).sum())
-    if pa.types.is_dictionary(kind) and not pa.types.is_primitive(kind.value_type):
-        lengths = pl.Series(array.dictionary).cast(pl.Binary).bin.size().cast(pl.Int64)
-        return int(lengths.gather(pl.Series(array.indices)).sum())
+        return int(_lengths(array).sum())
+    if pa.types.is_dictionary(kind):
+        if _has_bytes(kind.value_type):
+            return int(_lengths(array.dictionary).gather(pl.Series(array.indices)).sum())
+        return _copied_size(array.dictionary, len(array))
     return 0
+
+
+def _copied_size(values: Any, copies: int) -> int:
+    """About the bytes of so many copies from among `values`."""
+    return int((values.nbytes + _text_size(values)) * copies // max(1, len(values)))
+
+
+def _has_bytes(kind: Any) -> bool:
+    return is_text(kind) or kind in (pa.binary(), pa.large_binary(), pa.binary_view())
+
+
+def _lengths(array: Any) -> pl.Series:
+    return pl.Series(array).cast(pl.Binary).bin.size().cast(pl.Int64)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import datetime
 import json
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -12,10 +13,18 @@ import numpy as np
 
 from autok.errors import InputError
 from autok.limits import Limits
+from autok.tables.infer.numerals import MISSING, is_missing
 from autok.tables.lazy import pl
-from autok.tables.table import made_up_name
+from autok.tables.table import Table, made_up_name, make_table
 
-_SCALARS = {int, float, bool, str, datetime.date}  # the types that polars keeps exactly
+_SCALARS = {int, float, bool, str, datetime.date, datetime.timedelta}  # the types that polars keeps exactly
+# A workbook gives midnight as a date.
+_MOMENTS = [{datetime.datetime}, {datetime.datetime, datetime.date}, {datetime.time}]
+# As Python, JSON, NumPy and PostgreSQL print a list. Round brackets need a space, or (1,234) would be one.
+_LIST = r"^\s*(?:\[[^\[\]]+\]|\{[^{}]+\}|\([^()]+, [^()]+\))\s*$"
+_LIST_START = re.compile(r"\s*[\[{(]\s*[-+.\dnN]")
+_PROBED_ROWS = 20  # looked at first, so that a column of other text costs nothing
+_NO_NUMBER = ["None", "null", "NULL"]
 
 
 def series_of(values: Sequence[Any]) -> pl.Series:
@@ -29,14 +38,29 @@ def series_of(values: Sequence[Any]) -> pl.Series:
             pass
         except UnicodeEncodeError as failure:
             raise InputError(f"{failure.object[:60]!a} is not valid Unicode text", field="data") from None
+    elif kinds in _MOMENTS and not any(getattr(value, "tzinfo", None) for value in values):
+        return pl.Series("", list(map(_with_time, values)))
     elif any(issubclass(kind, np.generic) for kind in kinds):
         return series_of([value.item() if isinstance(value, np.generic) else value for value in values])
     elif len(kinds) == 1 and kinds <= {list, tuple, np.ndarray, dict}:
         return pl.Series("", values, pl.Object)  # for `flatten`
+    return as_text(values)
+
+
+def _with_time(value: Any) -> Any:
+    return datetime.datetime.combine(value, datetime.time()) if type(value) is datetime.date else value
+
+
+def as_text(values: Sequence[Any]) -> pl.Series:
     return pl.Series("", [_text(value) for value in values], pl.String)
 
 
 def _text(value: Any) -> str | None:
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return f"0x{value.hex()}"
     if isinstance(value, list | dict):
         return json.dumps(value, default=str, skipkeys=True, ensure_ascii=False)
     return None if value is None else str(value)
@@ -57,8 +81,49 @@ def flatten(
     return names, flat
 
 
+def with_typed_lists(table: Table, kept: Container[str], limits: Limits) -> Table:
+    """Spread lists of numbers saved as text, such as `[0.1, 0.2]`, but for the columns in `kept`."""
+    if isinstance(table.cells, np.ndarray):
+        return table
+    lists = {
+        position: found
+        for position, column in enumerate(table.cells)
+        if column.dtype == pl.String
+        and table.names[position] not in kept
+        and (found := _parse_lists(column)) is not None
+    }
+    if (
+        not lists
+        or len(table.names) + sum(_length(found) - 1 for found in lists.values()) > limits.max_columns
+    ):
+        return table
+    columns = [lists.get(at, column.head(table.n_rows)) for at, column in enumerate(table.as_typed().cells)]
+    return make_table(*flatten(table.names, columns, limits), table.origin, table.notes)
+
+
+def _parse_lists(column: pl.Series) -> pl.Series | None:
+    first = next(
+        (cell for cell in column.head(_PROBED_ROWS).to_list() if cell and not is_missing(cell)), "[0"
+    )
+    if not _LIST_START.match(first):
+        return None
+    texts = column.set(column.str.contains(MISSING).fill_null(False), None)
+    if not texts.str.contains(_LIST).all():
+        return None
+    parts = texts.str.extract_all(r"[^\s,;\[\]{}()]+")
+    numbers = parts.cast(pl.List(pl.Float64), strict=False)
+    words = parts.explode().filter(numbers.explode().is_null()).drop_nulls()
+    return numbers if _length(numbers) > 1 and words.is_in(_NO_NUMBER).all() else None
+
+
 def _is_flat(dtype: pl.DataType) -> bool:
-    return type(dtype) not in (pl.Struct, pl.List, pl.Array, pl.Object, pl.Binary, pl.Duration, pl.Extension)
+    return not dtype.is_nested() and type(dtype) not in (
+        pl.Object,
+        pl.Binary,
+        pl.Extension,
+        pl.Int128,
+        pl.UInt128,
+    )
 
 
 def _parts(name: str, column: pl.Series, limits: Limits) -> Iterator[tuple[str, pl.Series]]:
@@ -79,8 +144,12 @@ def _parts(name: str, column: pl.Series, limits: Limits) -> Iterator[tuple[str, 
         parts = column.cast(pl.Array(dtype.inner, width)).arr.to_struct().struct.unnest()
         for place, part in enumerate(parts):
             yield f"{name}[{place}]", part
-    else:
+    elif dtype.is_integer():  # Arrow has no type for 128 bits
+        yield name, series_of(column.to_list())
+    elif dtype == pl.Object:
         yield from _python_parts(name, column.to_list(), limits)
+    else:
+        yield name, as_text(column.to_list())
 
 
 def _length(column: pl.Series) -> int:
@@ -106,7 +175,7 @@ def _python_parts(name: str, values: list[Any], limits: Limits) -> Iterator[tupl
         for place, part in enumerate(zip(*vectors, strict=True)):
             yield f"{name}[{place}]", series_of(part)
     else:
-        yield name, pl.Series("", [_text(value) for value in values], pl.String)
+        yield name, as_text(values)
 
 
 def _are_vectors(values: list[Any]) -> bool:

@@ -6,15 +6,17 @@ import datetime
 import math
 import tempfile
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
 
 from autok.errors import InputError
 from autok.numeric.arrays import Floats, Ints
-from autok.tables.infer.numbers import read_numbers
-from autok.tables.infer.numerals import EXACT_DIGITS, EXACT_NUMBER, MISSING, SIGNED_NUMBER
+from autok.tables.infer.moments import printable
+from autok.tables.infer.numerals import EXACT_DIGITS, SIGNED_NUMBER
 from autok.tables.lazy import pl, pq, xlsxwriter
 from autok.tables.table import ADDED_COLUMNS, Table, exported_name, quoted
+from autok.tables.write.typed_cells import as_numbers, bare_numbers, sheet_dates
 
 ExportFormat = Literal["csv", "parquet", "xlsx"]
 
@@ -31,7 +33,9 @@ _DATE_FORMATS = {
     datetime.date: "yyyy-mm-dd",
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
 }
+_FIRST_SHEET_DAY = (1900, 3)  # Excel has no earlier years, and a 29 February 1900 that others lack
 
 
 def export_rows(
@@ -47,10 +51,11 @@ def export_rows(
     added = pl.Series(labels, dtype=pl.Int32), pl.Series(distances, dtype=pl.Float64, nan_to_null=True)
     frame = table.numbered_frame().with_columns(**dict(zip(ADDED_COLUMNS, added, strict=True)))
     names = [*(exported_name(name, table.names) for name in table.names), *ADDED_COLUMNS]
-    if format == "csv":
-        return _write_csv(frame, names)
     if format == "parquet":
         return _write_parquet(frame, names, table)
+    frame = pl.DataFrame(list(map(printable, frame)))
+    if format == "csv":
+        return _write_csv(frame, names)
     _check_fits_sheet(frame, names)
     return _write_xlsx(frame, names, table)
 
@@ -58,17 +63,15 @@ def export_rows(
 def _write_csv(frame: pl.DataFrame, names: list[str]) -> Iterator[bytes]:
     headers = pl.DataFrame({"name": names}).select(_escape_formulas(pl.col("name")))
     yield headers.transpose().write_csv(include_header=False).encode()
+    frame = frame.with_columns(pl.col(pl.Duration).dt.to_string("iso"))
     texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
     for block in frame.iter_slices(max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // frame.width)):
         yield block.with_columns(_escape_formulas(texts)).write_csv(include_header=False).encode()
 
 
 def _write_parquet(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator[bytes]:
-    for position, numbers in _bare_numbers(table).items():
-        cells = frame.to_series(position)
-        if (numbers.is_not_null() | cells.str.contains(MISSING)).all():
-            whole = not cells.str.contains(r"[.,eE][-+]?[0-9]").any()
-            frame.replace_column(position, numbers.cast(pl.Int64 if whole else pl.Float64).rename(cells.name))
+    for position, numbers in bare_numbers(table).items():
+        frame.replace_column(position, as_numbers(frame.to_series(position), numbers))
     with tempfile.TemporaryFile() as file:
         pq.write_table(frame.to_arrow().rename_columns(names), file, compression="zstd")
         file.seek(0)
@@ -87,8 +90,8 @@ def _check_fits_sheet(frame: pl.DataFrame, names: list[str]) -> None:
 
 
 def _write_xlsx(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator[bytes]:
-    numbers = _bare_numbers(table)
-    frame = frame.hstack([values.alias(f"number {position}") for position, values in numbers.items()])
+    typed = sheet_dates(table) | bare_numbers(table)
+    frame = frame.hstack([values.alias(f"typed {position}") for position, values in typed.items()])
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rows.xlsx")
         options = {"constant_memory": True, "tmpdir": folder, "remove_timezone": True, "use_zip64": True}
@@ -100,8 +103,8 @@ def _write_xlsx(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator
             for position, name in enumerate(names):
                 sheet.write_string(0, position, _as_text(name), bold)
             for row, cells in enumerate(map(list, frame.iter_rows()), 1):
-                for position, number in zip(numbers, cells[len(names) :], strict=True):
-                    cells[position] = cells[position] if number is None else number
+                for position, value in zip(typed, cells[len(names) :], strict=True):
+                    cells[position] = cells[position] if value is None else value
                 for position, cell in enumerate(cells[: len(names)]):
                     _write_cell(sheet, row, position, cell, formats)
         with path.open("rb") as file:
@@ -112,12 +115,21 @@ def _write_cell(sheet: Any, row: int, position: int, cell: Any, date_formats: di
     kind = type(cell)
     if (kind is float and math.isfinite(cell)) or (kind is int and abs(cell) < 10**EXACT_DIGITS):
         sheet.write_number(row, position, cell)
+    elif kind is Decimal and Decimal(f"{cell:.{EXACT_DIGITS}g}") == cell:
+        sheet.write_number(row, position, float(cell))
     elif kind is bool:
         sheet.write_boolean(row, position, cell)
-    elif kind in date_formats:
+    elif kind in date_formats and _is_sheet_moment(cell):
         sheet.write_datetime(row, position, cell, date_formats[kind])
     elif cell is not None and cell == cell:  # NaN is an empty cell
         sheet.write_string(row, position, _as_text(str(cell)))
+
+
+def _is_sheet_moment(cell: Any) -> bool:
+    """Whether a sheet can show a date or a duration. One that it cannot is written as text."""
+    if isinstance(cell, datetime.date):
+        return (cell.year, cell.month) >= _FIRST_SHEET_DAY
+    return isinstance(cell, datetime.time) or cell.days >= 0
 
 
 def _as_text(text: str) -> str:
@@ -128,15 +140,3 @@ def _as_text(text: str) -> str:
 def _escape_formulas(text: pl.Expr) -> pl.Expr:
     is_formula = text.str.contains(_FORMULA) & ~text.str.contains(SIGNED_NUMBER)
     return pl.when(is_formula).then(text.str.replace("^", "'")).otherwise(text)
-
-
-def _bare_numbers(table: Table) -> dict[int, pl.Series]:
-    """For each column of text that has some, its bare numbers, with null in every other row."""
-    found = {}
-    texts = [position for position, dtype in enumerate(table.numbered_frame(0).dtypes) if dtype == pl.String]
-    for position, numbers in read_numbers(table, texts).items():
-        values = pl.Series(numbers.values, nan_to_null=True)
-        if numbers.ambiguous_row is None and values.null_count() < len(values):
-            bare = table.column(position).str.contains(EXACT_NUMBER) & values.is_finite()
-            found[position] = pl.select(pl.when(bare).then(values)).to_series()
-    return found

@@ -23,7 +23,7 @@ def to_utf8(data: bytes, encoding: str | None, usual: str | None) -> tuple[bytes
     sample = _detection_sample(data, plain)
     name = encoding or chardet.detect(sample, include_encodings=_UNICODE + code_pages)["encoding"]
     if name is None:
-        raise InputError("the file is neither text nor xlsx, Parquet, Arrow or .npy", field="file")
+        raise InputError("the file is neither text nor a workbook, Parquet, Arrow or .npy", field="file")
     try:
         codec = codecs.lookup(name).name
         if codec in _NOT_FOR_FILES:

@@ -6,15 +6,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from autok.errors import InputError
 from autok.limits import Limits
 from autok.notes import Note
 from autok.read_options import ReadOptions
+from autok.tables.read.body import Row
 from autok.tables.read.csv.decoding import is_code_page
 from autok.tables.read.csv.dialect import SEPARATORS, head_records, records, sniff, unalign
 from autok.tables.read.csv.scanning import Irregular, scan
-from autok.tables.read.header import Layout, find_layout, is_footnote, is_remark, skipped_note
+from autok.tables.read.footnotes import find_footnotes
+from autok.tables.read.header import Layout, find_layout, refuse_blank_header, skipped_note
 from autok.tables.read.totals import without_totals
 from autok.tables.table import Origin, Table, TrainingLayout, make_table, quoted
 
@@ -29,18 +32,20 @@ def read_delimited(
     """Read UTF-8 `text`. polars takes it as it is if it is regular; if not, it is tidied first."""
     if _LONE_RETURN.search(text, 0, _END_BYTES):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if options.header_row:
+        text = _from_line(text, options.header_row)
     delimiter = options.delimiter or sniff(text, training)
     text, separator = unalign(text) if delimiter == "space" else (text, SEPARATORS[delimiter])
     head = head_records(text, separator, limits)
     rows = [[cell.strip() for cell in cells] for _, cells in head]
-    layout = find_layout(rows, options.header, training)
+    layout = find_layout(rows, options, training)
     sample = [row for row in rows[layout.start :] if any(row)]
-    layout = _fit_header(layout, sample, delimiter)
+    layout = _fit_header(layout, sample, delimiter in ("tab", "space") or b'\n"' in text[:_END_BYTES])
     limits.check_shape(0, layout.width)
     if options.header is None and options.delimiter is None and delimiter == ",":
         _refuse_split_decimals(rows, layout, [line for line, _ in head])
     skipped = head[layout.start - 1][0] if layout.start else 0
-    text, footnotes = _without_tail(text, separator, layout.width)
+    text, footnotes = _without_tail(text, separator, layout)
     parse = partial(scan, width=layout.width, sample=sample, decimal=options.decimal, limits=limits)
     first_line: int | None = skipped + 1  # known only if the rows follow one another without a gap
     try:
@@ -56,12 +61,20 @@ def read_delimited(
         message = f"The text was read as {encoding}. If its letters look wrong, set encoding."
         notes.append(Note(code="encoding_detected", message=message))
     notes += skipped_note(footnotes, "below")
-    found = ReadOptions.model_validate(
-        {"header": options.header, "delimiter": delimiter, "decimal": options.decimal, "encoding": encoding}
-    )
+    stated = options.model_dump(include={"header", "header_row", "decimal"})
+    found = ReadOptions.model_validate(stated | {"delimiter": delimiter, "encoding": encoding})
     origin = Origin(options=found, first_line=None if source.has_line_breaks else first_line)
     table = make_table(layout.headers, columns, origin, notes)
     return without_totals(replace(table, source=source))
+
+
+def _from_line(text: bytes, line: int) -> bytes:
+    """`text` with the lines above `line` made blank, so that the others keep their numbers."""
+    rest = b"".join(text.split(b"\n", line - 1)[line - 1 :])
+    refuse_blank_header(
+        [rest[:_END_BYTES].partition(b"\n")[0].strip(b",;| \t\r").decode(errors="ignore")], line
+    )
+    return b"\n" * (line - 1) + rest
 
 
 def _without_blank_lines(text: bytes, skipped: int) -> bytes:
@@ -71,8 +84,11 @@ def _without_blank_lines(text: bytes, skipped: int) -> bytes:
     return _BLANK_LINES.sub(b"\n", rows).lstrip(b"\r\n")
 
 
-def _fit_header(layout: Layout, sample: Sequence[Sequence[str]], delimiter: str) -> Layout:
-    """Make the header and the width agree. Where they cannot, the header holds and the rows are ragged."""
+def _fit_header(layout: Layout, sample: Sequence[Row], has_clear_cells: bool) -> Layout:
+    """Make the header and the width agree. Where they cannot, the header holds and the rows are ragged.
+
+    Unless cells are quoted or spaced apart, a number too many may be the half of one with a decimal comma.
+    """
     headers = layout.headers
     if headers is None or len(headers) == layout.width:
         return layout
@@ -82,7 +98,11 @@ def _fit_header(layout: Layout, sample: Sequence[Sequence[str]], delimiter: str)
         return layout._replace(headers=headers[: layout.width])
     if len(headers) < layout.width and not any(any(row[len(headers) :]) for row in sample):
         return layout._replace(headers=headers + [""] * (layout.width - len(headers)))
-    row_names = len({row[0] for row in sample}) == len(sample) and delimiter in ("tab", "space")
+    labels = [row[0] for row in sample]
+    are_labels = (
+        has_clear_cells or labels == [str(n + 1) for n in range(len(labels))] or 0 not in layout.body.numeric
+    )
+    row_names = are_labels and len(set(labels)) == len(labels)
     if len(headers) == layout.width - 1 and row_names and len(sample) > 2:  # as R and pandas print tables
         return layout._replace(headers=["", *headers])
     return layout._replace(width=len(headers))
@@ -101,24 +121,13 @@ def _refuse_split_decimals(rows: Sequence[Sequence[str]], layout: Layout, lines:
             raise InputError(message, field="delimiter", row=1)
 
 
-def _without_tail(text: bytes, separator: str, width: int) -> tuple[bytes, list[str]]:
-    """`text` less the blank rows at its end, and less remarks that stand apart from the table."""
+def _without_tail(text: bytes, separator: str, layout: Layout) -> tuple[bytes, list[Row]]:
+    """`text` less the blank rows and remarks at its end, and those rows."""
     lines = text[-_END_BYTES:].splitlines(keepends=True)[1:]
-    cut = seen = 0
-    footnotes: list[str] = []
-    pending: list[str] = []
-    for raw in reversed(lines):
-        line = raw.decode().strip(f"{separator} \r\n\x1a")
-        cells = line.split(separator)
-        remark = is_remark(cells, width)
-        if line.endswith('"') or (line and not (remark or is_footnote(cells, width))):
-            break
-        seen += len(raw)
-        if line and not line.startswith("```"):
-            pending.insert(0, line)
-        if not line or remark or line.startswith(("# ", "```")):
-            cut, footnotes = seen, pending.copy()
-    return text[: len(text) - cut], footnotes
+    whole = takewhile(lambda line: line.count(b'"') % 2 == 0, reversed(lines))  # no part of a longer cell
+    parsed = (next(csv.reader([line.decode().strip("\r\n\x1a")], delimiter=separator), []) for line in whole)
+    footnotes = find_footnotes(([cell.strip() for cell in cells] for cells in parsed), layout)
+    return text[: len(text) - sum(map(len, lines[len(lines) - len(footnotes) :]))], footnotes
 
 
 def _tidy(text: bytes, separator: str, skipped: int, width: int, limits: Limits) -> tuple[bytes, int | None]:

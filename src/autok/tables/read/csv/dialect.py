@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 
 from autok.errors import InputError
 from autok.limits import Limits
+from autok.read_options import MOST_LINES_ABOVE
 from autok.tables.infer.prose import is_prose
 from autok.tables.lazy import clevercsv
 from autok.tables.read.header import HEAD_ROWS
@@ -27,9 +28,11 @@ _LONG_WORD = re.compile(r'[^\s,;|"]{24,}')
 _DIGITS = re.compile(r"\d+")
 _PUNCTUATION = re.compile(r"[,;]")
 _TABULAR = re.compile(r"[,;]\S|\||\S  +\S+  ")  # a separator with no space after it, or aligned cells
+_QUOTED = re.compile(r'"[^"]*"')
 _NUMERAL = re.compile(r"(?<!\S)[-+.]?\d\S*")
 _SENTENCE_SHARE = 0.6  # of the lines; the rest may be a word or two, or carelessly typed
-_COMMENTS = re.compile(rb"(?:# .*\n){1,1000}")
+_NUMBER_THEN_LABEL = re.compile(r"\d+(?:(?: [-\u2013\u2014=:]|[.):]) [^\W\d]| (?:-|\u2013|to) \d+\D*$)")
+_COMMENTS = re.compile(rb"(?:(?:# .*)?\n){1,%d}" % MOST_LINES_ABOVE)
 _WIDE_GAP = re.compile(rb"[ \t]{2,}|\t")
 _MARGINS = re.compile(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)")
 
@@ -42,13 +45,14 @@ def sniff(text: bytes, training: TrainingLayout) -> str:
     lines = [line for line in _first_lines(text) if line.strip() and not line.startswith(("```", "# "))]
     if (usual == "tab" and lines[:1] == training.names) or _is_one_text_a_line(lines):
         return "tab"  # which none of them has
+    inner = _marks_inside_cells([line[:_SNIFFED_CHARACTERS] for line in lines])
     lines = list(map(_simplify, lines[:_SNIFFED_LINES] + lines[_SNIFFED_LINES:][-2 * _SNIFFED_LINES :]))
     if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
         return usual
     # Titles mislead, so the sniffer sees the later lines.
     count = min(_SNIFFED_LINES, _SNIFFED_CHARACTERS // max([1, *map(len, lines)]))
     sample = "\n".join(lines[-count:])
-    dialect = clevercsv.Detector().detect(sample, delimiters=_candidates(lines), method="consistency")
+    dialect = clevercsv.Detector().detect(sample, delimiters=_candidates(lines, inner), method="consistency")
     if dialect is None:
         raise InputError("it is not clear what separates the columns; set delimiter", field="delimiter")
     names = {separator: name for name, separator in SEPARATORS.items()}
@@ -68,19 +72,54 @@ def _is_one_text_a_line(lines: list[str]) -> bool:
     return not may_be_spaced and len(sentences) > _SENTENCE_SHARE * len(below)
 
 
+def _marks_inside_cells(lines: list[str]) -> set[str]:
+    """The marks that the header lacks, such as pipes between tags or the spaces of `3 - Fine`."""
+    inner = {" "} if _are_labels(lines) else set()
+    runs = {mark: _longest_run(lines, mark) for mark in ",;\t|"}
+    for mark, run in runs.items():
+        for other in runs.values():
+            covers = len(other) > len(run) and other.start < run.start and other.stop >= run.stop
+            if covers and mark not in lines[other.start] and not _NUMERAL.match(lines[other.start]):
+                inner.add(mark)
+    return inner
+
+
+def _longest_run(lines: list[str], mark: str) -> range:
+    """The most lines in a row that `mark` splits into equally many cells."""
+    longest, start = range(0), 0
+    for count, group in groupby(_QUOTED.sub("", line).count(mark) for line in lines):
+        run = range(start, start := start + len(list(group)))
+        longest = max(longest, run, key=len) if count else longest
+    return longest
+
+
+def _are_labels(lines: list[str]) -> bool:
+    """Whether lines with spaces are single cells: no heading has as many words, and they hold few numbers."""
+    below = lines[max(1, len(lines) // 4) :]
+    if 2 * sum(bool(_NUMBER_THEN_LABEL.match(line)) for line in below) > len(below):
+        return True
+    if any("  " in line.strip() or '"' in line or len(_NUMERAL.findall(line)) > 1 for line in below):
+        return False
+    lengths = {len(line.split()) for line in below}
+    headings = [lines[0], *(line for line in lines if not _NUMERAL.search(line))] if below else []
+    return bool(below) and not any({len(heading.split())} == lengths for heading in headings)
+
+
 def _simplify(line: str) -> str:
     """A line less what slows or distracts the sniffer: prose, long words, digits, padding, other quotes."""
     line = _PROSE.sub("text", _DISTRACTIONS.sub("", line[: 16 * _SNIFFED_CHARACTERS]))
     return _LONG_WORD.sub("word", _DIGITS.sub("1", line))[:_SNIFFED_CHARACTERS].rstrip(" ")
 
 
-def _candidates(lines: list[str]) -> list[str]:
+def _candidates(lines: list[str], inner: set[str]) -> list[str]:
     """Commas and spaces are common inside cells, so each must be in more lines than any rarer mark."""
     candidates: list[str] = []
     most = 0
     for separator in "\t;|,":
-        if (count := sum(separator in line for line in lines)) > most:
+        if separator not in inner and (count := sum(separator in line for line in lines)) > most:
             candidates, most = [*candidates, separator], count
+    if " " in inner:
+        return candidates
     starts = [" ".join(line.split(" ", 8)[:8]) for line in lines]
     if candidates == [","] and sum(bool(_SPACED_DECIMALS.search(start)) for start in starts) >= most:
         return [" "]
@@ -134,7 +173,7 @@ def head_records(text: bytes, separator: str, limits: Limits) -> list[tuple[int,
 
 
 def _leading_comments(text: bytes) -> int:
-    """How many comment lines start the file. Instruments and agencies write pages of them."""
+    """How many comments and blank lines start the file."""
     found = _COMMENTS.match(text, 0, _HEAD_BYTES)
     return found[0].count(b"\n") if found else 0
 
