@@ -6,7 +6,7 @@ import numpy as np
 
 from autok.numeric.arrays import Floats, Mask
 from autok.refit.groups.grouping import Grouping, positions
-from autok.refit.groups.valleys import find_valley
+from autok.refit.groups.valleys import find_valley, is_surely_more
 
 _STARTS, _STEPS, _NEIGHBOURS = 16, 8, 8
 _WORST = 3  # times the fewest rows of a group; half of the starts come from so many worst-fitting rows
@@ -78,7 +78,7 @@ def _is_new(grouping: Grouping, members: Mask) -> bool:
             before += share * (left.sum() + taken.sum())
         else:
             return False
-    return bool(before < size / 2)
+    return bool(before < size / 2) and is_surely_more(size, max(before, 0))
 
 
 def _stand_apart(points: Floats, left: Mask, members: Mask, *, two_sided: bool) -> bool:

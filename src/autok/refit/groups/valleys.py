@@ -19,5 +19,10 @@ def find_valley(positions: Floats, *, two_sided: bool) -> float | None:
     lowest = inner[counts[inner] == counts[inner].min()]
     place = lowest[len(lowest) // 2]
     valley, peaks = counts[place], [counts[-1], *[counts[:place].max()] * two_sided]
-    is_deep = all(peak > _DEPTH * valley and peak - valley > _SURE * np.sqrt(peak + valley) for peak in peaks)
+    is_deep = all(peak > _DEPTH * valley and is_surely_more(peak, valley) for peak in peaks)
     return float(middles[place]) if is_deep else None
+
+
+def is_surely_more(count: float, other: float) -> bool:
+    """Whether one count of rows exceeds another by more than chance."""
+    return bool(count - other > _SURE * np.sqrt(count + other))
