@@ -128,6 +128,18 @@ def test_types_nested_at_random(seed):
     assert_is_read_in_each_format(WRAPPERS[random.integers(6)](column) if seed % 3 == 0 else column)
 
 
+@pytest.mark.parametrize(
+    "column",
+    [
+        WRAPPERS[2](pa.nulls(4)),
+        WRAPPERS[7](pa.array(FOREVER, pa.timestamp("us"))),
+        WRAPPERS[8](pa.array(WORDS, pa.string_view())),
+    ],
+)
+def test_types_that_the_libraries_cannot_convert(column):
+    assert_is_read_in_each_format(column)
+
+
 @pytest.mark.parametrize("value", DUCKDB_VALUES)
 def test_what_duckdb_writes(value, tmp_path):
     database = duckdb.connect()
@@ -176,3 +188,11 @@ def test_an_infinite_date_is_shown_and_comes_back_as_it_was():
     assert pq.read_table(io.BytesIO(content))["until"].chunk(0).equals(column)
     with pytest.raises(InputError, match="outside the years"):
         prepare(table, Spec(roles={"until": "category"}))
+
+
+def test_a_pandas_column_of_arrow_lists_is_a_vector():
+    lists = pd.Series([[1.5, 2], [3, 4]], dtype=pd.ArrowDtype(pa.list_(pa.float64())))
+    assert as_table(pd.DataFrame({"v": lists})).frame().to_dict(as_series=False) == {
+        "v[0]": [1.5, 3],
+        "v[1]": [2, 4],
+    }

@@ -127,9 +127,16 @@ def test_a_date_that_no_sheet_can_show_is_written_out():
     assert downloaded(table, "xlsx") == ["1850-06-01", "1899-12-31", datetime.datetime(1950, 1, 1)]
 
 
-@pytest.mark.parametrize("last", [datetime.datetime(2024, 3, 1, 8), "never"])
-def test_a_sheets_dates_come_back_as_dates(last):
-    cells = [datetime.datetime(2024, 1, 31), datetime.datetime(2024, 2, 1, 10, 30), last]
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [datetime.datetime(2024, 1, 31), datetime.datetime(2024, 2, 1, 10, 30)],
+        [datetime.datetime(2024, 1, 31), datetime.datetime(2024, 2, 1, 10, 30), "never"],
+        [1.5, 2, "n/a"],
+        ["10", "20", "n/a"],
+    ],
+)
+def test_a_sheets_cells_come_back_with_their_types(cells):
     book, stream = openpyxl.Workbook(), io.BytesIO()
     for row in [["seen", "x"], *([cell, 1.5] for cell in cells)]:
         book.active.append(row)

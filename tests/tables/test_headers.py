@@ -43,6 +43,7 @@ def read(request):
             ["id", "Q1", "Q2", "Q3"],
         ),
         ([NAMES, ["", "", "Response", "Response"]], NAMES),
+        ([NAMES, ["", "red", "Response", "Response"]], NAMES),
         ([NAMES, ["GEO (Labels)", "", "", ""]], NAMES),
         (
             [["Name", "Team", "Math", ""], ["", "", "Mean", "Best"]],

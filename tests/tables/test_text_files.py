@@ -148,6 +148,9 @@ def test_a_file_without_a_header_keeps_its_first_row(separator):
         ("x;y\nAl;1;2\nBo;3;4\nCy;5;7\n", ["x", "y"], [[1, 2], [3, 4], [5, 7]]),
         ("n,tags\n1,a|b|c\n5,d|e|f\n7,a|c|f\n", ["n"], [[1], [5], [7]]),
         ("Films\n\ntags;n\na|b;1\nd|e;5\na|c;7\nb|c;2\n", ["n"], [[1], [5], [7], [2]]),
+        ("1,a|b,2\n5,d|e|f,3\n7,c,4\n", ["column_0", "column_2"], [[1, 2], [5, 3], [7, 4]]),
+        ('kind "net pay"\nred 3\nblue 5\nred 4\n', ["net pay"], [[3], [5], [4]]),
+        ("day x tags\n" + "Mon 1,5 a|b\nTue 2,5 c\n" * 4, ["x"], [[1.5], [2.5]] * 4),
         ("name|n\nLee, Ann|1\nDam, Bo|5\n", ["n"], [[1], [5]]),
         ("name score\nAnn 3\nBob 5\nCy 4\n", ["score"], [[3], [5], [4]]),
         ("v\n$1.1M\n$3bn\n(€5k)\n2.5 million\n", ["v"], [[1.1e6], [3e9], [-5e3], [2.5e6]]),
@@ -188,6 +191,7 @@ def test_short_and_odd_files(content, names, values):
         "a,b\n-,-\n1,2\n3,-\n",
         "n,a\nx,(blank)\ny,2\nz,5\n",
         "a,b\n1,2\n,\n3,5\n",
+        'a\n1\n3\n""\n',
     ],
 )
 def test_a_row_without_values_is_kept(content):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from autok.errors import AutokError
 from autok.notes import Note
 from autok.tables.lazy import pa
-from autok.tables.read.ordered_types import series_from_arrow
+from autok.tables.read.arrow_types import series_from_arrow
 from autok.tables.table import Origin, SourceText, Table
 
 _WORTH_PACKING = 2**16  # bytes of text; less is not worth a call to the compressor

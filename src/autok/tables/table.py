@@ -29,6 +29,7 @@ class Origin(BaseModel, frozen=True):
     matrix: bool = False  # a plain array: every column is a measurement
     options: ReadOptions = DETECT  # the user's, with the delimiter, encoding and sheet that were found
     first_line: int | None = None  # of the first row, when each row is the next line of a file
+    mixed: tuple[str, ...] = ()  # the columns of a sheet that are text because their cells' types differ
 
 
 _IN_MEMORY = Origin()

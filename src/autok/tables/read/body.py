@@ -84,7 +84,7 @@ class Body:
         )
 
     def is_heading(self, row: Row, below: Sequence[Row]) -> bool:
-        """Whether `row` is part of the header: none of its cells fits its column, and several stand out."""
+        """Whether `row` is part of the header: it has no values, and several of its cells stand out."""
         if not self.numeric or len(self.rows) < _FEWEST_ROWS or self.tally(row)[0] or self.holds(row):
             return False
         strange = []
@@ -94,8 +94,9 @@ class Body:
             column = [other[position] for other in below if position < len(other) and other[position]]
             shapes = {_DIGITS.sub("0", other) for other in column}
             if _DIGITS.sub("0", cell) in shapes or is_no_answer(wording(cell)):
-                return False
-            if position in self.numeric or min(Counter(column).values(), default=0) > 1:
+                if row[0]:  # with no label, it may be a survey's row of choices, which its cells repeat
+                    return False
+            elif position in self.numeric or min(Counter(column).values(), default=0) > 1:
                 strange.append(cell)
         if not row[0]:
             return len(strange) > 1

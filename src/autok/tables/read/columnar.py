@@ -8,8 +8,8 @@ from typing import Any
 from autok.limits import Limits
 from autok.tables.lazy import pa, pc, pl, pq
 from autok.tables.read.arrow_sizes import unpacked_size
+from autok.tables.read.arrow_types import is_text, series_from_arrow
 from autok.tables.read.memory import from_columns
-from autok.tables.read.ordered_types import is_text, series_from_arrow
 from autok.tables.table import Table
 
 _UNPACKED = "the unpacked file"
@@ -19,23 +19,11 @@ _VALUE_BYTES = {"BOOLEAN": 1, "INT32": 4, "FLOAT": 4, "BYTE_ARRAY": 4, "INT96": 
 def read_parquet(data: bytes, limits: Limits) -> Table:
     try:
         file = _open(data)
-    except pa.ArrowNotImplementedError:
-        _check_sizes(_open(_without_arrow_types(data)), limits)
+    except pa.ArrowNotImplementedError:  # with the writer's list of types hidden, pyarrow can measure it
+        _check_sizes(_open(data.replace(b"ARROW:schema", b"ARROW:unread")), limits)
         return _from_polars(pl.read_parquet(data), limits)
     columns = _open(data, metadata=file.metadata, read_dictionary=_check_sizes(file, limits)).read()
-    try:
-        for column in columns:
-            column.validate(full=pa.types.is_nested(column.type))
-    except pa.ArrowInvalid:  # pyarrow rebuilds some list views wrongly, and would crash on using them
-        if (plain := _without_arrow_types(data)) == data:
-            raise
-        return read_parquet(plain, limits)
     return _as_table(columns, file.schema_arrow, limits)
-
-
-def _without_arrow_types(data: bytes) -> bytes:
-    """The file with only Parquet's own types, its writer's list of finer ones being hidden."""
-    return data.replace(b"ARROW:schema", b"ARROW:unread")
 
 
 def _open(data: bytes, **options: Any) -> Any:
@@ -95,10 +83,11 @@ def _from_polars(frame: pl.DataFrame, limits: Limits) -> Table:
 
 def _as_table(columns: Any, schema: Any, limits: Limits) -> Table:
     limits.check_bytes(sum(_text_size(chunk) for column in columns for chunk in column.chunks), _UNPACKED)
-    series = [
-        series_from_arrow(column.cast(_declared(column.type, field.type)), field)
-        for column, field in zip(columns, schema, strict=True)
-    ]
+    series = []
+    for column, field in zip(columns, schema, strict=True):
+        kind = _declared(column.type, field.type)
+        # A cast to the same type is no safe step: it corrupts a list view of nulls.
+        series.append(series_from_arrow(column if kind == column.type else column.cast(kind), field))
     return from_columns(schema.names, series, limits)
 
 

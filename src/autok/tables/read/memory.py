@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from autok.errors import InputError
 from autok.limits import DEFAULT_LIMITS, Limits
-from autok.tables.lazy import pl
+from autok.tables.lazy import pa, pl
+from autok.tables.read.arrow_types import in_order, series_from_arrow
 from autok.tables.read.header import HEAD_ROWS, names_numbers
 from autok.tables.read.nesting import flatten, series_of
-from autok.tables.read.ordered_types import in_order, series_from_arrow
 from autok.tables.sparse import REDUCED_WIDTH, SparseTable
 from autok.tables.table import Origin, Table, make_table
 
@@ -100,6 +100,9 @@ def _from_pandas(frame: Any, limits: Limits) -> Table:
             levels = pl.Series(list(column.cat.categories.astype("string")), dtype=pl.String)
             texts = levels.gather(pl.Series(column.cat.codes.to_numpy()).replace(-1, None))
             columns.append(in_order(texts, levels) if column.cat.ordered else texts.cast(pl.Categorical))
+        elif hasattr(column.dtype, "pyarrow_dtype"):
+            cells = pa.table({"": column.array})
+            columns.append(series_from_arrow(cells[0], cells.field(0)))
         elif column.dtype == object:
             columns.append(series_of(column.where(column.notna(), None).tolist()))
         else:

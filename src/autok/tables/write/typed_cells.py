@@ -57,17 +57,18 @@ def _untyped(table: Table) -> dict[int, pl.Series]:
     texts = {position: cells for position, cells in enumerate(frame) if cells.dtype == pl.String}
     if table.origin.options.delimiter:
         return texts
-    is_word = {p: ~cells.str.contains(f"^[-+0-9.,eE]+$|{_MOMENT}") for p, cells in texts.items()}
-    return {position: cells for position, cells in texts.items() if is_word[position].any()}
+    if table.origin.options.sheet:
+        return {p: cells for p, cells in texts.items() if table.names[p] in table.origin.mixed}
+    # Rows in JSON may mix numbers with words. Text that has no word among its numbers was sent as text.
+    return {p: cells for p, cells in texts.items() if cells.str.contains("[^-+0-9.,eE]").any()}
 
 
 def _are_codes(name: str, cells: pl.Series, values: pl.Series, is_bare: pl.Series) -> bool:
     """Whether the spelling of a column's numbers matters, as it does for 007, 4E4 or version 1.10."""
-    bare, words = cells.filter(is_bare), words_of(name)
-    is_other = ~is_bare & ~cells.str.contains(MISSING)
+    words = words_of(name)
     if ID.fullmatch(words) or LABEL.fullmatch(words):
-        return bool(is_other.any()) or not bare.str.contains(_WHOLE).all()
-    if cells.str.contains(_LIKE_A_CODE).any() and not bare.str.contains("[.,]").any():
+        return not ((is_bare & cells.str.contains(_WHOLE)) | cells.str.contains(MISSING)).all()
+    if not cells.filter(is_bare).str.contains("[.,]").any() and cells.str.contains(_LIKE_A_CODE).any():
         return True
     nonzero = is_bare & (values != 0)  # rounding leaves both 0.0 and -0.0
-    return cells.filter(nonzero).n_unique() > values.filter(nonzero).n_unique()
+    return cells.hash().filter(nonzero).n_unique() > values.filter(nonzero).n_unique()

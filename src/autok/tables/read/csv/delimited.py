@@ -124,7 +124,8 @@ def _refuse_split_decimals(rows: Sequence[Sequence[str]], layout: Layout, lines:
 def _without_tail(text: bytes, separator: str, layout: Layout) -> tuple[bytes, list[Row]]:
     """`text` less the blank rows and remarks at its end, and those rows."""
     lines = text[-_END_BYTES:].splitlines(keepends=True)[1:]
-    whole = takewhile(lambda line: line.count(b'"') % 2 == 0, reversed(lines))  # no part of a longer cell
+    # An odd quote belongs to a cell of several lines, and quoted empty cells are a row of missing values.
+    whole = takewhile(lambda line: line.count(b'"') % 2 == 0 and not line.startswith(b'""'), reversed(lines))
     parsed = (next(csv.reader([line.decode().strip("\r\n\x1a")], delimiter=separator), []) for line in whole)
     footnotes = find_footnotes(([cell.strip() for cell in cells] for cells in parsed), layout)
     return text[: len(text) - sum(map(len, lines[len(lines) - len(footnotes) :]))], footnotes

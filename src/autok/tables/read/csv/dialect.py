@@ -19,6 +19,7 @@ SEPARATORS = {",": ",", ";": ";", "|": "|", "tab": "\t", "space": " "}
 _HEAD_BYTES = 2**20  # holds the first rows of all but the widest tables
 _HEAD_CELLS, _FEWEST_HEAD_ROWS = 20_000, 8  # finding the header matches patterns against every cell
 _SNIFFED_LINES, _SNIFFED_CHARACTERS = 4, 2**12  # the sniffer parses its sample once for each dialect
+_EVEN_LINES = 8  # fewer lines may have as many spaces by chance
 _LONGEST_CELL = 2**24  # the csv module's own limit, 128 KiB, is less than some documents
 _SPACED_DECIMALS = re.compile(r"^([^ ,;\t]+ )*-?\d+(,\d+)?( -?\d+(,\d+)?)+$")
 _SPACED_NUMBER = re.compile(r"\d | [-+.]?\d")
@@ -46,6 +47,8 @@ def sniff(text: bytes, training: TrainingLayout) -> str:
     if (usual == "tab" and lines[:1] == training.names) or _is_one_text_a_line(lines):
         return "tab"  # which none of them has
     inner = _marks_inside_cells([line[:_SNIFFED_CHARACTERS] for line in lines])
+    if " " not in inner and _is_evenly_spaced(lines):
+        return "space"
     lines = list(map(_simplify, lines[:_SNIFFED_LINES] + lines[_SNIFFED_LINES:][-2 * _SNIFFED_LINES :]))
     if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
         return usual
@@ -72,6 +75,14 @@ def _is_one_text_a_line(lines: list[str]) -> bool:
     return not may_be_spaced and len(sentences) > _SENTENCE_SHARE * len(below)
 
 
+def _is_evenly_spaced(lines: list[str]) -> bool:
+    """Whether a header of plain words and every row below it have as many cells, whatever marks they hold."""
+    if len(lines) < _EVEN_LINES or re.search(r"[,;|\t]", _QUOTED.sub("", lines[0])):
+        return False
+    has_cells = any('"' in line or _SPACED_NUMBER.search(line) for line in lines)
+    return has_cells and lines[0].strip().count(" ") > 1 and len(_longest_run(lines, " ")) == len(lines)
+
+
 def _marks_inside_cells(lines: list[str]) -> set[str]:
     """The marks that the header lacks, such as pipes between tags or the spaces of `3 - Fine`."""
     inner = {" "} if _are_labels(lines) else set()
@@ -81,6 +92,10 @@ def _marks_inside_cells(lines: list[str]) -> set[str]:
             covers = len(other) > len(run) and other.start < run.start and other.stop >= run.stop
             if covers and mark not in lines[other.start] and not _NUMERAL.match(lines[other.start]):
                 inner.add(mark)
+    # Lists of tags differ in length, while the cells that hold them are as many in every line.
+    is_regular = any(len(_longest_run(lines, mark)) == len(lines) for mark in ",;\t ")
+    if is_regular and len(runs["|"]) < len(lines) - 1:
+        inner.add("|")
     return inner
 
 
@@ -98,7 +113,9 @@ def _are_labels(lines: list[str]) -> bool:
     below = lines[max(1, len(lines) // 4) :]
     if 2 * sum(bool(_NUMBER_THEN_LABEL.match(line)) for line in below) > len(below):
         return True
-    if any("  " in line.strip() or '"' in line or len(_NUMERAL.findall(line)) > 1 for line in below):
+    if any('"' in line for line in lines) or any(
+        "  " in line.strip() or len(_NUMERAL.findall(line)) > 1 for line in below
+    ):
         return False
     lengths = {len(line.split()) for line in below}
     headings = [lines[0], *(line for line in lines if not _NUMERAL.search(line))] if below else []

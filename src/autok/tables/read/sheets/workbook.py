@@ -3,6 +3,8 @@
 import io
 import re
 import zipfile
+from dataclasses import replace
+from types import NoneType
 from typing import Any
 
 from autok.errors import InputError
@@ -10,6 +12,7 @@ from autok.limits import Limits
 from autok.notes import Note
 from autok.read_options import ReadOptions
 from autok.tables.infer.numerals import PLAIN_NUMBER
+from autok.tables.lazy import pl
 from autok.tables.lookup import find_name
 from autok.tables.read.body import Row
 from autok.tables.read.footnotes import find_footnotes
@@ -54,9 +57,14 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, training: T
         first_line=first_row + layout.start if len(body) == len(rows) else None,
     )
     notes += layout.notes + skipped_note(footnotes, "below")
-    return without_totals(
-        make_table(layout.headers, list(map(series_of, zip(*body, strict=True))), origin, notes)
+    columns = list(zip(*body, strict=True))
+    table = make_table(layout.headers, list(map(series_of, columns)), origin, notes)
+    mixed = tuple(
+        name
+        for position, name in enumerate(table.names)
+        if table.column(position).dtype == pl.String and set(map(type, columns[position])) - {str, NoneType}
     )
+    return without_totals(replace(table, origin=table.origin.model_copy(update={"mixed": mixed})))
 
 
 def _inspect(data: bytes, limits: Limits) -> tuple[int, list[Note]]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
-from autok.tables.lazy import pa, pc, pl
+import numpy as np
+
+from autok.tables.lazy import pa, pl
 from autok.tables.read.nesting import as_text
 
 _DECIMAL_DIGITS = 38  # the most that polars holds
@@ -23,11 +24,16 @@ def series_from_arrow(column: Any, field: Any) -> pl.Series:
         return _series(column)
     if any(key.startswith(b"_PL_ENUM") for key in metadata):  # polars lists an Enum's levels here
         return pl.DataFrame(pa.table([column], schema=pa.schema([field.with_name("")]))).to_series()
-    if column.type.ordered and column.num_chunks and not pa.types.is_nested(column.type.value_type):
-        with suppress(pa.ArrowNotImplementedError, pl.exceptions.PolarsError):  # levels that have no text
-            levels = _decoded(pa.chunked_array([chunk.dictionary for chunk in column.chunks])).cast(pl.String)
-            return in_order(_series(column).cast(pl.String), levels.drop_nulls())
-    return _series(column)
+    cells = _series(column)
+    if not column.type.ordered or not column.num_chunks or not _has_levels(cells.dtype):
+        return cells
+    levels = _decoded(pa.chunked_array([chunk.dictionary for chunk in column.chunks]))
+    return in_order(cells.cast(pl.String), levels.cast(pl.String).drop_nulls())
+
+
+def _has_levels(dtype: pl.DataType) -> bool:
+    """Dates stay dates, in whatever order they are listed."""
+    return not (dtype.is_nested() or dtype.is_temporal() or dtype == pl.Binary)
 
 
 def in_order(texts: pl.Series, levels: Iterable[str]) -> pl.Series:
@@ -55,13 +61,8 @@ def _from_extension(column: Any, name: str) -> pl.Series:
 def _series(column: Any) -> pl.Series:
     """What polars has no type for, and what is nested but no object or vector, becomes text."""
     kind, types = column.type, pa.types
-    if types.is_dictionary(kind) and not is_text(kind.value_type):
-        values = [
-            _decoded(pa.chunked_array([c.dictionary])).gather(pl.Series(c.indices)) for c in column.chunks
-        ]
-        return pl.concat(values) if values else pl.Series()
-    if types.is_run_end_encoded(kind):
-        return _decoded(pc.run_end_decode(column))
+    if types.is_run_end_encoded(kind) or (types.is_dictionary(kind) and not is_text(kind.value_type)):
+        return pl.concat(list(map(_looked_up, column.chunks)) or [pl.Series()])
     if types.is_timestamp(kind) and kind.tz:
         try:
             return pl.Series(column)
@@ -76,6 +77,16 @@ def _series(column: Any) -> pl.Series:
     if _holds_number_lists(kind):
         return _number_lists(column)
     return _texts(column) if types.is_nested(kind) or types.is_interval(kind) else pl.Series(column)
+
+
+def _looked_up(chunk: Any) -> pl.Series:
+    """The cells of a dictionary or of runs, whose values may be of any type."""
+    if pa.types.is_dictionary(chunk.type):
+        values, places = chunk.dictionary, pl.Series(chunk.indices)
+    else:
+        rows = np.arange(len(chunk)) + chunk.offset
+        values, places = chunk.values, pl.Series(np.searchsorted(chunk.run_ends, rows, side="right"))
+    return _decoded(pa.chunked_array([values])).gather(places)
 
 
 def _holds_number_lists(kind: Any) -> bool:
