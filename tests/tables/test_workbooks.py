@@ -9,7 +9,7 @@ import pytest
 import xlwt
 
 from autok import InputError, LimitError
-from autok.tables import read_table
+from autok.tables import preview, read_table, table_from_bytes, table_to_bytes
 
 ROWS = [["name", "x", "y"], *([f"p{row}", row / 4, row % 3] for row in range(1, 9))]
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -131,6 +131,7 @@ def test_a_table_may_start_anywhere():
 def test_an_empty_sheet_or_a_cover_page_is_passed_over(first, chosen):
     table = read_table(saved(book_of(First=first, Data=ROWS)))
     assert table.origin.options.sheet == chosen
+    assert preview(table_from_bytes(table_to_bytes(table))).sheets == ["First", "Data"]
     assert all(name in table.notes[0].message for name in ("'First'", "'Data'"))
 
 

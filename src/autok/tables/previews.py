@@ -40,6 +40,9 @@ class Preview(BaseModel):
     n_rows: int
     columns: list[ColumnPreview]
     notes: list[Note]
+    sheets: list[str] = Field(
+        default=[], description="A workbook's visible sheets, in order. Empty for other files."
+    )
 
 
 def preview(table: Table) -> Preview:
@@ -58,7 +61,7 @@ def preview(table: Table) -> Preview:
                 examples=list(examples)[:_EXAMPLES],
             )
         )
-    return Preview(n_rows=table.n_rows, columns=columns, notes=table.notes)
+    return Preview(n_rows=table.n_rows, columns=columns, notes=table.notes, sheets=list(table.sheets))
 
 
 def category_columns(table: Table, encoder: Encoder) -> dict[str, pl.Series]:

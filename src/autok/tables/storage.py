@@ -28,11 +28,17 @@ class _Heading(BaseModel):
     notes: list[Note]
     grid: dict[str, Any] = {}  # the fields of `SourceText`, other than the text
     text_bytes: int = 0
+    sheets: list[str] = []
 
 
 def table_to_bytes(table: Table) -> bytes:
     heading = _Heading(
-        cells="arrow", n_rows=table.n_rows, names=table.names, origin=table.origin, notes=table.notes
+        cells="arrow",
+        n_rows=table.n_rows,
+        names=table.names,
+        origin=table.origin,
+        notes=table.notes,
+        sheets=list(table.sheets),
     )
     parts: list[Any] = []  # views of the cells, so that they are copied only once
     sink = SimpleNamespace(write=parts.append, closed=False)
@@ -78,4 +84,4 @@ def table_from_bytes(stored: bytes) -> Table:
             body = pa.decompress(body, heading.text_bytes, "zstd", asbytes=True)
         source = SourceText(bytes(body), **heading.grid)
         cells = [column.head(heading.n_rows) for column in source.parse()[: len(heading.names)]]
-    return Table(heading.names, cells, heading.origin, heading.notes, source)
+    return Table(heading.names, cells, heading.origin, heading.notes, source, heading.sheets)

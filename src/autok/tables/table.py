@@ -85,6 +85,7 @@ class Table:
     origin: Origin
     notes: list[Note] = field(default_factory=list)
     source: SourceText | None = None  # the text that `cells` were parsed from
+    sheets: Sequence[str] = ()  # those of its workbook that are visible
 
     def __post_init__(self) -> None:
         if not self.names:

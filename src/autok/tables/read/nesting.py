@@ -6,6 +6,7 @@ import datetime
 import json
 import re
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -98,7 +99,8 @@ def with_typed_lists(table: Table, kept: Container[str], limits: Limits) -> Tabl
     ):
         return table
     columns = [lists.get(at, column.head(table.n_rows)) for at, column in enumerate(table.as_typed().cells)]
-    return make_table(*flatten(table.names, columns, limits), table.origin, table.notes)
+    spread = make_table(*flatten(table.names, columns, limits), table.origin, table.notes)
+    return replace(spread, sheets=table.sheets)
 
 
 def _parse_lists(column: pl.Series) -> pl.Series | None:

@@ -31,7 +31,8 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, training: T
     size, notes = _inspect(data, limits)
     with open_workbook(data, size, limits) as book:
         sheet, note = _choose_sheet(book, options.sheet, training)
-    others = [name for name, is_visible in book.sheets.items() if is_visible and name != sheet.name]
+    visible = [name for name, is_visible in book.sheets.items() if is_visible]
+    others = [name for name in visible if name != sheet.name]
     advice = f" Set sheet to read another: {listed(others)}." if others else ""
     if note:
         notes.append(Note(code="sheet_chosen", message=note + advice))
@@ -57,14 +58,18 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, training: T
         first_line=first_row + layout.start if len(body) == len(rows) else None,
     )
     notes += layout.notes + skipped_note(footnotes, "below")
-    columns = list(zip(*body, strict=True))
-    table = make_table(layout.headers, list(map(series_of, columns)), origin, notes)
+    return without_totals(replace(_from_cells(layout.headers, body, origin, notes), sheets=visible))
+
+
+def _from_cells(headers: list[str] | None, rows: list[list[Any]], origin: Origin, notes: list[Note]) -> Table:
+    columns = list(zip(*rows, strict=True))
+    table = make_table(headers, list(map(series_of, columns)), origin, notes)
     mixed = tuple(
         name
         for position, name in enumerate(table.names)
         if table.column(position).dtype == pl.String and set(map(type, columns[position])) - {str, NoneType}
     )
-    return without_totals(replace(table, origin=table.origin.model_copy(update={"mixed": mixed})))
+    return replace(table, origin=table.origin.model_copy(update={"mixed": mixed}))
 
 
 def _inspect(data: bytes, limits: Limits) -> tuple[int, list[Note]]:
