@@ -2,8 +2,13 @@
 
 import io
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
+
+from tests.support import blobs_csv
+
+CHOOSE_AGAIN = "Choose the file again, or another"
 
 
 def button(page, name):
@@ -14,6 +19,41 @@ def choose_file(page, content, name="table.csv", by="Choose a file"):
     with page.expect_file_chooser() as chooser:
         button(page, by).click()
     chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+
+def choose_path(page, path, by="Choose a file"):
+    """Unlike `choose_file`, this leaves the browser to read the disk."""
+    with page.expect_file_chooser() as chooser:
+        button(page, by).click()
+    chooser.value.set_files(path)
+
+
+def finished_job(stack, content=None, **spec):
+    query, wait = {"method": "kmeans", "k": 3} | spec, {"Prefer": "wait=120"}
+    return stack.http.post("/jobs", params=query, content=content or blobs_csv(), headers=wait).json()
+
+
+def endless_job(stack, content=None, **spec):
+    query = {"method": "tlbo", "max_evaluations": 10**11, "time_limit": 120} | spec
+    return stack.http.post("/jobs", params=query, content=content or blobs_csv()).json()
+
+
+def open_job(page, stack, job):
+    page.goto(f"{stack.url}/#job={job['id']}")
+
+
+def wide_csv():
+    """Its list of columns is several screens long."""
+    return (
+        pd.DataFrame(np.random.default_rng(0).normal(size=(60, 80)))
+        .add_prefix("x")
+        .to_csv(index=False)
+        .encode()
+    )
+
+
+def fits(root):
+    return root.evaluate("e => e.scrollWidth <= e.clientWidth")
 
 
 def role_menu(page, column):
@@ -41,8 +81,8 @@ def download(page, name):
     return started.value
 
 
-def downloaded_rows(page):
-    content = download(page, "Download labelled rows").path().read_bytes()
+def downloaded_rows(page, by="Download labelled rows"):
+    content = download(page, by).path().read_bytes()
     return pd.read_csv(io.BytesIO(content), dtype={"customer_id": str})
 
 

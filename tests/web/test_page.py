@@ -18,15 +18,20 @@ from tests.web.steps import (
     copied_command,
     download,
     downloaded_rows,
+    endless_job,
     expect_clusters,
+    finished_job,
+    fits,
+    open_job,
     report,
     role_menu,
     run,
     shown_job,
+    wide_csv,
 )
 
 
-def test_the_sample_gives_the_estimators_labels_and_its_alternatives(page, service):
+def test_the_sample_gives_the_estimators_labels_and_its_alternatives(page, service, tmp_path):
     page.goto(service.url)
     button(page, "Try the sample").click()
     button(page, "Find clusters").click()
@@ -35,6 +40,9 @@ def test_the_sample_gives_the_estimators_labels_and_its_alternatives(page, servi
     model = AutoCluster().fit(pd.read_csv(io.BytesIO(sample_csv())))
     assert rows["cluster"].tolist() == model.labels_.tolist()
     assert rows["customer_id"][0] == "0001"
+
+    answer = subprocess.run(["sh", "-c", copied_command(page)], cwd=tmp_path, capture_output=True, check=True)
+    assert json.loads(answer.stdout)["result"]["labels"] == model.labels_.tolist()
 
     other = model.result_.alternatives[0]
     button(page, f"{other.k} clusters").click()
@@ -142,22 +150,20 @@ def test_hostile_names_stay_text_on_the_page_and_in_the_copied_command(page, ser
 
 
 def test_a_running_job_shows_progress_through_an_outage_and_can_be_canceled(page, service):
-    query = {"method": "tlbo", "max_evaluations": 10**11, "time_limit": 120}
-    job = service.http.post("/jobs", params=query, content=blobs_csv()).json()
-    page.goto(f"{service.url}/#job={job['id']}")
+    open_job(page, service, endless_job(service, wide_csv()))
     expect(page.get_by_text("candidates scored")).to_be_visible()
     page.context.set_offline(True)
     expect(page.get_by_role("heading", name="Reconnecting")).to_be_visible()
     page.context.set_offline(False)
     expect(page.get_by_text("candidates scored")).to_be_visible()
     button(page, "Cancel").click()
-    expect(page.get_by_role("heading", name="Canceled")).to_be_visible()
+    expect(page.get_by_role("heading", name="Canceled")).to_be_in_viewport()
+    expect(button(page, "Find clusters")).to_be_visible()
     assert shown_job(page, service)["status"] == "canceled"
 
 
 def test_past_jobs_open_with_their_settings_and_a_report_to_keep(page, service):
-    query = {"method": "ward", "k": 2, "exclude": "x1"}
-    service.http.post("/jobs", params=query, content=blobs_csv(), headers={"Prefer": "wait=120"})
+    finished_job(service, method="ward", k=2, exclude="x1")
     page.goto(service.url)
     page.get_by_role("link", name="ward").first.click()
     expect_clusters(page, 2)
@@ -202,9 +208,6 @@ def test_the_keyboard_alone_gets_from_the_sample_to_a_download(page, service):
 
 
 def test_nothing_overflows_a_phone(page, service):
-    def fits(root):
-        return root.evaluate("e => e.scrollWidth <= e.clientWidth")
-
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(service.url)
     assert fits(page.locator("html"))
@@ -215,6 +218,8 @@ def test_nothing_overflows_a_phone(page, service):
     expect_clusters(page, 12)
     assert fits(page.locator("html"))
     assert fits(report(page).locator("html"))
+    button(page, "Name and save").click()
+    assert fits(page.locator("html"))
     report(page).locator("footer").scroll_into_view_if_needed()
     assert report(page).locator("html").evaluate("e => e.scrollTop") == 0  # the page scrolled, not the frame
 

@@ -1,28 +1,32 @@
 """What the page does when the service says no."""
 
-import io
+import re
 
-import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import Stack, blobs, blobs_csv
+from tests.support import Stack, blobs_csv
 from tests.web.steps import (
+    CHOOSE_AGAIN,
     button,
     choose_file,
     copied_command,
     downloaded_rows,
+    endless_job,
     expect_clusters,
+    open_job,
     run,
-    shown_job,
+    wide_csv,
 )
+
+KEY, OTHER_KEY = "the-right-key-for-this-test", "another-key-for-this-test"
 
 
 def test_an_unreadable_file_says_why_and_another_can_be_chosen(page, service):
     page.goto(service.url)
     choose_file(page, b"a,b\n")
     expect(page.get_by_role("alert")).to_contain_text("no rows")
-    choose_file(page, blobs_csv(), by="Choose another file")
+    choose_file(page, blobs_csv(), by=CHOOSE_AGAIN)
     expect(button(page, "Find clusters")).to_be_visible()
     expect(page.get_by_role("alert")).to_be_hidden()
 
@@ -54,59 +58,75 @@ def test_an_ambiguous_decimal_mark_can_be_settled(page, service):
     assert '"decimal":"."' in copied_command(page)
 
 
-def test_another_sheet_can_be_named(page, service):
-    workbook = io.BytesIO()
-    with pd.ExcelWriter(workbook) as writer:
-        pd.DataFrame({"a": [1, 5, 2]}).to_excel(writer, sheet_name="Cover", index=False)
-        pd.DataFrame(blobs()[0], columns=list("wxyz")).to_excel(writer, sheet_name="Q1 & Q2", index=False)
+def test_messages_are_for_people_and_not_for_programs(page, service):
     page.goto(service.url)
-    choose_file(page, workbook.getvalue(), "book.xlsx")
-    button(page, "Not read correctly?").click()
-    page.keyboard.type("Nope\n")
-    expect(page.get_by_role("alert")).to_contain_text("Q1 & Q2")
-    page.get_by_label("Sheet").fill("Q1 & Q2")
-    page.keyboard.press("Enter")
-    expect(page.locator("summary")).to_contain_text("150 rows")
-    run(page)
-    expect_clusters(page, 3)
-    assert shown_job(page, service)["result"]["columns"] == list("wxyz")
+    choose_file(page, b"")
+    expect(page.get_by_role("alert")).to_have_text("The file is empty.")
+    choose_file(page, blobs_csv(), by=CHOOSE_AGAIN)
+    run(page, k=900)
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("^150 rows cannot"))
 
 
-def test_an_unknown_job_is_explained(page, service):
-    page.goto(f"{service.url}/#job=unknown")
-    expect(page.get_by_role("alert")).to_contain_text("job")
+def test_a_message_is_in_view_at_the_foot_of_a_wide_table(page, service):
+    page.goto(service.url)
+    choose_file(page, wide_csv())
+    page.get_by_label("x79", exact=True).uncheck()
+    run(page, k=900)
+    expect(page.get_by_role("spinbutton", name="Clusters")).to_be_focused()
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("kind", ["job", "model", "table"])
+def test_an_unknown_address_is_explained(page, service, kind):
+    page.goto(f"{service.url}/#{kind}=unknown")
+    expect(page.get_by_role("alert")).to_contain_text("There is no such")
     expect(button(page, "Choose a file")).to_be_visible()
 
 
 @pytest.fixture
 def locked(tmp_path):
-    with Stack(tmp_path, concurrency=1, api_keys="the-right-key-for-this-test") as stack:
+    with Stack(tmp_path, concurrency=1, api_keys=f"{KEY},{OTHER_KEY}") as stack:
         yield stack
 
 
-def test_a_key_is_asked_for_and_kept_out_of_the_command(page, locked):
+def give_key(page, key):
+    page.get_by_role("textbox", name="API key").fill(key)
+    page.keyboard.press("Enter")
+
+
+def test_a_key_is_asked_for_and_kept_private_and_another_starts_afresh(page, locked):
     page.goto(locked.url)
-    page.get_by_role("textbox", name="API key").fill("wrong")
-    page.keyboard.press("Enter")
+    button(page, "Not now").click()
+    expect(page.get_by_role("alert")).to_contain_text("Give one under “API key”")
+    button(page, "API key").click()
+    give_key(page, "wrong")
     expect(page.get_by_text("not accepted")).to_be_visible()
-    page.get_by_role("textbox", name="API key").fill("the-right-key-for-this-test")
-    page.keyboard.press("Enter")
-    choose_file(page, blobs_csv())
+    give_key(page, KEY)
+    choose_file(page, blobs_csv(), "private.csv")
     run(page)
     expect_clusters(page, 3)
     page.reload()
     assert len(downloaded_rows(page)) == 150
     command = copied_command(page)
     assert "Bearer $AUTOK_API_KEY" in command
-    assert "the-right-key" not in command
+    assert KEY not in command
+
+    button(page, "API key").click()
+    with page.expect_response(re.compile(r"/jobs\?")) as listed:
+        give_key(page, OTHER_KEY)
+    assert listed.value.json()["items"] == []
+    expect(button(page, "Choose a file")).to_be_visible()
+    assert "private.csv" not in page.content()
+    page.go_back()
+    expect(page.get_by_role("alert")).to_contain_text("There is no such")
+    assert "private.csv" not in page.content()
 
 
 def test_a_failed_job_says_why_and_offers_the_settings_again(page, tmp_path):
     with Stack(tmp_path, concurrency=1, max_job_memory_bytes=1) as stack:
-        hour_long = {"method": "tlbo", "max_evaluations": 10**10}
-        job = stack.http.post("/jobs", content=blobs_csv(), params=hour_long).json()
-        page.goto(f"{stack.url}/#job={job['id']}")
+        open_job(page, stack, endless_job(stack, wide_csv()))
         expect(page.locator("#ending")).to_have_text("The job failed")
         expect(page.locator("#ending-reason")).to_contain_text("memory")
+        expect(page.locator("#ending-reason")).to_be_in_viewport()
         expect(button(page, "Find clusters")).to_be_visible()
         expect(button(page, "Download labelled rows")).to_be_hidden()

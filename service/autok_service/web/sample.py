@@ -1,5 +1,6 @@
 """The page's sample: the made-up customers of a shop, in five segments."""
 
+from functools import cache
 from random import Random
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ _HEADER = "customer_id,age,income,orders_per_year,basket_value,channel,plan"
 _LOYALTY = 0.75  # the chance that a customer follows the segment's channel, and its plan
 
 
+@cache
 def sample_csv() -> bytes:
     """The same every time. Like a real export it has ids, categories, gaps and a slipped decimal point."""
     random = Random(0)

@@ -7,6 +7,7 @@ const CATEGORICAL = ["category", "ordered"];
 const MEASURED = ["number", ...CATEGORICAL];
 const CLUSTERED = [...MEASURED, "text"];
 const STATED_ROLES = [...CLUSTERED, "id", "date"];
+const REFUSED = ["date", "empty"]; // the service clusters these only if they are given another role
 
 export class ColumnList {
   #columns;
@@ -47,6 +48,22 @@ export class ColumnList {
     return this.#excluded.size ? { ...roles, exclude: [...this.#excluded] } : roles;
   }
 
+  /** The spec that keeps these ticks and roles for `columns`, which are the same file read in another way. */
+  carriedTo(columns) {
+    const former = new Map(this.#columns.map(({ name, role }) => [name, role]));
+    const kept = columns.filter(({ name }) => former.has(name)).map(({ name }) => name);
+    const isTicked = ({ name, role }) =>
+      former.get(name) === role || (former.has(name) && this.#roles.has(name))
+        ? this.#byHand.has(name)
+        : role === "number";
+    const ticked = this.#byHand && kept.length ? columns.filter(isTicked).map(({ name }) => name) : [];
+    return {
+      roles: Object.fromEntries(kept.filter((name) => this.#roles.has(name)).map((name) => [name, this.#roles.get(name)])),
+      exclude: kept.filter((name) => this.#excluded.has(name)),
+      columns: ticked.length ? ticked : null,
+    };
+  }
+
   /** Say whether the chosen method clusters categories beside numbers. */
   followMethod(weighsCategories) {
     this.#weighsCategories = weighsCategories;
@@ -69,11 +86,15 @@ export class ColumnList {
 
   #refresh() {
     const ticked = this.#ticked;
-    for (const [name, box] of this.#boxes) {
-      box.checked = ticked.has(name);
-      box.disabled = !CLUSTERED.includes(this.#roles.get(name) ?? "number");
+    for (const [column, box] of this.#boxes) {
+      box.checked = ticked.has(column.name);
+      box.disabled = !box.checked && !this.#canCluster(column);
     }
     this.#onChange(ticked.size);
+  }
+
+  #canCluster({ name, role }) {
+    return this.#roles.has(name) ? CLUSTERED.includes(this.#roles.get(name)) : !REFUSED.includes(role);
   }
 
   #showMore() {
@@ -93,18 +114,19 @@ export class ColumnList {
       this.#byHand[box.checked ? "add" : "delete"](name);
       this.#refresh();
     };
-    this.#boxes.set(name, box);
+    this.#boxes.set(column, box);
     return element(
       "tr",
       {},
-      element("th", { scope: "row" }, element("label", {}, box, element("span", {}, name))),
+      element("th", { scope: "row" }, element("label", {}, box, element("bdi", {}, name))),
       this.#roleCell(column),
-      element("td", { className: "examples" }, ...examples.map((value) => element("span", {}, value))),
+      element("td", { className: "examples" }, ...examples.map((value) => element("span", {}, element("bdi", {}, value)))),
       element("td", { className: "missing" }, missing ? missing.toLocaleString("en") : ""),
     );
   }
 
-  #roleCell({ name, role: inferred, reason }) {
+  #roleCell(column) {
+    const { name, role: inferred, reason } = column;
     const options = [...new Set([...STATED_ROLES, inferred])].map((role) => element("option", {}, role));
     const menu = element("select", { ariaLabel: "Read as", ariaDescription: name }, ...options);
     const why = element("small");
@@ -116,7 +138,7 @@ export class ColumnList {
     menu.onchange = () => {
       if (menu.value === inferred) this.#roles.delete(name);
       else this.#roles.set(name, menu.value);
-      if (!CLUSTERED.includes(menu.value)) this.#byHand?.delete(name);
+      if (!this.#canCluster(column)) this.#byHand?.delete(name);
       show();
       this.#refresh();
     };

@@ -2,39 +2,33 @@
 
 import { getReport, getRows } from "./api.js";
 import { curlCommand } from "./curl.js";
-import { announce, byId, capitalised, counted, element, saveFile } from "./dom.js";
+import { announce, byId, capitalised, counted, element, saveFile, stemOf } from "./dom.js";
 import { handler } from "./problems.js";
-import { showJobPart, showWaiting } from "./progress.js";
-import { offerSearch } from "./search.js";
-import { sourceOf } from "./sources.js";
+import { showWaiting } from "./progress.js";
+import { loadReport } from "./report.js";
+import { offerSaving } from "./saving.js";
+import { nameOf, sourceOf } from "./sources.js";
 
-const frame = byId("report");
-const fitFrame = new ResizeObserver(([{ target }]) => {
-  requestAnimationFrame(() => (frame.height = target.offsetHeight + 1));
-});
-
-frame.onload = () => {
-  fitFrame.disconnect();
-  fitFrame.observe(frame.contentDocument.body);
-  offerSearch(frame.contentDocument);
-};
-
-/** `run` starts a job with another spec on the same data. */
+/** `run` starts a job with another spec on the same data. It is null if the data is gone. */
 export async function showOutcome(job, signal, run) {
-  if (job.status !== "succeeded") return showEnding(job);
+  if (job.status !== "succeeded") return showEnding(job, Boolean(run));
   showWaiting("Drawing the report", "", { cancelable: false });
   const report = await getReport(job.id, signal);
-  const stem = sourceOf(job.dataset_id)?.name.replace(/\.[^.]*(\.gz)?$/i, "") || "table";
+  await loadReport(report);
+  signal.throwIfAborted();
+  const stem = stemOf(nameOf(job));
   byId("download-rows").onclick = handler(async () => {
     const format = byId("format").value;
     saveFile(await getRows(job.id, format), `${stem}-clusters.${format}`);
   });
   byId("download-report").onclick = () => saveFile(new Blob([report], { type: "text/html" }), `${stem}-report.html`);
   byId("copy-curl").onclick = () => copyCommand(curlCommand(job));
-  byId("curl").hidden = true;
+  byId("copy-curl").hidden = !run && !sourceOf(job.dataset_id);
+  byId("table-gone").hidden = Boolean(run);
+  byId("curl").hidden = byId("waiting").hidden = true;
+  offerSaving(job);
   showAlternatives(job.result, run);
-  frame.srcdoc = report;
-  showJobPart("outcome");
+  byId("outcome").hidden = false;
   return announce(`${summary(job.result)}. The report follows.`);
 }
 
@@ -44,12 +38,16 @@ function summary({ k, structure, searched }) {
   return `Found ${counted(k, "cluster")}`;
 }
 
-function showEnding({ status, error }) {
+/** This goes above the settings, which may be many screens long. */
+function showEnding({ status, error }, canRunAgain) {
   const canceled = status === "canceled";
+  const advice = canRunAgain ? "Change the settings and run it again." : "Its table has been deleted.";
   byId("ending").textContent = canceled ? "Canceled" : "The job failed";
-  byId("ending-reason").textContent = canceled ? "Change the settings and run it again." : capitalised(error.detail);
-  byId("table").open = true;
-  showJobPart("ended");
+  byId("ending-reason").textContent = canceled ? advice : capitalised(error.detail);
+  byId("job").hidden = byId("table").open = true;
+  byId("ended").hidden = false;
+  byId("ended").focus();
+  scrollTo(0, 0);
   announce(byId("ending").textContent);
 }
 
@@ -63,7 +61,7 @@ function showAlternatives({ alternatives, structure }, run) {
     ),
   );
   byId("alternatives").replaceChildren(element("span", { className: "quiet" }, "Or try"), ...buttons);
-  byId("alternatives").hidden = !buttons.length;
+  byId("alternatives").hidden = !buttons.length || !run;
 }
 
 async function copyCommand(command) {

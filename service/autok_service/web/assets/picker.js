@@ -1,12 +1,22 @@
 // Getting a file: chosen, dropped anywhere on the page, or the sample.
 
-import { getSample } from "./api.js";
+import { getSample, Problem } from "./api.js";
 import { byId } from "./dom.js";
 import { handler } from "./problems.js";
 
+/** Refuse a file that cannot be sent. A browser loses hold of one on a reload, or when it changes on disk. */
+export async function checkSendable(file) {
+  const lost = (why) => new Problem(`${why} Choose it again, and your settings will be kept.`, { field: "file" });
+  if (!file) throw lost("The browser no longer has this table's file.");
+  if (!file.size) throw new Problem("The file is empty.", { field: "file" });
+  await file.slice(0, 1).arrayBuffer().catch(() => {
+    throw lost("The file has changed or moved since you chose it.");
+  });
+}
+
 export function onFilePicked(use) {
   const input = byId("file");
-  byId("choose").onclick = byId("choose-another").onclick = () => input.click();
+  for (const id of ["choose", "choose-another", "score"]) byId(id).onclick = () => input.click();
   byId("sample").onclick = handler(async () => use(await getSample()));
   input.onchange = handler(() => {
     const [file] = input.files;

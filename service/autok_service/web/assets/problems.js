@@ -11,11 +11,9 @@ export function clearProblem() {
 }
 
 export function showProblem({ message, field }) {
-  // A message may start with the name of a field, which must keep its case.
-  const text = field && message.startsWith(field) ? message : capitalised(message);
-  Object.assign(byId("problem"), { textContent: text, hidden: false }).scrollIntoView({ block: "nearest" });
-  const control = [...document.querySelectorAll("#table [name]")].find(({ name }) => name === field);
-  if (!control || byId("table").hidden) return;
+  Object.assign(byId("problem"), { textContent: capitalised(message), hidden: false });
+  const control = [...document.querySelectorAll(".card:not([hidden]) [name]")].find(({ name }) => name === field);
+  if (!control) return;
   byId("table").open = true;
   control.form.hidden = false;
   control.setAttribute("aria-invalid", "true");

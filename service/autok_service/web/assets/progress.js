@@ -9,6 +9,10 @@ const CONFLICT = 409;
 
 export const isLive = (job) => job.status === "queued" || job.status === "running";
 
+export const pause = () => new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+
+export const isOutage = ({ status }) => status === 0 || status >= 500;
+
 /** Resolves to the ended job. A service that goes away for a while is waited for: the job is safe. */
 export async function followJob(job, signal) {
   byId("cancel").onclick = handler(() =>
@@ -21,9 +25,9 @@ export async function followJob(job, signal) {
     try {
       job = await getJob(job.id, signal, 1);
     } catch (problem) {
-      if (problem.status !== 0 && !(problem.status >= 500)) throw problem;
+      if (!isOutage(problem)) throw problem;
       showWaiting("Reconnecting", "The service is not answering. Your job is kept.");
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
+      await pause();
     }
     signal.throwIfAborted();
   }
@@ -44,10 +48,6 @@ export function showWaiting(stage, detail = "", { fraction = 0, cancelable = tru
   byId("cancel").hidden = !cancelable;
   if (fraction) byId("progress").value = fraction;
   else byId("progress").removeAttribute("value");
-  showJobPart("waiting");
-}
-
-export function showJobPart(shown) {
-  byId("job").hidden = false;
-  for (const id of ["waiting", "ended", "outcome"]) byId(id).hidden = id !== shown;
+  byId("job").hidden = byId("waiting").hidden = false;
+  byId("outcome").hidden = true;
 }

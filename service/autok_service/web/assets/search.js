@@ -8,11 +8,12 @@ const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").
 export function offerSearch(report) {
   const box = byId("search");
   const items = [...report.querySelectorAll(".searchable > li")];
-  const texts = items.map((item) => folded(item.innerText));
+  let texts = null; // read at the first search, when the report has been laid out
   box.value = "";
   byId("matches").textContent = "";
   byId("searching").hidden = !items.length;
   box.oninput = () => {
+    texts ??= items.map((item) => folded(item.innerText));
     const words = folded(box.value).split(/[\s,]+/).filter(Boolean);
     items.forEach((item, at) => (item.hidden = !words.every((word) => texts[at].includes(word))));
     report.body.classList.toggle("searching", words.length > 0);

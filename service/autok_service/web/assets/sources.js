@@ -1,15 +1,19 @@
-// Which file each dataset came from. The service keeps no file names, so this browser does.
+// Which file each dataset came from. Only this browser knows, since the file is on its disk.
 
 const STORED_AS = "autok.sources";
 const MOST = 200;
 
 const stored = () => JSON.parse(localStorage.getItem(STORED_AS)) ?? [];
 
-export function rememberSource(datasetId, name, readOptions) {
-  localStorage.setItem(STORED_AS, JSON.stringify([{ datasetId, name, readOptions }, ...stored()].slice(0, MOST)));
+export function rememberSource(datasetId, { name, isSample }, readOptions) {
+  const source = { datasetId, name, isSample, readOptions };
+  localStorage.setItem(STORED_AS, JSON.stringify([source, ...stored()].slice(0, MOST)));
 }
 
-export const nameOf = (datasetId) => sourceOf(datasetId)?.name ?? "Unnamed table";
-
-/** `{name, readOptions}`, or undefined for data that was sent some other way. */
+/** `{name, isSample, readOptions}`, or undefined for data that was sent some other way. */
 export const sourceOf = (datasetId) => stored().find((source) => source.datasetId === datasetId);
+
+export const UNNAMED = "Unnamed table";
+
+/** The name of a job, or else of its file, if either is known. */
+export const nameOf = (job) => job.name ?? sourceOf(job.dataset_id)?.name;

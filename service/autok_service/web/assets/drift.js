@@ -1,0 +1,26 @@
+// How a scored file compares with the rows that its model was fitted on.
+
+import { byId, counted, element, showNotes } from "./dom.js";
+
+const percent = new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1 });
+const ADVICE = "If a column has changed its units, correct the file. If the rows have really changed, fit the model again.";
+
+/** `names` are the clusters', by number. */
+export function showPrediction({ rows, notes, drift }, names) {
+  const verdict = drift.drifted ? "They have drifted from the rows that the model was fitted on." : "No drift was found.";
+  byId("drift").className = drift.drifted ? "caution" : "steady";
+  byId("drift-verdict").textContent = `Scored ${counted(rows, "row")}. ${verdict}`;
+  byId("drift-advice").textContent = drift.drifted ? ADVICE : "";
+  showNotes(byId("scored-notes"), notes);
+  byId("shares").replaceChildren(...drift.shares.map((shares) => shareRow(shares, names)));
+}
+
+function shareRow({ cluster, share, training_share: usual }, names) {
+  const title = cluster < 0 ? ["In no cluster"] : [`${cluster} `, element("bdi", {}, names[cluster] ?? "")];
+  return element("tr", {}, element("th", { scope: "row" }, ...title), shareCell(share), shareCell(usual));
+}
+
+function shareCell(share) {
+  if (share === null) return element("td", { className: "quiet" }, "not known");
+  return element("td", {}, percent.format(share), element("progress", { value: share, ariaHidden: "true" }));
+}
