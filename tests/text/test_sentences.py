@@ -155,6 +155,14 @@ def test_offline_a_table_of_numbers_loads_nothing_and_text_says_what_to_set(tmp_
     assert "Set AUTOK_TEXT_MODEL to a folder" in last.splitlines()[-1]
 
 
+def test_embedding_starts_no_telemetry(model_folder, tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    environment = {name: os.environ.get(name, "") for name in ("AUTOK_TEXT_MODEL", "PYTHONPATH")}
+    code = "from autok.text.embedder import load_embedder; load_embedder()"
+    subprocess.run([sys.executable, "-c", code], env=environment | {"HOME": str(home)}, check=True)
+    assert list(home.iterdir()) == []
+
+
 SENTENCES = corpus(each=15)[0]
 COLUMNS = {
     "id": list(range(60)),

@@ -1,8 +1,12 @@
 """A sentence model on ONNX Runtime, which gives texts of like meaning vectors that point the same way."""
 
+import os
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import sha256
+
+# Unless this is set when it is imported, ONNX Runtime stores an ID for the machine and reports to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import numpy as np
 import onnxruntime
