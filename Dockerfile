@@ -12,15 +12,20 @@ COPY worker worker
 RUN /opt/uv/bin/uv sync --frozen --no-dev --no-editable
 
 FROM python:3.11-slim
-RUN useradd --create-home --uid 10001 autok
+RUN useradd --create-home --uid 10001 autok && chmod 755 /home/autok
 COPY --from=build /opt/autok /opt/autok
+COPY docker-entrypoint.sh /opt/entrypoint/autok
+ENV PATH=/opt/entrypoint:/opt/autok/bin:$PATH PYTHONUNBUFFERED=1
+# The kernels, matplotlib's list of fonts and the text model are cached here, for every user to read.
+ENV XDG_CACHE_HOME=/opt/cache NUMBA_CACHE_DIR=/opt/cache/numba MPLCONFIGDIR=/opt/cache/matplotlib
+# On another kind of processor, a worker compiles again as it starts.
+RUN python -c "from autok.warmup import warm_up; warm_up(); import matplotlib.font_manager"
+RUN python -c "from autok.text.embedder import load_embedder; load_embedder()" && chmod -R a+rX /opt/cache
+# A container writes only to /tmp. The entry point links what is cached above into these folders.
+ENV XDG_CACHE_HOME=/tmp/cache NUMBA_CACHE_DIR=/tmp/cache/numba MPLCONFIGDIR=/tmp/cache/matplotlib
 USER 10001
 WORKDIR /home/autok
-# numba needs a folder that it can write to. On another kind of processor, a worker compiles again as it starts.
-ENV PATH=/opt/autok/bin:$PATH NUMBA_CACHE_DIR=/home/autok/kernels PYTHONUNBUFFERED=1
-RUN python -c "from autok.warmup import warm_up; warm_up()"
-# The text model goes into the user's cache, from where it loads with no network.
-RUN python -c "from autok.text.embedder import load_embedder; load_embedder()"
 EXPOSE 8000
+ENTRYPOINT ["autok"]
 # Starts only with AUTOK_API_KEYS set, or with --allow-open-access added.
-CMD ["autok", "api", "--host", "0.0.0.0", "--port", "8000"]
+CMD ["api", "--host", "0.0.0.0", "--port", "8000"]

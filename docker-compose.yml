@@ -7,6 +7,8 @@ x-autok: &autok
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
+  read_only: true
+  tmpfs: ["/tmp:mode=1777"]
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   depends_on:
@@ -38,7 +40,7 @@ services:
   api:
     <<: *autok
     # Open inside the container's network, and published on this machine's loopback alone.
-    command: ["autok", "api", "--host", "0.0.0.0", "--port", "8000", "--allow-open-access"]
+    command: ["api", "--host", "0.0.0.0", "--port", "8000", "--allow-open-access"]
     ports: ["127.0.0.1:${AUTOK_PORT:-8000}:8000"]
     environment:
       AUTOK_REDIS_URL: redis://redis:6379/0
@@ -53,7 +55,7 @@ services:
 
   worker:
     <<: *autok
-    command: ["autok", "worker"]
+    command: ["worker"]
     environment:
       AUTOK_REDIS_URL: redis://redis:6379/0
     healthcheck:

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import stat
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -22,6 +23,12 @@ from tests.support.stack import READY_SECONDS
 
 ROOT = Path(__file__).parents[2]
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
+OWN_FOLDERS = ("PYTHONPATH", "HF_HOME", "HF_HUB_CACHE")  # these would stand in for what the image lacks
+QUESTIONS = "question\n" + "".join(
+    f"When will you refund the payment for my order {number}?\n"
+    f"Why does the app crash on my phone after update {number}?\n"
+    for number in range(20)
+)
 
 
 @pytest.fixture(scope="module")
@@ -46,15 +53,24 @@ def test_one_image_without_root_serves_the_api_and_any_number_of_workers(service
     assert services["api"]["build"] == services["worker"]["build"]
     assert "container_name" not in services["worker"]
     assert re.findall(r"(?m)^USER (.*)", DOCKERFILE) == ["10001"]
+    assert services["api"]["read_only"]
+    assert services["worker"]["read_only"]
+
+
+def in_folder(root, text):
+    """The image's paths, moved under `root`."""
+    return re.sub(r"/(opt|home|tmp)\b", rf"{root}/\1", text)
 
 
 def build_natively(root):
     """Follow the Dockerfile with its folders moved under `root`, and return the image's environment."""
     admitted = re.findall(r"(?m)^!(.*)", (ROOT / ".dockerignore").read_text())
-    (root / "bin").mkdir()
+    for name in ("bin", "tmp"):
+        (root / name).mkdir()
     (root / "bin/python").symlink_to(Path(sys.executable).resolve())
-    environment = {**os.environ, "PATH": f"{root}/bin:{os.environ['PATH']}"}
-    for verb, rest in re.findall(r"(?m)^([A-Z]+) (.*)", re.sub("/(opt|home)/", rf"{root}/\1/", DOCKERFILE)):
+    environment = {name: value for name, value in os.environ.items() if name not in OWN_FOLDERS}
+    environment |= {"PATH": f"{root}/bin:{os.environ['PATH']}", "TMPDIR": f"{root}/tmp"}
+    for verb, rest in re.findall(r"(?m)^([A-Z]+) (.*)", in_folder(root, DOCKERFILE)):
         if verb == "WORKDIR":
             folder = Path(rest)
             folder.mkdir(parents=True)
@@ -62,6 +78,7 @@ def build_natively(root):
             environment |= dict(pair.split("=", 1) for pair in Template(rest).substitute(environment).split())
         elif verb == "COPY" and not rest.startswith("--from"):
             *sources, target = rest.split()
+            (folder / target).parent.mkdir(exist_ok=True)
             for source in sources:
                 assert source in admitted
                 if (ROOT / source).is_dir():
@@ -72,17 +89,54 @@ def build_natively(root):
                     shutil.copy(ROOT / source, folder / target)
         elif verb == "RUN" and not rest.startswith("useradd"):
             subprocess.run(rest, shell=True, cwd=folder, env=environment, check=True)
+    entry_point = root / "opt/entrypoint/autok"
+    entry_point.write_text(in_folder(root, entry_point.read_text()))
     shutil.rmtree(root / "opt/source")  # the final stage has neither
     shutil.rmtree(root / "opt/uv")
     return environment
 
 
+@pytest.fixture(scope="module")
+def image(tmp_path_factory):
+    """The image's root, where only `tmp` can be written to, and its environment, which has no model hub."""
+    root = tmp_path_factory.mktemp("image")
+    environment = build_natively(root) | {"HOME": f"{root}/home/autok", "HF_HUB_OFFLINE": "1"}
+    # Files are left alone, since uv links them to its cache and so to other environments.
+    folders = [path for top in ("opt", "home") for path in (root / top).rglob("*/") if not path.is_symlink()]
+    for folder in folders:
+        folder.chmod(0o555)
+    yield root, environment
+    for folder in folders:
+        folder.chmod(0o755)
+
+
+def container_command(arguments):
+    # Root may write anywhere, so it takes an ID that has no account and no privileges.
+    user = ["unshare", "--map-user=54321", "--map-group=54321"] if os.getuid() == 0 else []
+    return [*user, *json.loads(re.search(r"(?m)^ENTRYPOINT (.*)", DOCKERFILE)[1]), *arguments]
+
+
 @pytest.mark.timeout(1800)
-def test_the_images_commands_run_a_job_without_compiling(services, tmp_path):
-    environment = build_natively(tmp_path)
-    kernels = sorted(Path(environment["NUMBA_CACHE_DIR"]).rglob("*.nbc"))
-    assert kernels
-    environment["PATH"] += f":{find_redis().parent}"
+def test_every_user_may_read_the_image(image):
+    root, _ = image
+    assert [path for path in (root / "opt").rglob("*") if not path.stat().st_mode & stat.S_IROTH] == []
+
+
+@pytest.mark.timeout(1800)
+def test_the_image_says_when_it_has_nowhere_to_write(image):
+    root, environment = image
+    nowhere = environment | {"XDG_CACHE_HOME": f"{root}/home/autok/cache"}
+    ended = subprocess.run(container_command(["worker"]), env=nowhere, capture_output=True, text=True)
+    assert ended.returncode == 1
+    assert "--tmpfs" in ended.stderr
+
+
+@pytest.mark.timeout(1800)
+def test_the_image_runs_jobs_without_compiling_or_downloading(services, image, tmp_path, monkeypatch):
+    for name in OWN_FOLDERS:
+        monkeypatch.delenv(name, raising=False)
+    root, environment = image
+    environment = environment | {"PATH": f"{environment['PATH']}:{find_redis().parent}"}
     api_port, redis_port = str(free_port()), str(free_port())
     moves = {"0.0.0.0": "127.0.0.1", "8000": api_port, "redis:6379": f"127.0.0.1:{redis_port}"}
     moves |= {"redis-server": str(find_redis()), "redis-cli": f"redis-cli -p {redis_port}"}
@@ -96,6 +150,8 @@ def test_the_images_commands_run_a_job_without_compiling(services, tmp_path):
             command = [moved(word) for word in service["command"]]
             if name == "redis":
                 command += ["--bind", "127.0.0.1", "--port", redis_port, "--dir", str(tmp_path)]
+            else:
+                command = container_command(command)
             own = environment | {key: moved(value) for key, value in service.get("environment", {}).items()}
             process = ManagedProcess(name, command, own, tmp_path / f"{name}.log")
             running.callback(process.kill)
@@ -109,5 +165,11 @@ def test_the_images_commands_run_a_job_without_compiling(services, tmp_path):
                 READY_SECONDS,
             )
         client = running.enter_context(Client(f"http://127.0.0.1:{api_port}"))
-        assert client.cluster(blobs_csv()).k == 3
-    assert sorted(Path(environment["NUMBA_CACHE_DIR"]).rglob("*.nbc")) == kernels
+        job = client.submit(blobs_csv())
+        assert job.wait().k == 3
+        assert "<svg" in job.report()
+        assert job.rows("xlsx").startswith(b"PK")
+        assert client.cluster(QUESTIONS.encode(), method="kmeans", k=2).sizes == [20, 20]
+    cached = [path for path in (root / "tmp/cache").rglob("*") if path.is_file()]
+    assert {".nbc", ".onnx", ".json"} <= {path.suffix for path in cached}
+    assert [path for path in cached if not path.is_symlink()] == []
