@@ -47,8 +47,11 @@ def _knee(ordered: Floats, is_positive: bool) -> float:
 
 
 def fit_ranks(values: Floats, columns: Mask) -> list[Ranks]:
-    """Ranks for those of `columns` that are far from normal. Equal values share their middle rank."""
-    found = []
+    """Ranks for `columns`, unless all are near normal. Equal values share their middle rank.
+
+    They go together, or a column near the bound would be ranked one month and not the next.
+    """
+    found, is_needed = [], False
     for column in np.flatnonzero(columns).tolist():
         ordered = np.sort(values[:, column])
         # The knots stop short of the extremes, which are single rows.
@@ -58,6 +61,7 @@ def fit_ranks(values: Floats, columns: Mask) -> list[Ranks]:
             knots = np.concatenate([below[-1:], knots, above[:1]])
         ranks = (ordered.searchsorted(knots) + ordered.searchsorted(knots, "right")) / 2 / len(ordered)
         unit = (ordered - ordered[0]) / (np.ptp(ordered) or 1)
-        if len(knots) > 1 and np.corrcoef(unit, np.interp(ordered, knots, ranks))[0, 1] < _NEAR_NORMAL:
+        if len(knots) > 1:
             found.append(Ranks(column=column, knots=knots, ranks=ranks))
-    return found
+            is_needed |= np.corrcoef(unit, np.interp(ordered, knots, ranks))[0, 1] < _NEAR_NORMAL
+    return found if is_needed else []

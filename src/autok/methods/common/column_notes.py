@@ -23,7 +23,10 @@ def column_notes(space: Space, features: Features) -> list[Note]:
         notes.append(Note(code="log_scale", message=f"Skewed, so compared by ratio: {listed(logged)}."))
     if len(ranked := np.array([each.column for each in space.ranks if used[each.column]])):
         notes.append(
-            Note(code="rank_scale", message=f"Unevenly spread, so compared by rank: {listed(ranked)}.")
+            Note(
+                code="rank_scale",
+                message=f"Compared by rank, so that long tails do not rule: {listed(ranked)}.",
+            )
         )
     if len(unused := np.flatnonzero(~np.isin(columns, columns[used]))):
         message = f"Given no weight, as they say little or nothing of the groups: {listed(unused)}."
