@@ -1,5 +1,6 @@
 """From the judge's verdict to a ranking that respects the spec."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from autok.core.problem import Problem
 from autok.methods.auto.candidate_set import CandidateSet
+from autok.methods.auto.candidates.agreement import measure_agreement
 from autok.methods.auto.continuum import SEGMENT_COUNTS, is_continuum
 from autok.methods.auto.judge.network import Verdict
+from autok.numeric.arrays import Ints
 from autok.result import KScore, Structure
 
 _STRONG, _MODERATE = 0.85, 0.6  # in expected adjusted Rand index
@@ -18,9 +21,14 @@ _MARGIN = 0.1  # in accuracy and chance; an estimate this near a bound could fal
 # The chance of no groups at which they are denied. In a plain cloud false clusters mislead more than
 # missed faint ones; a continuum is divided anyway.
 _DOUBT, _DOUBT_IN_A_CONTINUUM = 0.3, 0.5
-_CRUMB, _LOPSIDED, _UNEVEN = 0.95, 0.85, 0.8  # the largest share for a strong, moderate and weak division
-_MANY = 2 * SEGMENT_COUNTS[-1]
-_LITTLE_LEFT = 0.2  # the correlations within clusters, as a share of those in the whole table
+_CRUMB, _LOPSIDED = (
+    0.95,
+    0.85,
+)  # the largest share that a strong division of a continuum may leave, and another
+_UNEVEN = 0.8  # past this largest share, groups that are not strong count as faint
+_WORTH_UNSTEADINESS = 0.3  # in accuracy, lost by taking the segments in place of faint groups
+_CLEARLY_TWO, _FAINTEST_TWO = 4.0, 0.2  # the lead in preference over a few clusters, and the least accuracy
+_SAME_BORDER = 0.95  # nesting; a border that k-means finds so exactly is a real gap
 _AS_GOOD = 0.02  # in accuracy; about how much the judge's estimate moves between samples
 
 
@@ -30,29 +38,40 @@ class Decision:
 
     proposed: CandidateSet
     verdict: Verdict
+    segment: Callable[[Ints], Ints]  # the segments of these rows, were they divided as a continuum
 
     @property
     def problem(self) -> Problem:
         return self.proposed.sample.problem
 
+    @cached_property
+    def _order(self) -> list[int]:
+        """Best first, without those that leave most of a continuum in one piece, unless all do."""
+        order: list[int] = np.argsort(-self.verdict.preference, kind="stable").tolist()
+        return list(filter(self._is_balanced, order)) or order
+
     @property
     def favourite(self) -> int:
         """The candidate that would win with no bounds on K."""
-        return int(self.verdict.preference.argmax())
+        return self._order[0]
 
     @cached_property
     def _is_continuum(self) -> bool:
-        """If the favourite leaves most rows together, it is asked of them: a small group skews any table."""
-        sample, favourite = self.proposed.sample, self.proposed.candidates[self.favourite]
-        is_bulk = favourite.labels == favourite.sizes.argmax()
-        if is_bulk.mean() > _UNEVEN and self.verdict.accuracy[self.favourite] >= _MODERATE:
-            sample = sample.among(self.proposed.kept).among(is_bulk)
+        """If the judge would leave most rows together, it is asked of them: a small group skews any table."""
+        sample, best = self.proposed.sample, int(self.verdict.preference.argmax())
+        if self._largest_share(best) > _UNEVEN and self.verdict.accuracy[best] >= _MODERATE:
+            candidate = self.proposed.candidates[best]
+            sample = sample.among(self.proposed.kept).among(candidate.labels == candidate.sizes.argmax())
         return is_continuum(sample)
+
+    @cached_property
+    def _segments(self) -> Ints:
+        return self.segment(self.proposed.sample.rows[self.proposed.kept])
 
     @property
     def divides_a_continuum(self) -> bool:
         """Whether the rows are a continuum in which any groups are faint."""
-        return bool(self.verdict.accuracy[self.favourite] < _MODERATE) and self._is_continuum
+        return self._is_faint(self.favourite) and self._is_continuum
 
     @property
     def is_unsure(self) -> bool:
@@ -62,34 +81,44 @@ class Decision:
     def is_natural(self, candidate: int, margin: float = 0) -> bool:
         """Whether the rows form groups, and these are they. `margin` is the benefit of the doubt."""
         accuracy, doubt = self.verdict.accuracy[candidate] + margin, self.verdict.structureless - margin
-        if accuracy >= _MODERATE or not self._is_continuum or self._explains_relations(candidate):
-            return doubt < _DOUBT and accuracy >= _LEAST_ACCURACY and self._is_balanced(candidate, accuracy)
-        # Faint groups differ from sample to sample, where segments do not. They win only with a K that
-        # segments would not take: two kinds of row, or many.
-        k = self.proposed.candidates[candidate].k
-        is_apart = k < SEGMENT_COUNTS.start or (k >= _MANY and accuracy >= _LEAST_ACCURACY)
-        return is_apart and doubt < _DOUBT_IN_A_CONTINUUM and self._is_balanced(candidate, accuracy)
+        if not self._is_balanced(candidate):
+            return False
+        if self._is_faint(candidate, margin) and self._is_continuum:
+            return doubt < _DOUBT_IN_A_CONTINUUM and self._beats_segments(candidate, accuracy)
+        return bool(doubt < _DOUBT and accuracy >= _LEAST_ACCURACY)
 
     def is_usable(self, candidate: int) -> bool:
         """Whether it may stand in for the favourite, where the spec's K rules that out."""
         if self.divides_a_continuum:
             return self.is_natural(candidate)
-        accuracy = self.verdict.accuracy[candidate]
-        return self._is_balanced(candidate, accuracy) and (
-            accuracy >= _LEAST_ACCURACY or not self._is_continuum
-        )
+        return self.verdict.accuracy[candidate] >= _LEAST_ACCURACY or not self._is_continuum
 
-    def _explains_relations(self, candidate: int) -> bool:
-        """Whether the columns are all but unrelated within its clusters, as no division of a continuum is."""
-        features = self.proposed.features
-        was_measured = features["latent_dependence"][candidate] > 0
-        return bool(was_measured and features["latent_dependence_left"][candidate] < _LITTLE_LEFT)
+    def _beats_segments(self, candidate: int, accuracy: float) -> bool:
+        """Faint groups differ from sample to sample, and segments do not, so they must say more."""
+        if accuracy < _FAINTEST_TWO:
+            return False
+        candidates, preference = self.proposed.candidates, self.verdict.preference
+        agreement = measure_agreement(np.array([candidates[candidate].labels, self._segments]))
+        kept = max(agreement.rand[0, 1], agreement.nesting[0, 1])
+        if accuracy * (1 - kept) >= _WORTH_UNSTEADINESS:
+            return True
+        # There are seldom two segments, so they cannot say that the rows are of two kinds.
+        few = [preference[i] for i in self._order if candidates[i].k in SEGMENT_COUNTS]
+        is_two = candidates[candidate].k == 2 and preference[candidate] - max(few, default=0) >= _CLEARLY_TWO
+        return bool(is_two and kept < _SAME_BORDER)
 
-    def _is_balanced(self, candidate: int, accuracy: float) -> bool:
-        """False if it leaves most of a continuum in one piece: a crumb of far rows is no answer to that."""
+    def _is_faint(self, candidate: int, margin: float = 0) -> bool:
+        least = _STRONG if self._largest_share(candidate) > _UNEVEN else _MODERATE
+        return bool(self.verdict.accuracy[candidate] + margin < least)
+
+    def _is_balanced(self, candidate: int) -> bool:
+        """A crumb of far rows is no answer to a continuum."""
+        most = _CRUMB if self.verdict.accuracy[candidate] >= _STRONG else _LOPSIDED
+        return self._largest_share(candidate) <= most or not self._is_continuum
+
+    def _largest_share(self, candidate: int) -> float:
         sizes = self.proposed.candidates[candidate].sizes
-        most = _CRUMB if accuracy >= _STRONG else _LOPSIDED if accuracy >= _MODERATE else _UNEVEN
-        return sizes.max() <= most * sizes.sum() or not self._is_continuum
+        return float(sizes.max() / sizes.sum())
 
     def ranking(self, low: int, high: int) -> list[int]:
         """The candidates with `low` to `high` clusters that are all large enough, best first."""
@@ -99,8 +128,9 @@ class Decision:
         if low > favourite.k:
             # Shaving off crumbs would stay closest to the favourite, but is not what asking for more means.
             fewest = max(fewest, min(favourite.sizes.min() / 2, n_sampled / (4 * low)))
-        order = np.argsort(-self.verdict.preference, kind="stable").tolist()
-        return [i for i in order if low <= candidates[i].k <= high and candidates[i].sizes.min() >= fewest]
+        return [
+            i for i in self._order if low <= candidates[i].k <= high and candidates[i].sizes.min() >= fewest
+        ]
 
     def structure(self, winner: int) -> Structure:
         accuracy = self.verdict.accuracy[winner]

@@ -11,6 +11,7 @@ from autok.methods.auto.candidate_set import generate_candidates
 from autok.methods.auto.candidates.agreement import measure_agreement
 from autok.methods.auto.decision import Decision
 from autok.methods.auto.judge.network import judge
+from autok.methods.auto.segments import Segmenter
 from autok.methods.auto.views.sample import Sample, draw_sample
 from autok.numeric.arrays import Floats, Ints
 
@@ -20,9 +21,9 @@ _RECURS = 0.85  # adjusted Rand index; after two such answers, a third could not
 _COMPARED_ROWS = 500
 
 
-def decide(sample: Sample) -> Decision | None:
+def decide(sample: Sample, segmenter: Segmenter) -> Decision | None:
     """The first search's decision or, if that is unsure, the one most like the others."""
-    first = _search(sample, 0)
+    first = _search(sample, segmenter, 0)
     if first is None or not first.is_unsure:
         return first
     problem, rows = sample.problem, sample.values[first.proposed.kept][:_COMPARED_ROWS]
@@ -30,7 +31,7 @@ def decide(sample: Sample) -> Decision | None:
     for turn in range(1, _SEARCHES):
         if problem.monitor.is_over() or (turn > 1 and _likeness(answers[0], answers[-1]) >= _RECURS):
             break
-        again = _search(_resample(problem, turn), turn)
+        again = _search(_resample(problem, turn), segmenter, turn)
         if again is not None and not problem.monitor.is_over():  # a hurried search sees too little to vote
             decisions.append(again)
             answers.append(_answer(again, rows))
@@ -40,9 +41,9 @@ def decide(sample: Sample) -> Decision | None:
     return decisions[int(support.argmax())]
 
 
-def _search(sample: Sample, turn: int) -> Decision | None:
+def _search(sample: Sample, segmenter: Segmenter, turn: int) -> Decision | None:
     proposed = generate_candidates(sample, (turn * _SHARE_OF_PROGRESS, (turn + 1) * _SHARE_OF_PROGRESS))
-    return proposed and Decision(proposed, judge(proposed.features, proposed.agreement))
+    return proposed and Decision(proposed, judge(proposed.features, proposed.agreement), segmenter.label)
 
 
 def _resample(problem: Problem, turn: int) -> Sample:

@@ -20,7 +20,6 @@ from autok.monitor import Progress
 from autok.numeric.arrays import Ints, Mask
 from autok.numeric.geometry import cluster_sizes
 
-_CONTINUUM = "they form a continuum with no clear groups. Rows near a border are much alike"
 _ATTEMPTS = 8  # winners tried, in case one loses a cluster or breaks min_cluster_size on all rows
 
 
@@ -31,7 +30,8 @@ def fit(problem: Problem) -> Partition:
 
 def _fit_table(problem: Problem) -> Partition:
     sample = draw_sample(problem)
-    decision, segmenter = decide(sample), Segmenter(sample)
+    segmenter = Segmenter(sample)
+    decision = decide(sample, segmenter)
     if decision is None:
         return _without_groups(sample, segmenter, "no column, and no pair of columns, divides the rows", 0)
     proposed, count = decision.proposed, len(decision.proposed.candidates)
@@ -40,11 +40,6 @@ def _fit_table(problem: Problem) -> Partition:
     if not decision.is_natural(decision.favourite):
         reason = f"none of {count} candidate partitions stands out from what one group of rows would give"
         return _without_groups(sample, segmenter, reason, count)
-    is_two_way = decision.divides_a_continuum and favourite.k == 2
-    if is_two_way and segmenter.subdivides(proposed.sample.rows[proposed.kept], favourite.labels):
-        return segmenter.partition(
-            "weak", f"apart from one gap, which the segments keep, {_CONTINUUM}", count
-        )
     for winner in decision.ranking(*problem.k_range)[:_ATTEMPTS]:
         if decision.is_usable(winner) and (partition := _adopt(decision, winner, segmenter)):
             return partition
@@ -56,7 +51,8 @@ def _fit_table(problem: Problem) -> Partition:
 def _without_groups(sample: Sample, segmenter: Segmenter, reason: str, fe_count: int) -> Partition:
     problem = sample.problem
     if is_continuum(sample):
-        return segmenter.partition("weak", _CONTINUUM, fe_count)
+        reason = "they form a continuum with no clear groups. Rows near a border are much alike"
+        return segmenter.partition("weak", reason, fe_count)
     if problem.k_range[0] > 1:
         return segmenter.partition("none", reason, fe_count)
     partition = one_cluster(problem, f"{reason}. Set k to get segments anyway")

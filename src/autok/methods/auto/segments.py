@@ -34,12 +34,12 @@ _ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with
 _SCOUTING_ROWS = 2500  # restarts run on these, and only the best go on to all rows
 _RESTARTS, _FINALISTS = 9, 3
 _SAME_OPTIMUM = 1e-3  # in inertia; finalists closer than this would end at the same place
-_SAME_BORDER = 0.985  # of the rows; a border that k-means finds so exactly is a real gap
 _RELATED = (0.9, 1.9)  # times what chance gives
 _PREFERRED, _USUAL = SEGMENT_COUNTS.start, range(2, SEGMENT_COUNTS.stop)
 _STEADY = 0.95  # of the least stable segment; more earns nothing, so that chance cannot swap two steady K
-_COST_OF_MORE = 0.04  # in score, for each segment past the preferred number
-_COST_OF_TWO = 0.06  # so two win only where three recur with an overlap under about 0.9
+# In score. Stability is itself an estimate, and a change of K upsets more than a moved border does, so another
+# K wins only where the preferred one recurs with an overlap under about 0.8.
+_COST_OF_ANOTHER, _COST_OF_EACH = 0.12, 0.03
 _LARGEST_SHARE, _SMALLEST_SHARE = 0.8, 0.1  # of all rows, and of an even share; beyond them it is lopsided
 _COST_OF_LOPSIDED = 0.3
 
@@ -99,12 +99,10 @@ class Segmenter:
         counts = [k for k in (_PREFERRED, _PREFERRED + 1) if k <= self._problem.k_range[1]] or [2]
         return [self._offer(each) for each in self._ranked(counts)[:1]]
 
-    def subdivides(self, rows: Ints, labels: Ints) -> bool:
-        """Whether the preferred number of segments keep every border between these clusters of `rows`."""
+    def label(self, rows: Ints) -> Ints:
+        """Their segments, at the preferred number."""
         centres = Prototypes.of_centres(self._ranked([_PREFERRED])[0].fit.centres)
-        segments = self._problem.assign(self._space, centres, rows)[1]
-        within = sum(np.bincount(labels[segments == segment]).max() for segment in np.unique(segments))
-        return bool(within >= _SAME_BORDER * len(rows))
+        return self._problem.assign(self._space, centres, rows)[1]
 
     def partition(self, structure: Structure, reason: str, fe_count: int) -> Partition:
         """The best segmentation within the spec's range of K."""
@@ -157,7 +155,7 @@ class Segmenter:
 
         recurrence, sizes = stability(self._problem, fit.labels, len(fit.centres), refit), self._sizes(fit)
         score = 1.0 if recurrence is None else min(1.0, float(recurrence.min()) / _STEADY)
-        score -= _COST_OF_TWO if k < _PREFERRED else _COST_OF_MORE * min(k - _PREFERRED, len(_USUAL))
+        score -= _COST_OF_ANOTHER * (k != _PREFERRED) + _COST_OF_EACH * min(abs(k - _PREFERRED), len(_USUAL))
         score -= _COST_OF_LOPSIDED * (sizes.max() > _LARGEST_SHARE or sizes.min() * k < _SMALLEST_SHARE)
         return Segmentation(fit, recurrence, max(score, 0.0))
 
