@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from autok_jobs.connections import blocking_client
+from autok_jobs.connections import primary_client
 from autok_jobs.errors import NotFoundError
 from autok_jobs.record import child_key, new_id
 from autok_jobs.scripts import run_script
+from autok_jobs.server.disk import check_disk
 from autok_jobs.settings import Settings
 
 CHUNK_BYTES = 2**20  # part of the stored format; Redis syncs this much to disk in milliseconds
@@ -40,10 +41,12 @@ def staging_key() -> str:
 
 def stage(settings: Settings, blob: bytes, key: str | None = None, *, needs_room: bool) -> Staged:
     """Send all but the last chunk. With `needs_room`, give up as soon as the rest would not fit."""
+    if not needs_room:  # its room was reserved, but something else may have filled the disk since
+        check_disk(settings.redis_folder, len(blob))
     whole = max(0, len(blob) - 1) // CHUNK_BYTES
     if not whole:
         return Staged(blob)
-    client, key, view = blocking_client(settings.redis_url), key or staging_key(), memoryview(blob)
+    client, key, view = primary_client(settings.redis_url), key or staging_key(), memoryview(blob)
     try:
         for start in range(0, whole * CHUNK_BYTES, CHUNK_BYTES):
             if needs_room and start % _BYTES_BETWEEN_CHECKS == 0:
@@ -60,7 +63,7 @@ def stage(settings: Settings, blob: bytes, key: str | None = None, *, needs_room
 
 def load(settings: Settings, record: str, name: str) -> bytes:
     """The blob `name` of the record at the key `record`."""
-    client: Any = blocking_client(settings.redis_url)
+    client = primary_client(settings.redis_url)
     last_chunk, chunks = client.hmget(record, name, f"{name}_chunks")
     blob, count = io.BytesIO(), int(chunks or 0)
     for first in range(0, count, _CHUNKS_A_READ):

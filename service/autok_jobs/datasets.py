@@ -1,11 +1,9 @@
 """Read stored tables back."""
 
-from typing import Any
-
 from autok.read_options import ReadOptions
 from autok.tables import Table, table_from_bytes
 from autok_jobs import blobs
-from autok_jobs.connections import blocking_client
+from autok_jobs.connections import primary_client
 from autok_jobs.errors import not_found
 from autok_jobs.record import dataset_key
 from autok_jobs.settings import Settings
@@ -17,7 +15,7 @@ def load_table(settings: Settings, dataset_id: str) -> Table:
 
 def describe_stored(settings: Settings, owner: str, dataset_id: str) -> tuple[ReadOptions, bool]:
     """The options that a dataset was read with, and whether it is larger than one chunk."""
-    client: Any = blocking_client(settings.redis_url)
+    client = primary_client(settings.redis_url)
     holder, options, chunks = client.hmget(dataset_key(dataset_id), "owner", "read_options", "table_chunks")
     if holder != owner.encode():
         raise not_found("dataset")

@@ -44,6 +44,7 @@ def refusal(code: str) -> Exception:
         "key_reused": KeyReusedError("this Idempotency-Key was already used for another request"),
         "queue_full": QueueFullError("the queue is full; try again when some jobs have run"),
         "storage_full": StorageFullError("there is no room for this; delete old jobs, datasets or models"),
+        "disk_full": StorageFullError("the data's disk is too full; delete old jobs, datasets or models"),
         "no_dataset": not_found("dataset"),
         "no_model": NotFoundError("there is no such model or version; it may have been deleted"),
         "incomplete": redis.ConnectionError("staged chunks were lost"),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from autok_jobs.blobs import Staged
-from autok_jobs.connections import blocking_client
+from autok_jobs.connections import primary_client
 from autok_jobs.queue import Due
 from autok_jobs.record import Failure, child_key, job_key
 from autok_jobs.scripts import run_script
@@ -81,8 +81,8 @@ class Leases:
         """Return a task that started out of turn, and ran for `seconds`, to its place in the queue."""
         self._fenced("release", claim, reason="stepped_aside", cost=max(claim.cost, seconds))
 
-    def report_presence(self, name: str, slots: int, *, alive: bool) -> None:
-        run_script(self._settings, "presence", worker=f"{self._host}:{name}:{slots}", alive=alive)
+    def report_presence(self, name: str, slots: int) -> None:
+        run_script(self._settings, "presence", worker=f"{self._host}:{name}", slots=slots)
 
     def host_has_worker(self) -> bool:
         workers = run_script(self._settings, "stats")["worker_names"]
@@ -94,5 +94,5 @@ class Leases:
 
 def finished_runs(settings: Settings, comparison_id: str) -> list[bytes]:
     """The records of a comparison's runs, in order."""
-    runs: Any = blocking_client(settings.redis_url).hgetall(child_key(job_key(comparison_id), "runs"))
+    runs = primary_client(settings.redis_url).hgetall(child_key(job_key(comparison_id), "runs"))
     return [runs[index] for index in sorted(runs, key=int)]

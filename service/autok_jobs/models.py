@@ -12,7 +12,7 @@ import orjson
 
 from autok_jobs import blobs
 from autok_jobs.blobs import Staged
-from autok_jobs.connections import AsyncClient, blocking_client
+from autok_jobs.connections import AsyncClient, primary_client
 from autok_jobs.errors import NotFoundError, refusal
 from autok_jobs.record import job_key, model_key, new_id, version_key
 from autok_jobs.scripts import await_script
@@ -95,14 +95,14 @@ class Models:
 
 
 def load_job_model(settings: Settings, owner: str, job_id: str) -> bytes:
-    client: Any = blocking_client(settings.redis_url)
+    client = primary_client(settings.redis_url)
     check_success(owner, "job", client.hmget(job_key(job_id), "kind", "owner", "status"))
     return blobs.load(settings, job_key(job_id), "model")
 
 
 def load_previous(settings: Settings, owner: str, previous: str) -> bytes:
     """The model that a spec's `previous` stands for now: `name`, `name@version`, or a job's id."""
-    client: Any = blocking_client(settings.redis_url)
+    client = primary_client(settings.redis_url)
     name, at, number = previous.partition("@")
     field = number if at else "newest"
     if (not at or number.isdecimal()) and (version_id := client.hget(model_key(owner, name), field)):
@@ -115,7 +115,7 @@ def load_previous(settings: Settings, owner: str, previous: str) -> bytes:
 
 def _load_version(settings: Settings, version_id: str) -> bytes:
     """The model's JSON, with the names that its clusters have now."""
-    client: Any = blocking_client(settings.redis_url)
+    client = primary_client(settings.redis_url)
     names = client.hget(version_key(version_id), "cluster_names")
     return blobs.extended(
         blobs.load(settings, version_key(version_id), "model"), cluster_names=orjson.Fragment(names)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from urllib.parse import urlsplit
 
 from celery import Celery
 from kombu import Exchange, Queue
@@ -10,6 +9,7 @@ from kombu.exceptions import KombuError
 
 from autok_jobs.errors import REDIS_AWAY
 from autok_jobs.logs import describe_fault, log
+from autok_jobs.server.url import broker_url
 from autok_jobs.settings import Settings
 
 TASK = "autok.run"
@@ -20,7 +20,7 @@ Due = Iterable[Sequence[str]]
 
 
 def make_celery(settings: Settings) -> Celery:
-    app = Celery("autok", broker=_broker_url(settings.redis_url), set_as_current=False)
+    app = Celery("autok", broker=broker_url(settings.redis_url), set_as_current=False)
     app.conf.update(
         accept_content=["json"],
         task_serializer="json",
@@ -30,10 +30,12 @@ def make_celery(settings: Settings) -> Celery:
         task_default_queue=QUEUES[-1],
         task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
         broker_connection_retry_on_startup=True,
+        broker_channel_error_retry=True,  # such as READONLY, from the old primary after a failover
         broker_connection_max_retries=None,
         broker_transport_options={
             "queue_order_strategy": "priority",
             "priority_steps": [0],
+            "ack_emulation": False,  # or it would use keys outside autok's prefix
             "max_retries": 0,
             "socket_timeout": 10,
             "socket_connect_timeout": 2,
@@ -51,14 +53,3 @@ def publish(app: Celery, due: Due) -> None:
             app.send_task(TASK, (task_id,), exchange="", routing_key=queue, queue=queue, ignore_result=True)
     except (KombuError, *REDIS_AWAY) as error:
         log("could not publish a task", logging.WARNING, **describe_fault(error))
-
-
-def _broker_url(redis_url: str) -> str:
-    """Kombu spells a socket's URL its own way, and does not check TLS certificates unless told to."""
-    url = urlsplit(redis_url)
-    if url.scheme == "unix":
-        query = url.query.replace("db=", "virtual_host=")
-        return f"redis+socket://{url.netloc}{url.path}?{query}".removesuffix("?")
-    if url.scheme == "rediss" and "ssl_cert_reqs" not in url.query:
-        return url._replace(query=f"ssl_cert_reqs=required&{url.query}".removesuffix("&")).geturl()
-    return redis_url

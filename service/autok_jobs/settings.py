@@ -5,7 +5,9 @@ from contextlib import suppress
 from typing import Annotated, Literal, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
+    DirectoryPath,
     Field,
     PositiveFloat,
     PositiveInt,
@@ -17,6 +19,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from autok.errors import AutokError
 from autok.limits import Limits
+from autok_jobs.server.url import check_url
 from autok_jobs.webhook_urls import Address
 
 _LEAST_SECRET_BYTES = 24  # as the Standard Webhooks specification asks
@@ -27,6 +30,7 @@ def _split(words: str | list[str]) -> list[str]:
 
 
 Words = Annotated[list[str], NoDecode, BeforeValidator(_split)]
+RedisUrl = Annotated[str, Field(pattern="^(rediss?|unix)://"), AfterValidator(check_url)]
 
 
 class Settings(BaseSettings, Limits):
@@ -34,7 +38,8 @@ class Settings(BaseSettings, Limits):
 
     model_config = SettingsConfigDict(env_prefix="AUTOK_", env_ignore_empty=True)
 
-    redis_url: str = Field(default="redis://127.0.0.1:6379/0", pattern="^(rediss?|unix)://", repr=False)
+    redis_url: RedisUrl = Field(default="redis://127.0.0.1:6379/0", repr=False)
+    redis_folder: DirectoryPath | None = None
     api_keys: Words = Field(default=[], repr=False)
     allowed_hosts: Words = []
     webhook_urls: Words = Field(default=[], repr=False)
@@ -75,7 +80,8 @@ class Settings(BaseSettings, Limits):
             return cls()
         except ValidationError as invalid:
             problem = invalid.errors()[0]
-            raise AutokError(f"AUTOK_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None
+            cause = problem["msg"].removeprefix("Value error, ")
+            raise AutokError(f"AUTOK_{str(problem['loc'][0]).upper()}: {cause}") from None
 
     def for_uploads_of(self, most_bytes: int) -> Self:
         """For a request whose body has a limit of its own."""

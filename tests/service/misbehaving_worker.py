@@ -1,4 +1,4 @@
-"""A real worker, except that some seeds make a job misbehave."""
+"""A real worker, except that some seeds make a job misbehave, and billiard has macOS's default."""
 
 import itertools
 import os
@@ -47,8 +47,11 @@ def misbehaving(real):
 
 
 if __name__ == "__main__":
+    import billiard
+
     from autok import pipeline
     from autok_worker.main import run_worker
 
     pipeline.cluster, pipeline.label = misbehaving(pipeline.cluster), misbehaving(pipeline.label)
+    billiard.set_start_method("spawn")
     run_worker(int(sys.argv[1]))

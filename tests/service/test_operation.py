@@ -89,6 +89,24 @@ def test_the_workers_health_check(service, redis_url):
     assert (check(service.redis_url), check(redis_url)) == (0, 1)
 
 
+def test_jobs_run_where_billiard_would_spawn_its_children(one_slot):
+    """This stack's worker sets that default before it starts."""
+    assert run(one_slot.http, method="kmeans")["attempts"] == 1
+
+
+@pytest.mark.parametrize("command", ["serve", "api", "worker"])
+def test_on_windows_the_service_says_what_to_use(command):
+    program = """
+import sys
+import autok_service.cli.parser
+from autok_service.cli import main
+sys.platform, sys.modules["fcntl"], sys.modules["resource"] = "win32", None, None
+sys.exit(main())"""
+    done = subprocess.run([sys.executable, "-c", program, command], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr == "autok: the service does not run on Windows itself; run it in WSL, or with Docker\n"
+
+
 def test_a_bad_setting_is_named_but_not_quoted(monkeypatch):
     monkeypatch.setenv("AUTOK_REDIS_URL", "htp://user:secret@host")
     with pytest.raises(AutokError, match="AUTOK_REDIS_URL") as refusal:

@@ -4,6 +4,7 @@ import signal
 
 import psutil
 import pytest
+import redis
 
 from tests.service import misbehaving_worker as seeds
 from tests.service.calls import (
@@ -19,7 +20,7 @@ from tests.service.calls import (
     submit,
     wait_until_running,
 )
-from tests.support import wait_for
+from tests.support import free_port, wait_for
 
 SLOW = {"method": "kmeans", "seed": seeds.SLOW}
 ENDLESS = {"method": "kmeans", "seed": seeds.ENDLESS}
@@ -93,6 +94,7 @@ def test_a_frozen_workers_late_write_is_refused(one_slot):
     job_id = submit(http, **SLOW)
     wait_until_running(http, job_id)
     (holder,) = one_slot.pool_children()
+    one_slot.process("worker").suspend()  # or it would replace the holder
     holder.suspend()  # its runner goes on, and has a result ready when it wakes
     try:
         wait_for(lambda: read(http, job_id)["status"] == "queued")
@@ -100,10 +102,64 @@ def test_a_frozen_workers_late_write_is_refused(one_slot):
         job = ended(http, job_id)
     finally:
         holder.resume()
+        one_slot.process("worker").resume()
         one_slot.stop("worker2")  # a killed worker counts as ready for a few seconds more
     wait_for(lambda: f'"task ended","job_id":"{job_id}"' in one_slot.log("worker"))
     assert job["attempts"] == 2
     assert read(http, job_id) == job
+
+
+@pytest.mark.parametrize("state", ["idle", "given a task", "busy"])
+def test_a_frozen_pool_child_is_not_ready_and_is_replaced(one_slot, state):
+    http, jobs = one_slot.http, []
+    if state == "busy":
+        jobs.append(submit(http, **SLOW))
+        wait_until_running(http, jobs[0])
+    (child,) = one_slot.pool_children()
+    child.suspend()
+    if state == "given a task":
+        jobs.append(submit(http, method="kmeans"))
+    wait_for(lambda: http.get("/readyz").status_code == 503)
+    wait_for(lambda: gone([child]))
+    jobs.append(submit(http, method="kmeans"))
+    assert {ended(http, job_id)["status"] for job_id in jobs} == {"succeeded"}
+    wait_for(lambda: http.get("/readyz").status_code == 200)
+
+
+def test_a_frozen_redis_gets_no_pool_child_replaced(one_slot):
+    job_id = submit(one_slot.http, **ENDLESS)
+    wait_until_running(one_slot.http, job_id)
+    (child,) = one_slot.pool_children()
+    one_slot.process("redis").suspend()
+    try:
+        with pytest.raises(psutil.TimeoutExpired):
+            child.wait(10)  # longer than a frozen child is left
+    finally:
+        one_slot.process("redis").resume()
+    job = one_slot.http.get(f"/jobs/{job_id}", headers={"Prefer": "wait=4"}).json()
+    assert (job["status"], job["attempts"], one_slot.pool_children()) == ("running", 1, [child])
+
+
+def test_every_process_follows_a_failover(one_slot):
+    http = one_slot.http
+    report = f"/jobs/{run(http, method='kmeans')['id']}/report"
+    assert http.get(report).is_success  # the API's pool and an idle runner now have connections too
+    processes = [one_slot.process("api"), one_slot.process("worker"), *one_slot.pool_children()]
+    with one_slot.failed_over() as old:
+        # Cut off from the new primary, it lacks all that follows, announcements included.
+        redis.Redis.from_url(old.url).replicaof("127.0.0.1", free_port())
+        job_id = wait_for(lambda: http.post("/jobs?method=kmeans", content=CSV).json().get("id"))
+        job = http.get(f"/jobs/{job_id}", headers={"Prefer": "wait=600"}).json()
+        assert (job["status"], job["attempts"]) == ("succeeded", 1)
+        assert http.get(f"/jobs/{job_id}/report").is_success
+
+    job_id = submit(http, **ENDLESS)
+    wait_until_running(http, job_id)
+    with one_slot.failed_over():
+        steps = wait_for(lambda: read(http, job_id).get("progress"))["fe_count"]
+        wait_for(lambda: read(http, job_id)["progress"]["fe_count"] > steps + 10)
+    assert read(http, job_id)["attempts"] == 1
+    assert not any(gone([process]) for process in processes)
 
 
 def test_sigterm_hands_a_job_back_without_costing_a_try(one_slot):

@@ -1,14 +1,18 @@
 """Real Redis, API and worker processes on loopback, each of which can be killed and restarted."""
 
 import socket
-from contextlib import ExitStack
+import tempfile
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import httpx
 import psutil
+import redis
 
 from autok_service.launch.commands import api_command, worker_command
 from autok_service.launch.process import ManagedProcess
 from autok_service.launch.redis_server import running_redis
+from tests.support.waiting import wait_for
 
 READY_SECONDS = 500  # the first worker ever started compiles every kernel
 
@@ -34,13 +38,27 @@ class Stack:
     httpx client for the first API.
     """
 
-    def __init__(self, folder, *, apis=1, workers=1, concurrency=2, redis_options=(), env=None, **settings):
+    def __init__(
+        self,
+        folder,
+        *,
+        apis=1,
+        workers=1,
+        concurrency=2,
+        data_folder=None,
+        redis_options=(),
+        redis_program=None,
+        env=None,
+        **settings,
+    ):
         self.folder = folder
+        self.data_folder = data_folder or folder
         self.processes = {}
         self._ports = {name: free_port() for name in _names("api", apis)}
         self._workers = _names("worker", workers)
         self._concurrency = concurrency
-        self._redis_options = redis_options
+        self._redis_setup = redis_options, redis_program
+        self._failovers = 0
         self.environment = {f"AUTOK_{name.upper()}": str(value) for name, value in settings.items()}
         self.environment.update(env or {})
         self.urls = {name: f"http://127.0.0.1:{port}" for name, port in self._ports.items()}
@@ -48,9 +66,13 @@ class Stack:
 
     def __enter__(self):
         with ExitStack() as cleanup:
-            self._redis = cleanup.enter_context(running_redis(self.folder, self._redis_options))
-            self.redis_url = self.environment["AUTOK_REDIS_URL"] = self._redis.url
-            self.processes["redis"] = self._redis.process
+            # A link to the primary's socket stands for the name that a failover moves.
+            self._address = Path(cleanup.enter_context(tempfile.TemporaryDirectory()), "primary")
+            self._primary = cleanup.enter_context(ExitStack())
+            self._use(self._primary.enter_context(running_redis(self.data_folder, *self._redis_setup)))
+            self.redis_url = f"unix://{self._address}"
+            reach = {"AUTOK_REDIS_URL": self.redis_url, "AUTOK_REDIS_FOLDER": str(self._redis.folder)}
+            self.environment = reach | self.environment
             self.http = cleanup.enter_context(httpx.Client(base_url=self.url, timeout=120, trust_env=False))
             cleanup.callback(self.kill_all)
             for name in (*self._workers, *self._ports):
@@ -93,6 +115,23 @@ class Stack:
         """SIGTERM the process, and wait for it to end."""
         self.processes[name].stop()
 
+    @contextmanager
+    def failed_over(self):
+        """Promote a new replica. In the block, the old primary stays up as a replica, with its clients."""
+        self._failovers += 1
+        folder, old = self.data_folder / f"replica{self._failovers}", self._redis
+        with self._primary.pop_all():
+            new = self._primary.enter_context(running_redis(folder, *self._redis_setup))
+            _hand_over(*(redis.Redis.from_url(server.url) for server in (old, new)))
+            self._use(new)
+            yield old
+
+    def _use(self, server):
+        self._redis, self.processes["redis"] = server, server.process
+        link = self._address.with_name("next")
+        link.symlink_to(server.socket_path)
+        link.replace(self._address)
+
     def process(self, name):
         """The process's main process: `.suspend()`, `.resume()`, `.kill()`, `.children()`."""
         return psutil.Process(self.processes[name].popen.pid)
@@ -119,6 +158,19 @@ class Stack:
             self.processes[name].wait_until(
                 lambda: status_of(f"{self.urls[name]}/healthz") == 200, READY_SECONDS
             )
+
+
+def _hand_over(primary, replica):
+    for client in (primary, replica):
+        client.config_set("bind", "127.0.0.1", "repl-diskless-sync-delay", 0)
+        client.config_set("port", free_port())
+    replica.replicaof("127.0.0.1", primary.config_get("port")["port"])
+    wait_for(lambda: primary.info().get("slave0", {}).get("state") == "online")
+    wait_for(lambda: replica.info()["master_link_status"] == "up")
+    wait_for(lambda: not any(map(replica.info().get, ("aof_rewrite_scheduled", "aof_rewrite_in_progress"))))
+    primary.execute_command("FAILOVER")
+    wait_for(lambda: primary.info()["master_failover_state"] == "no-failover")
+    assert (primary.info()["role"], replica.info()["role"]) == ("slave", "master")
 
 
 def _names(kind, count):

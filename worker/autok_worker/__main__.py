@@ -23,6 +23,6 @@ try:
 
     sys.exit(run_worker(arguments.concurrency))
 except AutokError as error:
-    parser.error(str(error))
-except RedisError:
-    sys.exit("Redis is not answering")
+    sys.exit(f"autok: {error}")
+except RedisError as error:
+    sys.exit(f"autok: Redis is not answering ({type(error).__name__})")

@@ -3,14 +3,14 @@
 import gc
 import signal
 import time
-from contextlib import suppress
 from ctypes import c_bool
 from functools import cache
 from importlib import import_module
 from multiprocessing.sharedctypes import RawValue
 from typing import Any
 
-from celery import bootsteps, signals
+import billiard
+from celery import signals
 from celery.utils.log import get_multiprocessing_logger
 from celery.worker import state
 from celery.worker.consumer import Consumer
@@ -18,15 +18,14 @@ from celery.worker.consumer import Consumer
 from autok.errors import AutokError
 from autok.numeric.parallel import machine_cores
 from autok.warmup import warm_up
-from autok_jobs.errors import REDIS_AWAY
-from autok_jobs.leases import Leases
 from autok_jobs.logs import configure_logging, log
 from autok_jobs.queue import TASK, make_celery, publish
-from autok_jobs.record import new_id
+from autok_jobs.server.checks import wait_for_redis
 from autok_jobs.settings import Settings
+from autok_worker.heartbeats import Heartbeats
+from autok_worker.presence import presence_step
 from autok_worker.slot import Slot
 
-_PRESENCE_SECONDS = 1  # presence.lua counts a worker as gone after a few of these
 _RECONNECT_SECONDS = 0.5  # so that jobs resume within a second of Redis's return
 _REMINDER_SECONDS = 30  # between log lines during an outage
 _CHILD_START_SECONDS = 30  # Celery's 4 s is too short on a busy machine
@@ -39,20 +38,24 @@ def run_worker(concurrency: int | None = None) -> int:
     if slots < 1:
         raise AutokError("the concurrency must be at least 1")
     configure_logging(settings.log_level)
+    wait_for_redis(settings.redis_url)
     log("worker is loading its kernels; the first start after installing compiles them")
     warm_up()
     import_module("polars")  # once for all runners; importing it before a fork is safe, running it is not
     gc.freeze()  # so that collections in the children do not copy the pages that they share
 
+    # The children need the loaded kernels and this function's state. On macOS, billiard would spawn them.
+    billiard.set_start_method("fork", force=True)
     app = make_celery(settings)
-    stopping = RawValue(c_bool)
+    stopping, heartbeats = RawValue(c_bool), Heartbeats(slots)
 
     @cache
     def slot_of_this_process() -> Slot:
-        return Slot(settings, lambda due: publish(app, due), lambda: bool(stopping.value))
+        return Slot(settings, lambda due: publish(app, due), lambda: bool(stopping.value), heartbeats.beat)
 
     def run(task_id: str) -> None:
-        slot_of_this_process().run(task_id)
+        with heartbeats.busy():
+            slot_of_this_process().run(task_id)
 
     def stop(*_: Any) -> None:
         stopping.value = True  # the slots see this, and hand their tasks back
@@ -67,7 +70,8 @@ def run_worker(concurrency: int | None = None) -> int:
 
     app.task(run, name=TASK, lazy=False)
     app.conf.update(worker_consumer=_ReconnectingConsumer, worker_proc_alive_timeout=_CHILD_START_SECONDS)
-    app.steps["consumer"].add(_presence(Leases(settings), slots))
+    app.steps["consumer"].add(presence_step(settings, heartbeats))
+    signals.worker_process_init.connect(lambda **_: heartbeats.start_in_child(), weak=False)
     signals.setup_logging.connect(lambda **_: None, weak=False)  # having a receiver keeps our format
     quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}
     worker = QuietWorker(concurrency=slots, pool_cls="prefork", redirect_stdouts=False, **quiet)
@@ -90,31 +94,3 @@ class _ReconnectingConsumer(Consumer):  # type: ignore[misc]
                 told = time.monotonic() + _REMINDER_SECONDS
 
         return conn.ensure_connection(on_error, None, **pace)
-
-
-def _presence(leases: Leases, slots: int) -> type:
-    """A start-up step that tells /readyz of this worker for as long as it is taking tasks."""
-    name = new_id()
-
-    def announce(alive: bool) -> None:
-        with suppress(*REDIS_AWAY):
-            leases.report_presence(name, slots, alive=alive)
-
-    class Presence(bootsteps.StartStopStep):  # type: ignore[misc]
-        requires = ("celery.worker.consumer.tasks:Tasks",)
-        timer: Any = None
-
-        def start(self, consumer: Any) -> None:
-            announce(True)
-            self.timer = consumer.timer.call_repeatedly(_PRESENCE_SECONDS, announce, (True,))
-            log("worker is ready", slots=slots)
-
-        def stop(self, consumer: Any) -> None:
-            if self.timer:
-                self.timer.cancel()
-                self.timer = None
-                announce(False)
-
-        shutdown = stop
-
-    return Presence

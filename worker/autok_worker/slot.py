@@ -27,22 +27,29 @@ _MOST_IDLE_BYTES = 2**30  # a larger runner is ended, to give its memory back
 
 class Slot:
     def __init__(
-        self, settings: Settings, publish: Callable[[Due], None], stopping: Callable[[], bool]
+        self,
+        settings: Settings,
+        publish: Callable[[Due], None],
+        stopping: Callable[[], bool],
+        beat: Callable[[], None],
     ) -> None:
         self._settings = settings
         self._publish = publish
         self._stopping = stopping
+        self._beat = beat
         self._leases = Leases(settings)
         self._attempts: list[Attempt] = []  # the primary task, then any backfill
         self._idle: Runner | None = None
 
     def run(self, task_id: str) -> None:
         """Returns once the task and any backfill have ended or been handed back."""
+        self._beat()
         try:
             with suppress(*REDIS_AWAY):  # the sweep will send the message again
                 self._begin(task_id)
             next_tick = time.monotonic() + _TICK_SECONDS
             while self._attempts and not self._stopping():
+                self._beat()
                 self._listen(next_tick - time.monotonic())
                 with suppress(*REDIS_AWAY):  # computing goes on, and an ending is kept until it is stored
                     ticked = time.monotonic() >= next_tick

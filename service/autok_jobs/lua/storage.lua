@@ -4,8 +4,8 @@
 -- and results that outgrow what was reserved for them.
 local USABLE_SHARE = 0.8
 
--- Bytes used or promised, and the most that may be. Without maxmemory, Redis gets half its machine,
--- since rewriting its log can briefly double what it holds.
+-- Bytes used or promised, the most that may be, and the refusal past that. Without maxmemory, Redis gets
+-- half its machine, since rewriting its log can briefly double what it holds.
 local function storage()
   local info = call('INFO', 'memory')
   local function number(name) return tonumber(string.match(info, '\n' .. name .. ':(%d+)')) or 0 end
@@ -14,13 +14,16 @@ local function storage()
   if ceiling == 0 then ceiling = math.huge end
   local used = number('used_memory') - number('mem_not_counted_for_evict')
   local most = math.min(ceiling * USABLE_SHARE, args.max_storage or 2 ^ 53)
-  return used + (call('HGET', TOTALS, 'reserved') or 0), most
+  local reserved = call('HGET', TOTALS, 'reserved') or 0
+  -- Whatever is added goes to the log, and the disk must then still have room for a rewritten log.
+  local most_on_disk = args.disk_room and math.max(0, (args.disk_room + used) / 2) or math.huge
+  return used + reserved, math.min(most, most_on_disk), most_on_disk < most and 'disk_full' or 'storage_full'
 end
 
 local function refusal(bytes, queues)
   if queues and call('ZCARD', QUEUED) >= args.max_queued then return 'queue_full' end
-  local used, most = storage()
-  if used + bytes > most then return 'storage_full' end
+  local used, most, full = storage()
+  if used + bytes > most then return full end
 end
 
 local function is_whole(blob) return blob.chunks == 0 or call('LLEN', blob.key) == blob.chunks end

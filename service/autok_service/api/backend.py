@@ -17,6 +17,7 @@ from autok_jobs.errors import NotFoundError
 from autok_jobs.logs import describe_fault, log
 from autok_jobs.models import Models
 from autok_jobs.queue import Due, make_celery, publish
+from autok_jobs.server.disk import reclaim_forever
 from autok_jobs.settings import Settings
 from autok_jobs.store import Store
 from autok_service.api.compute.child import Call
@@ -55,7 +56,9 @@ class Backend:
     async def lifespan(self, _: object) -> AsyncIterator[dict[str, Any]]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
         webhooks = Webhooks(self.settings, self.store.redis)
-        duties = self.announcements.listen(), webhooks.deliver_forever(), self._sweep(), self._warm_up()
+        duties = [self.announcements.listen(), webhooks.deliver_forever(), self._sweep(), self._warm_up()]
+        if self.settings.redis_folder:
+            duties.append(reclaim_forever(self.store.redis, self.settings.redis_folder))
         tasks = list(map(asyncio.create_task, duties))
         try:
             yield {"backend": self}

@@ -3,11 +3,14 @@
 import gc
 import resource
 import socket
+import threading
 from contextlib import suppress
 
 import uvicorn
 
+from autok.errors import AutokError
 from autok_jobs.logs import configure_logging, log
+from autok_jobs.server.checks import check_redis, wait_for_redis
 from autok_jobs.settings import Settings
 from autok_service.api.app import create_app
 from autok_service.api.backend import Backend
@@ -18,12 +21,13 @@ _EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 def run_api(host: str, port: int, allow_open_access: bool = False) -> None:
-    """Serve until SIGTERM or SIGINT. Raises `AutokError` for a host that is not safe to listen on."""
+    """Serve until SIGTERM or SIGINT. Raises `AutokError` for an unsafe host or an unfit Redis."""
     settings = Settings.load()
     check_bind(host, settings, allow_open_access)
     if host not in _EVERY_INTERFACE:
         settings.allowed_hosts.append(f"[{host}]" if ":" in host else host)
     configure_logging(settings.log_level)
+    redis_is_away = check_redis(settings.redis_url)
     _allow_many_connections()
     backend = Backend(settings)
 
@@ -46,7 +50,20 @@ def run_api(host: str, port: int, allow_open_access: bool = False) -> None:
     )
     gc.freeze()  # a full collection over every imported module would stall requests for tens of milliseconds
     log("API is starting", host=host, port=port)
-    Server(config).run()
+    server, refusals = Server(config), []
+
+    def check_redis_later() -> None:
+        try:
+            wait_for_redis(settings.redis_url)
+        except AutokError as refusal:
+            refusals.append(refusal)
+            server.should_exit = True
+
+    if redis_is_away:  # the API answers 503 meanwhile
+        threading.Thread(target=check_redis_later, daemon=True).start()
+    server.run()
+    if refusals:
+        raise refusals[0]
 
 
 def _allow_many_connections() -> None:

@@ -38,6 +38,8 @@ def _run(argv: Sequence[str] | None) -> None:
 
     arguments = build_parser().parse_args(argv)
     module, function = arguments.handler  # by name: a command pays only for its own imports
+    if module == "service" and sys.platform == "win32":
+        raise AutokError("the service does not run on Windows itself; run it in WSL, or with Docker")
     getattr(import_module(f"autok_service.cli.{module}"), function)(arguments)
     sys.stdout.flush()
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from autok_service.launch.commands import worker_command
 from autok_service.launch.folders import default_data_folder
-from autok_service.launch.process import LARGE_PAGES, NEUTRAL_FOLDER
+from autok_service.launch.process import NEUTRAL_FOLDER, START_ENVIRONMENT
 from autok_service.launch.serving import check_address, serve_until_stopped
 
 
@@ -21,11 +21,11 @@ def api(arguments: Namespace) -> None:
 
     from autok_service.api.server import run_api
 
-    os.environ.update({**LARGE_PAGES, **os.environ})  # for the process pool, which reads large uploads
+    os.environ.update({**START_ENVIRONMENT, **os.environ})  # for the process pool, which reads large uploads
     run_api(arguments.host, arguments.port, arguments.allow_open_access)
 
 
 def worker(arguments: Namespace) -> None:
     command = worker_command(arguments.workers)
     os.chdir(NEUTRAL_FOLDER)
-    os.execve(command[0], command, {**LARGE_PAGES, **os.environ})
+    os.execve(command[0], command, {**START_ENVIRONMENT, **os.environ})

@@ -14,8 +14,13 @@ from autok.errors import AutokError
 
 # Celery imports from the current folder, where a user's modules would shadow ours.
 NEUTRAL_FOLDER = "/"
-# Faulting in a large table 4 kB at a time takes as long as clustering it.
-LARGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+# These are read only when a process starts.
+START_ENVIRONMENT = {
+    # Faulting in a large table 4 kB at a time takes as long as clustering it.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    # Without this, macOS ends a forked process when it first uses a system framework.
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
+}
 # Leads the process group, and kills it when its input closes: when the parent ends, even by kill -9.
 _WATCHDOG = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
 _GRACE_SECONDS = 20  # enough for a worker to hand its jobs back, or for Redis to sync
@@ -52,7 +57,7 @@ class ManagedProcess:
                 stdout=output,
                 stderr=output,
                 cwd=NEUTRAL_FOLDER,
-                env={**LARGE_PAGES, **os.environ, **self.environment},
+                env={**START_ENVIRONMENT, **os.environ, **self.environment},
                 pass_fds=self.inherited_descriptors,
                 process_group=watchdog.pid,
             )

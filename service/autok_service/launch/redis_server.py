@@ -12,6 +12,7 @@ from redis import RedisError
 
 from autok.errors import AutokError
 from autok_jobs.connections import blocking_client
+from autok_service.launch.ballast import keeping_ballast
 from autok_service.launch.folders import locked
 from autok_service.launch.process import ManagedProcess
 from autok_service.launch.programs import conda_program
@@ -34,6 +35,7 @@ class RedisServer:
 
     process: ManagedProcess
     socket_path: Path
+    folder: Path
 
     @property
     def url(self) -> str:
@@ -61,20 +63,23 @@ def find_redis() -> Path:
 
 
 @contextmanager
-def running_redis(data_folder: Path, options: Sequence[str] = ()) -> Iterator[RedisServer]:
+def running_redis(
+    data_folder: Path, options: Sequence[str] = (), program: Path | None = None
+) -> Iterator[RedisServer]:
     """Run Redis on the data in `data_folder`, which no second server may open meanwhile."""
     folder = data_folder.absolute() / "redis"
     refusal = f"another autok is using the data folder {data_folder}; stop it, or pass another --data-dir"
     with ExitStack() as cleanup:
         lock = cleanup.enter_context(locked(folder, timeout=_LOCK_SECONDS, refusal=refusal))
+        cleanup.enter_context(keeping_ballast(folder))
         socket_path = folder / "redis.sock"
         if len(str(socket_path)) > _LONGEST_SOCKET_PATH or quote(str(socket_path)) != str(socket_path):
             private = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="autok-", dir="/tmp"))
             socket_path = Path(private) / "redis.sock"
         address = ("--port", "0", "--unixsocket", str(socket_path), "--unixsocketperm", "700")
-        command = (str(find_redis()), *address, "--dir", str(folder), *DURABLE_OPTIONS, *options)
+        command = (str(program or find_redis()), *address, "--dir", str(folder), *DURABLE_OPTIONS, *options)
         process = ManagedProcess("Redis", command, log=folder / "redis.log", inherited_descriptors=(lock,))
         cleanup.callback(process.stop)
-        server = RedisServer(process, socket_path)
+        server = RedisServer(process, socket_path, folder)
         server.start()
         yield server

@@ -13,6 +13,7 @@ from typing import Any
 import httpx
 
 from autok.errors import AutokError
+from autok_jobs.server.checks import wait_for_redis
 from autok_jobs.settings import Settings
 from autok_service.api.http.access import check_bind
 from autok_service.launch.commands import api_command, worker_command
@@ -45,12 +46,13 @@ def serve_until_stopped(
         signal.signal(stop_signal, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as running:
         processes, environment = [], {}
-        if os.environ.get("AUTOK_REDIS_URL"):
+        if redis_url := os.environ.get("AUTOK_REDIS_URL"):
             _say("Jobs are kept in the Redis at AUTOK_REDIS_URL.")
+            wait_for_redis(redis_url)
         else:
             redis = running.enter_context(running_redis(data_folder))
             processes.append(redis.process)
-            environment["AUTOK_REDIS_URL"] = redis.url
+            environment = {"AUTOK_REDIS_URL": redis.url, "AUTOK_REDIS_FOLDER": str(redis.folder)}
             _say(f"Jobs are kept in {data_folder}")
         worker = ManagedProcess("The worker", worker_command(workers), environment)
         api = ManagedProcess("The API", api_command(host, port, allow_open_access), environment)

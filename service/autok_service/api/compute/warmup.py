@@ -6,9 +6,11 @@ import numpy as np
 
 from autok import pipeline
 from autok.core.assigners import Gaussians, Prototypes
-from autok.numeric.geometry import distances_to_means
+from autok.model import Model
+from autok.preprocess.scaling import Space
 from autok.spec import Spec
 from autok.tables import preview, read_table, table_from_bytes, table_to_bytes
+from autok.tables.encode.preparation import prepare
 
 
 def warm_up_api() -> None:
@@ -20,7 +22,8 @@ def warm_up_api() -> None:
     Gaussians(
         means=points, whiteners=np.array([points, points]), offsets=np.zeros(2), clusters=clusters
     ).assign(points)
-    distances_to_means(points, Prototypes(points=points, clusters=clusters).assign(points), points)
+    encoder, space = prepare(table, Spec(columns=["a", "b"]))[0], Space(shift=np.zeros(2), factor=np.ones(2))
+    Model(encoder=encoder, space=space, assigner=Prototypes.of_centres(points), means=points).drift(table)
 
 
 def warm_up_pool() -> None:

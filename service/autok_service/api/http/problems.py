@@ -8,7 +8,7 @@ from typing import Any
 
 from fastapi.exceptions import RequestValidationError
 from pydantic import Field
-from redis.exceptions import OutOfMemoryError, RedisError
+from redis.exceptions import OutOfMemoryError, RedisError, ResponseError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
@@ -62,7 +62,7 @@ _MEANINGS = {
     422: "The input cannot be used; the problem says where.",
     429: "The queue is full.",
     503: "Redis is away, or the service is busy or not ready. Retry after `Retry-After` seconds.",
-    507: "Redis has no room for more data.",
+    507: "Redis, or its disk, has no room for more data.",
 }
 
 
@@ -74,6 +74,9 @@ def problem_response(error: Exception, request_id: str) -> Response:
     elif isinstance(error, HTTPException):
         status, detail, headers = error.status_code, error.detail, error.headers or {}
         code = HTTPStatus(status).name.lower()
+    elif isinstance(error, ResponseError):
+        log("Redis refused a command", logging.WARNING, request_id=request_id, **describe_fault(error))
+        status, code, detail = 503, "store_unavailable", "Redis refused a command; try again shortly"
     elif isinstance(error, RedisError):
         status, code, detail = 503, "store_unavailable", "Redis is not answering; try again shortly"
     else:
