@@ -27,8 +27,10 @@ def read_parquet(data: bytes, limits: Limits) -> Table:
 
 
 def _open(data: bytes, **options: Any) -> Any:
-    """INT96 dates would be read in nanoseconds, which reach only from 1677 to 2262."""
-    return pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us", **options)
+    # INT96 dates would be read in nanoseconds, which reach only from 1677 to 2262. Reading ahead gains
+    # nothing in memory, and its threads can abort Python if that exits soon after.
+    source = pa.BufferReader(data)
+    return pq.ParquetFile(source, coerce_int96_timestamp_unit="us", pre_buffer=False, **options)
 
 
 def _check_sizes(file: Any, limits: Limits) -> list[str]:
