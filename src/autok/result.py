@@ -80,11 +80,13 @@ class SilhouetteAnalysis(BaseModel):
 
 
 class Rule(BaseModel):
-    """A few conditions that pick out a cluster. A row with no value in a column meets no bound on it."""
+    """A few conditions that pick out a cluster. A row with no value in a column meets no condition on it."""
 
     text: str = Field(examples=['income >= 70000 and plan is "gold"'])
-    precision: float = Field(description="Of the rows that meet the rule, the share in this cluster.")
-    recall: float = Field(description="Of this cluster's rows, the share that meet the rule.")
+    precision: float = Field(
+        description="Of the rows that meet it, or of their weight, the share in the cluster."
+    )
+    recall: float = Field(description="Of the cluster's rows, or of their weight, the share that meet it.")
 
 
 class ClusterProfile(BaseModel):

@@ -40,6 +40,17 @@ def test_a_projection_keeps_the_clusters_apart_among_useless_columns():
     assert {*chart_data.x.columns, *chart_data.y.columns} <= {"x0", "x1", "x2", "x3"}
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_column_said_to_rise_along_an_axis_does(seed):
+    values, labels = around(9 * np.random.default_rng(seed).normal(size=(4, 5)))
+    chart_data = make_chart_data(labelled(values, labels))
+    assert chart_data.x.trends
+    for axis in (chart_data.x, chart_data.y):
+        for name, trend in axis.trends.items():
+            column = values[np.array(chart_data.rows) - 1, int(name[1:])]
+            assert np.corrcoef(axis.values, column)[0, 1] * {"rises": 1, "falls": -1}[trend] > 0.49
+
+
 def test_a_sample_keeps_small_clusters_and_some_noise():
     labels = np.repeat([0, 1, -1], [50_000, 3, 1000])
     chart_data = make_chart_data(labelled(np.random.default_rng(0).normal(size=(len(labels), 3)), labels))

@@ -8,7 +8,7 @@ import pytest
 
 from autok.preprocess.layout import Layout
 from autok.profile.profiles import profile_clusters
-from autok.profile.wording import number, percent, short_names, tick_labels
+from autok.profile.wording import common_decimals, number, percent, tick_labels
 from tests.report.labellings import around, labelled, profiled
 
 
@@ -97,14 +97,12 @@ def test_clusters_that_no_column_tells_apart_name_a_row():
     assert descriptions([7, 7], [0, 1]) == ["x0 7, like row 1", "x0 7, like row 2"]
 
 
-def test_units_stay_when_they_are_all_that_tells_names_apart():
-    assert short_names(["bill_length_mm", "Mass (g)", "(%)", "two\nlines"]) == [
-        "bill length",
-        "Mass",
-        "(%)",
-        "two lines",
-    ]
-    assert short_names(["mass (g)", "mass (kg)"]) == ["mass (g)", "mass (kg)"]
+@pytest.mark.parametrize(
+    ("values", "decimals"),
+    [([3.0, 12.0], 0), ([0.5, 0.9], 3), ([0.002, 35.0], 4), ([1.5, 1.5 + 1e-12, 1e-17], 2), ([], 0)],
+)
+def test_a_column_of_figures_gets_the_decimals_that_it_needs(values, decimals):
+    assert common_decimals(values) == decimals
 
 
 @pytest.mark.parametrize(
@@ -122,6 +120,6 @@ def test_numbers_keep_the_digits_that_matter(value, spread, text):
 
 
 def test_shares_and_ticks():
-    assert [percent(share) for share in (0, 0.001, 0.5, 0.999, 1)] == ["0%", "<1%", "50%", ">99%", "100%"]
+    assert [percent(share) for share in (0, 0.005, 0.5, 0.995, 1)] == ["0%", "<1%", "50%", ">99%", "100%"]
     assert tick_labels([0, 20_000, 40_000]) == ["0", "20k", "40k"]
     assert tick_labels([2007, 2008, 2009]) == ["2007", "2008", "2009"]

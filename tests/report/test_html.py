@@ -115,7 +115,7 @@ def test_every_cluster_has_its_own_look_in_a_small_page():
         (blobs()[0][:, :2] * 1e200, {}, "e+201"),
         (np.vstack([blobs()[0], np.full(4, np.nan)]), {}, "1 row with no usable value"),
         (np.vstack([blobs()[0], np.full(4, 300)]), {"method": "hdbscan"}, "in no cluster (noise)"),
-        (blobs(rows=600)[0], {"k": 200}, "the first 60 of 200 clusters"),
+        (blobs(rows=600)[0], {"k": 200}, "The first 60 of the 200 clusters are numbered"),
         (blobs(columns=500)[0], {"k": 3}, "20 of 500 columns"),
     ],
 )
@@ -187,8 +187,47 @@ def test_long_names_can_be_told_apart():
         {question.format(t): x for t, x in zip(topics, row, strict=True)}
         for row in blobs()[0][:, :3].tolist()
     ]
-    names = re.findall(r'<th scope="row" class="name">(.*?)</th>', render_report(*stored(rows, k=3)))
-    assert sorted(name[1:5] for name in names) == ["food", "room", "staf"]
+    source = render_report(*stored(rows, k=3)).replace("<wbr>", "")
+    names = re.findall(r'<th scope="row" class="name">(.*?)</th>', source)
+    assert sorted(name.split("…")[1].split()[0] for name in names) == ["food", "room", "staff"]
+    titles = " ".join(re.findall(r'<p class="axis [xy]">.*? direction: (.*?)</p>', source))
+    assert titles.count("How did") == sum(map(titles.count, names)) > 1
+
+
+def test_long_values_can_be_told_apart():
+    values, labels = around([[0, 0], [9, 9], [0, 9]])
+    towns = ["Leeds", "York", "Hull"]
+    shops = [f"The large store beside the station in {town}, open on every day of the week" for town in towns]
+    rows = [{"x": x, "y": y, "shop": shops[at]} for (x, y), at in zip(values.tolist(), labels, strict=True)]
+    source = render_report(*stored(rows, k=3, columns=["x", "y"]))
+    assert len(set(re.findall("shop: <b>(.*?)</b>", source))) == 3
+
+
+def test_figures_that_leave_out_noise_say_so(three_blobs):
+    far = np.random.default_rng(0).uniform(-300, 300, (7, 4))
+    result, chart_data = stored(np.vstack([blobs()[0], far]), method="hdbscan")
+    text = Document(render_report(result, chart_data)).text
+    assert f"Shares are of the {sum(result.sizes)} clustered rows" in text
+    assert f"leaves out the {chart_data.n_noise} noise rows" in text
+    assert "All clusters" in text
+    assert not re.search("Shares are|noise|All clusters", Document(render_report(*three_blobs)).text)
+
+
+def test_shares_by_weight_say_so():
+    values, labels = around([[0, 0], [9, 9]])
+    rows = [
+        {"x": x, "y": y, "w": 1 + 2 * at} for (x, y), at in zip(values.tolist(), labels.tolist(), strict=True)
+    ]
+    assert "of the weight of the 80 clustered rows" in render_report(*stored(rows, k=2, weight="w"))
+
+
+def test_an_axis_says_which_way_each_column_goes():
+    values = around([[0, 20, 0], [10, 10, 0], [20, 0, 0]])[0]
+    result, chart_data = stored([dict(zip("abc", row, strict=True)) for row in values.tolist()], k=3)
+    assert re.search("direction: (a rises, b|b rises, a) falls", render_report(result, chart_data))
+    # Stored before the directions were: none is claimed.
+    former = ChartData.model_validate(chart_data.model_dump(exclude={"x": {"trends"}}))
+    assert re.search("First direction: . varies, . varies", render_report(result, former))
 
 
 def test_a_map_is_marked_in_real_longitudes():
@@ -224,6 +263,14 @@ def test_a_comparison_gets_its_table_charts_and_test(fields):
     text = Document(render_comparison(comparison)).text
     assert all(part in text for part in [comparison.explanation, "tlbo", "kmeans", "Clusters found"])
     assert ("95% interval" in text) == ("Effort to reach the target" in text) == (fields["runs"] > 1)
+
+
+def test_a_comparisons_column_has_one_precision_that_tells_its_figures_apart():
+    comparison = compare(blobs()[0], methods=["kmeans", "ward", "gmm"], runs=1)
+    for method, mean in zip(comparison.methods, [1.01497, 1.01516, 1.01993], strict=True):
+        method.cs = method.cs.model_copy(update={"mean": mean})
+    firsts = re.findall(r'</th>\s*<td class="number">(\S+) .*?± (.*?)<', render_comparison(comparison))
+    assert firsts == [("1.0150", "0.0000"), ("1.0152", "0.0000"), ("1.0199", "0.0000")]
 
 
 def test_names_rules_and_changes_are_shown_under_numbers_that_skip(three_blobs):

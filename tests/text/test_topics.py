@@ -51,6 +51,19 @@ def test_no_coordinate_of_a_bare_embedding_is_ever_named():
     assert "column_" not in render_report(result, chart_data)
 
 
+@pytest.mark.parametrize("method", ["auto", "kmeans"])
+def test_a_far_row_of_an_embedding_is_an_outlier_with_its_own_values(method):
+    vectors = embedded_topics(3, each=100)[0]["embedding"].to_numpy().copy()
+    vectors[7, 20] += 0.6
+    vectors[7] /= np.linalg.norm(vectors[7])
+    fitted = cluster(as_table(vectors), Spec(method=method, k=3))
+    (outlier,) = fitted.result.outliers.rows
+    typical = fitted.result.clusters[outlier.cluster].typical_row.row
+    assert (outlier.row, outlier.column, fitted.result.separating_columns) == (8, "column_20", [])
+    assert [outlier.value, outlier.expected] == pytest.approx(vectors[[7, typical - 1], 20])
+    assert "1 row far outside" in render_report(fitted.result, make_chart_data(fitted.labelling))
+
+
 def test_many_measurements_keep_their_columns():
     values = np.random.default_rng(0).normal(size=(60, 80))
     values[:30, 5:15] += [40, *[4] * 9]

@@ -12,7 +12,6 @@ from autok.numeric.pca import principal_axes
 from autok.profile.columns import Columns, first_meridian, unwrapped
 from autok.profile.topics.ordering import TopicOrder, order_topics
 from autok.profile.topics.recognition import are_topics
-from autok.profile.wording import short_names
 
 _DOTS = 1500  # more would only overlap, and swell the page
 _NOISE_DOTS = 300  # noise must not hide the clusters
@@ -28,6 +27,9 @@ class Axis(BaseModel):
 
     kind: Literal["column", "longitude", "projection", "jitter"]
     columns: list[str] = Field(description="The column, or those that a projection follows most closely.")
+    trends: dict[str, Literal["rises", "falls"]] = Field(
+        default={}, description="What those columns do along a projection. A category does neither."
+    )
     knee: float | None = Field(default=None, description="Set for a log scale, which is linear below it.")
     start: float | None = Field(default=None, description="The first longitude; values run on past the last.")
     values: list[float]
@@ -139,7 +141,7 @@ def _project(labelling: Labelling, rows: Ints) -> Floats:
 
 
 def _projected_axis(positions: Floats, cells: Floats, columns: Columns) -> Axis:
-    """Named after the columns that follow it most closely, and turned so that the first of them rises."""
+    """Named after the two columns that change most along it, and turned so that the first of them rises."""
     stated = ~np.isnan(cells)
     centred = np.nan_to_num(cells - np.fmin.reduce(cells))
     centred /= np.maximum(centred.max(axis=0), np.finfo(float).tiny)
@@ -147,10 +149,21 @@ def _projected_axis(positions: Floats, cells: Floats, columns: Columns) -> Axis:
     lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred)) * np.linalg.norm(positions)
     correlations = (positions @ centred / np.where(lengths > 0, lengths, 1)).round(4)
     closest = np.argsort(-np.abs(correlations), kind="stable")
-    owners = columns.layout.columns[closest[abs(correlations[closest]) >= _FOLLOWS]]
-    followed = [columns.names[column] for column in dict.fromkeys(owners.tolist())][:2]
-    turned = -positions if correlations[closest[0]] < 0 else positions
-    return Axis(kind="projection", columns=short_names(followed), values=_coarse(turned))
+    turn = -1 if correlations[closest[0]] < 0 else 1
+    strongest: dict[int, float] = {}
+    for feature in closest[abs(correlations[closest]) >= _FOLLOWS]:
+        strongest.setdefault(columns.layout.columns[feature], turn * correlations[feature])
+    followed = list(strongest)[:2]
+    return Axis(
+        kind="projection",
+        columns=[columns.names[column] for column in followed],
+        trends={
+            columns.names[column]: "rises" if strongest[column] > 0 else "falls"
+            for column in followed
+            if not columns.is_category[column]
+        },
+        values=_coarse(turn * positions),
+    )
 
 
 def _coarse(positions: Floats) -> list[float]:

@@ -8,8 +8,8 @@ import numpy as np
 from autok.numeric.arrays import Ints
 from autok.profile.column_statistics import ColumnStatistics
 from autok.profile.columns import Columns
+from autok.profile.names import readable_names
 from autok.profile.terms import NOTABLE, Sample, column_terms
-from autok.profile.wording import readable_names
 
 _TERMS = 3  # more do not read as one line
 _LONGEST_LINE = 100  # characters; past them, only what tells two clusters apart is added
@@ -63,7 +63,8 @@ class _Writer:
 
     def __init__(self, columns: Columns, stats: ColumnStatistics) -> None:
         candidates, sample = _candidates(columns, stats).tolist(), Sample(columns.labelling)
-        self._names = readable_names([columns.names[column] for column in candidates])
+        names = readable_names(columns.names)  # all of them, or one could be taken for another
+        self._names = [names[column] for column in candidates]
         self._terms = [column_terms(columns, stats, sample, column) for column in candidates]
         self._coverage = stats.coverage[:, columns.layout.starts[candidates]]
         self._strengths = np.column_stack([terms.strengths for terms in self._terms]).round(_DECIMALS)

@@ -12,7 +12,8 @@ from autok.numeric.arrays import Floats, Ints, Mask
 from autok.profile.column_statistics import ColumnStatistics
 from autok.profile.columns import Columns, first_meridian, unwrapped, wrapped
 from autok.profile.moments import level_shares, ratio
-from autok.profile.wording import about, exact, percent, shortened
+from autok.profile.names import shortened
+from autok.profile.wording import about, exact, percent
 
 NOTABLE = 0.5  # standard deviations from the other clusters: a difference that shows in a chart
 _FEW_VALUES = 6  # a number column with no more is a flag, a code or a short rating

@@ -1,14 +1,8 @@
-"""Numbers and column names as people read them."""
+"""Numbers as people read them."""
 
 import math
-import re
-from collections import defaultdict
-from collections.abc import Callable
 from itertools import pairwise
 
-_UNIT = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\]|_(mm|cm|km|g|mg|kg|ml|ms|pct|usd|eur|gbp))$", re.IGNORECASE)
-_JOINT = re.compile(r"(?<=[^\W_])_(?=[^\W\d_])")
-_LONGEST_NAME = 40  # characters; three such names still make a readable description
 _OBJECTIVES = {
     "cs": ("CS measure", "lower"),
     "silhouette": ("Mean silhouette", "higher"),
@@ -18,6 +12,7 @@ _OBJECTIVES = {
     "bic": ("Bayesian information criterion", "lower"),
 }
 _MAGNITUDES = ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"))
+_MOST_DECIMALS = 6  # in a column of figures; those that agree so far may read alike
 
 
 def number(value: float, spread: float = 0.0) -> str:
@@ -56,56 +51,22 @@ def exact(value: float) -> str:
     return number(float(f"{value:.15g}"), abs(value) * 1e-13)
 
 
+def common_decimals(values: list[float]) -> int:
+    """For a column of figures: three digits of the largest, two of the least, and more to tell any apart."""
+    sizes = sorted({round(abs(value), _MOST_DECIMALS) for value in values} - {0})
+    if all(size % 1 == 0 for size in sizes):
+        return 0
+    finest = min(sizes[-1] / 100, sizes[0] / 10, *(after - before for before, after in pairwise(sizes)))
+    return max(0, -math.floor(math.log10(finest) + 1e-6))  # the margin absorbs a difference's rounding
+
+
 def percent(share: float) -> str:
     """Never 0% for a few, nor 100% for nearly all."""
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+    return "<1%" if 0 < share <= 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def short_names(names: list[str]) -> list[str]:
-    """`names` as words on one line, without their units, unless that would make two of them alike."""
-    return _as_words(names, lambda unit: "")
-
-
-def readable_names(names: list[str]) -> list[str]:
-    """As `short_names`, with the units that a figure needs: "bill length (mm)"."""
-    return _as_words(names, lambda unit: f" ({unit[2]})" if unit[2] else unit[0])
-
-
-def _as_words(names: list[str], write_unit: Callable[[re.Match[str]], str]) -> list[str]:
-    whole = shortened(names, 4 * _LONGEST_NAME)
-    words = [_JOINT.sub(" ", _UNIT.sub(write_unit, name) or name) for name in whole]
-    return shortened(words if len(set(words)) == len(words) else whole)
-
-
-def shortened(names: list[str], longest: int = _LONGEST_NAME) -> list[str]:
-    """`names` on one line each and cut in the middle, but never so that different ones read alike."""
-    whole = [" ".join(name.split()) for name in names]
-    alike = defaultdict(set)
-    for name in whole:
-        alike[_clipped(name, longest)].add(name)
-    short: dict[str, str] = {}
-    for clipped, group in alike.items():
-        parts = _differing_parts(group, longest) if len(group) > 1 else dict.fromkeys(group, clipped)
-        apart = len({*parts.values()} - {*short.values()}) == len(group)
-        short |= parts if apart else {name: name for name in group}
-    return [short[name] for name in whole]
-
-
-def _differing_parts(names: set[str], longest: int) -> dict[str, str]:
-    """Each name from the first word that not all of them share."""
-    first, last = min(names), max(names)
-    shared = next((at for at, letter in enumerate(first) if letter != last[at]), len(first))
-    start = first.rfind(" ", 0, shared) + 1
-    return {name: _clipped("…" * bool(start) + name[start:], longest, front=0.75) for name in names}
-
-
-def _clipped(name: str, longest: int, front: float = 0.5) -> str:
-    kept = int(longest * front)
-    return name if len(name) <= longest else f"{name[:kept]}…{name[kept + 1 - longest :]}"
 
 
 def tick_labels(values: list[float]) -> list[str]:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from autok.report.palette import MUTED, RULE
+from autok.report.palette import FRAME, MUTED, RULE, themed
 
 _POINTS_AN_INCH = 72
 _STYLE: dict[str, Any] = {
@@ -20,7 +20,7 @@ _STYLE: dict[str, Any] = {
     "svg.hashsalt": "autok",
     "text.parse_math": False,
     "font.size": 12,
-    "axes.edgecolor": "#c5ccd6",
+    "axes.edgecolor": FRAME,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -39,18 +39,30 @@ _SVG, _XLINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}"
 _drawing = Lock()  # matplotlib's settings and font cache belong to the whole process
 
 
-def draw(name: str, alt: str, paint: Callable[[Axes], None], size: tuple[int, int] = (420, 260)) -> Markup:
-    """`name` must be unique in the page. Users' text belongs in the HTML around a chart, never in `paint`."""
+def draw(
+    name: str,
+    alt: str,
+    paint: Callable[[Axes], None],
+    size: tuple[int, int] = (420, 260),
+    overlay: Callable[[Axes], None] | None = None,
+) -> Markup:
+    """`name` must be unique in the page. Users' text belongs in the HTML around a chart, never in `paint`.
+
+    `overlay` paints last, when the axes have their final size and limits.
+    """
     width, height = size
     written = StringIO()
     with _drawing, matplotlib.style.context(["default", _STYLE]):
-        figure = Figure(figsize=(width / _POINTS_AN_INCH, height / _POINTS_AN_INCH), frameon=False)
+        figure = Figure((width / _POINTS_AN_INCH, height / _POINTS_AN_INCH), _POINTS_AN_INCH, frameon=False)
         axes = figure.add_subplot(facecolor="none")
         paint(axes)
         ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
         widest = max(map(len, ticks), default=0)
         left, bottom = 14 + 9 * widest, 28 if len(axes.get_xticks()) else 8
         figure.subplots_adjust(left / width, bottom / height, 1 - 16 / width, 1 - 10 / height)
+        if overlay:
+            axes.apply_aspect()
+            overlay(axes)
         figure.savefig(written, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return _inline(ElementTree.fromstring(written.getvalue()), name, alt)
 
@@ -75,7 +87,7 @@ def _plain_attributes(element: ElementTree.Element, name: str) -> dict[str, str]
     for declaration in filter(None, found.pop("style", "").split(";")):
         key, _, value = declaration.partition(":")
         if not key.strip().startswith("font"):
-            found[key.strip()] = value.strip()
+            found[key.strip()] = themed(value.strip())
     if (identifier := found.pop("id", None)) and element.tag != "g":
         found["id"] = f"{name}-{identifier}"
     if target := found.pop(f"{_XLINK}href", None):

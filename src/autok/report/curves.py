@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator
 
 from autok.profile.wording import tick_labels
 from autok.report.canvas import draw
-from autok.report.palette import ACCENT, INK, mark
+from autok.report.palette import ACCENT, INK, PAPER, mark
 from autok.result import Result
 
 _DOTTED_UP_TO = 60  # more dots than this run together
@@ -25,7 +25,7 @@ def curve_over_k(name: str, title: str, by_k: Mapping[int, float], chosen: int) 
         axes.plot(ks, [by_k[k] for k in ks], marker=marker, color=ACCENT, lw=1.8, ms=4)
         axes.axvline(chosen, color=INK, lw=1, ls=(0, (3, 3)))
         if chosen in by_k:
-            axes.plot(chosen, by_k[chosen], "o", ms=10, mfc="white", mec=ACCENT, mew=2.4)
+            axes.plot(chosen, by_k[chosen], "o", ms=10, mfc=PAPER, mec=ACCENT, mew=2.4)
         axes.margins(0.04, 0.08)
         label_axes(axes)
 
@@ -39,7 +39,7 @@ def convergence_chart(result: Result) -> Markup:
 
     def paint(axes: Axes) -> None:
         axes.plot(spent, scores, color=ACCENT, lw=1.8, drawstyle="steps-post")
-        axes.plot(spent[-2], scores[-2], "o", ms=10, mfc="white", mec=ACCENT, mew=2.4)
+        axes.plot(spent[-2], scores[-2], "o", ms=10, mfc=PAPER, mec=ACCENT, mew=2.4)
         axes.margins(0.04, 0.08)
         label_axes(axes)
 
@@ -48,7 +48,7 @@ def convergence_chart(result: Result) -> Markup:
 
 def silhouette_chart(result: Result, silhouettes: list[list[float]]) -> Markup:
     """A band for each cluster, as tall as its share of the rows."""
-    shares = np.array(result.sizes[: len(silhouettes)]) / sum(result.sizes)
+    shares = np.array(result.sizes) / sum(result.sizes)
     shares = np.maximum(shares, min(_THINNEST_BAND, 1 / result.k))
     tops, numbers = np.cumsum(shares) - shares, [each.cluster for each in result.clusters]
 

@@ -1,32 +1,30 @@
 """The report: one page that needs no network and runs no script."""
 
 import json
-from bisect import bisect
 from functools import cache, partial
+from math import isclose
 from typing import NamedTuple
 
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from autok.comparison import Comparison
 from autok.profile import findings, wording
 from autok.profile.chart_data import ChartData
-from autok.profile.columns import wrapped
-from autok.report.columns import column_names, shown_columns
+from autok.report import heat_map
+from autok.report.cluster_numbers import NUMBERED_CLUSTERS
 from autok.report.curves import convergence_chart, curve_over_k, silhouette_chart
-from autok.report.palette import mark
+from autok.report.palette import mark, themed
 from autok.report.runs import runs_chart
 from autok.report.scatter import scatter_chart
 from autok.report.stylesheet import CONTENT_SECURITY_POLICY, STYLESHEET
 from autok.report.topic_map import topic_map
-from autok.result import Result, SeparatingColumn
+from autok.report.user_text import Names, sentence
+from autok.result import Result
 
 __all__ = ["CONTENT_SECURITY_POLICY", "render_comparison", "render_embedded", "render_report"]
 
-_SHOWN_CLUSTERS = 60  # in tables and charts, which more would make unreadable; a list then has them all
-_FEW_TOPICS = 8  # a flat picture of the rows can show so many apart; more get a map, and a search
-_SHADES = (0.2, 0.5, 0.9, 1.5)  # standard deviations from the overall mean
+_FEW = 8  # clusters that a list beside the scatter can hold; more topics than this get a map instead
 
 
 class Chart(NamedTuple):
@@ -39,16 +37,16 @@ class Chart(NamedTuple):
 def render_report(result: Result, chart_data: ChartData) -> str:
     """Safe to call from several threads."""
     topics, outliers = chart_data.topics, [outlier.row for outlier in result.outliers.rows]
-    is_long = result.k > (_FEW_TOPICS if topics else _SHOWN_CLUSTERS)
+    is_long, clustered = result.k > _FEW, sum(result.sizes)
     tiles = topic_map(result, topics) if topics and is_long else None
     return _render(
         "report.html",
         result=result,
         chart_data=chart_data,
-        clusters=result.clusters[:_SHOWN_CLUSTERS],
-        columns=shown_columns(result),
-        names=column_names(result),
+        names=Names(result),
+        clustered=clustered,
         is_long=is_long,
+        is_weighted=not all(isclose(c.share * clustered, c.size) for c in result.clusters),
         map=tiles,
         scatter=None if tiles else scatter_chart(chart_data, outliers),
         moves=[move for move in result.changes.moves if move.previous != move.cluster]
@@ -96,21 +94,14 @@ def _evidence(result: Result, chart_data: ChartData) -> list[Chart]:
         caption = "Summed squared distance to the cluster means. Past a sharp bend, more clusters add little."
         svg = curve_over_k("elbow", "Inertia", inertias, result.k)
         charts.append(Chart("Elbow curve", caption, "Number of clusters, K", svg))
-    if chart_data.silhouettes and not (chart_data.topics and result.k > _FEW_TOPICS):
+    if chart_data.silhouettes and not (chart_data.topics and result.k > _FEW):
         caption = "Near 1, a row is deep in its cluster; below 0, it is nearer another. The mean is dashed."
-        svg = silhouette_chart(result, chart_data.silhouettes[:_SHOWN_CLUSTERS])
+        svg = silhouette_chart(result, chart_data.silhouettes)
         charts.append(Chart("Silhouette plot", caption, "Silhouette", svg))
     if result.history:
         caption = f"{name} of the best candidate so far; {direction} is better."
         charts.append(Chart("Convergence", caption, "Candidates scored", convergence_chart(result)))
     return charts
-
-
-def _shade(mean: float, column: SeparatingColumn) -> str:
-    """The heat map's class for a cluster's `mean`."""
-    gap = float(wrapped(np.array(mean - column.mean))) if column.circular else mean - column.mean
-    step = bisect(_SHADES, abs(gap) / column.spread) if column.spread else 0
-    return f"{'high' if gap > 0 else 'low'}{step}" if step else "level"
 
 
 def _render(template: str, **context: object) -> str:
@@ -128,7 +119,9 @@ def _environment() -> Environment:
     )
     environment.filters.update(number=wording.number, rough=wording.rough, percent=wording.percent)
     environment.filters.update(counted=wording.counted, as_json=partial(json.dumps, ensure_ascii=False))
-    environment.filters.update(shortened=lambda text: wording.shortened([text])[0])
-    environment.globals.update(mark=mark, shade=_shade, findings=findings)
+    environment.filters.update(common_decimals=wording.common_decimals, sentence=sentence, themed=themed)
+    environment.globals.update(
+        mark=mark, heat_map=heat_map, findings=findings, most_numbered=NUMBERED_CLUSTERS
+    )
     environment.globals.update(stylesheet=Markup(STYLESHEET), policy=CONTENT_SECURITY_POLICY)
     return environment

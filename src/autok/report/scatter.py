@@ -8,14 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis as DrawnAxis
 from matplotlib.ticker import MaxNLocator
 
-from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.arrays import Floats, Mask
 from autok.profile.chart_data import Axis, ChartData
 from autok.profile.columns import wrapped
 from autok.profile.wording import exact, tick_labels
 from autok.report.canvas import draw
+from autok.report.cluster_numbers import number_clusters
 from autok.report.palette import INK, mark
 
-_NUMBERED_CLUSTERS = 60  # more numbers would cover the dots
 _NEAR_POLE = 0.2  # the cosine of a latitude past which a map is stretched no further
 _MARGIN = 0.05  # of each axis, so that a ring at the edge is drawn whole
 
@@ -38,8 +38,6 @@ def scatter_chart(chart_data: ChartData, outliers: Collection[int]) -> Markup:
             axes.set_aspect("equal", adjustable="datalim")
         elif chart_data.x.kind == "longitude":  # a degree east is shorter than a degree north
             axes.set_aspect(1 / max(np.cos(np.radians(np.median(y))), _NEAR_POLE), adjustable="datalim")
-        if len(np.unique(labels[labels >= 0])) > 1:
-            _number_clusters(axes, x, y, labels)
         is_map = chart_data.x.kind == "longitude"
         if is_map:
             axes.apply_aspect()  # which widens the view that ticks must cover
@@ -47,7 +45,7 @@ def scatter_chart(chart_data: ChartData, outliers: Collection[int]) -> Markup:
         _mark_axis(axes.yaxis, chart_data.y, y, limit=90 if is_map else np.inf)
 
     alt = f"Scatter plot of {len(labels):,} rows, with a colour and a shape for each cluster"
-    return draw("scatter", alt, paint, size=(560, 420))
+    return draw("scatter", alt, paint, (560, 420), overlay=lambda axes: number_clusters(axes, x, y, labels))
 
 
 def _positions(axis: Axis, ringed: Mask) -> Floats:
@@ -58,17 +56,6 @@ def _positions(axis: Axis, ringed: Mask) -> Floats:
     reach = np.ptp(ordinary) / 4 or np.inf
     held: Floats = values.clip(ordinary.min() - reach, ordinary.max() + reach)
     return held
-
-
-def _number_clusters(axes: Axes, x: Floats, y: Floats, labels: Ints) -> None:
-    """Each number sits on the dot nearest its cluster's middle, so that a ring's is on the ring."""
-    across, up = (x - x.min()) / (np.ptp(x) or 1), (y - y.min()) / (np.ptp(y) or 1)
-    for cluster in np.unique(labels[labels >= 0])[:_NUMBERED_CLUSTERS].tolist():
-        dots = np.flatnonzero(labels == cluster)
-        dot = dots[np.hypot(across[dots] - np.median(across[dots]), up[dots] - np.median(up[dots])).argmin()]
-        size, colour = 22 if labels.max() < 12 else 19, mark(cluster).colour
-        axes.plot(x[dot], y[dot], "o", ms=size, mfc="white", mec=colour, mew=2, alpha=0.92, zorder=4)
-        axes.text(x[dot], y[dot], str(cluster), ha="center", va="center_baseline", color=INK, zorder=4)
 
 
 def _mark_axis(drawn: DrawnAxis, axis: Axis, positions: Floats, limit: float = np.inf) -> None:

@@ -6,11 +6,16 @@ import numpy as np
 
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Ints
+from autok.profile.amounts import Amounts
 from autok.profile.categories import leading_categories
+from autok.profile.columns import Columns
 from autok.profile.moments import measure_moments
+from autok.profile.names import shortened
+from autok.profile.outlier_scores import score_outliers
+from autok.profile.outliers import list_outliers
 from autok.profile.profiles import Profiles, cluster_basics, with_nulls
 from autok.profile.topics.naming import Names, cut, name_topics
-from autok.profile.wording import percent, shortened
+from autok.profile.wording import percent
 from autok.result import ClusterProfile, LeadingCategory, Outliers, TypicalRow
 from autok.tables import Encoder, Table, category_columns
 
@@ -21,9 +26,10 @@ _DECIMALS = 9  # distances are rounded, so that the order of summing cannot reor
 
 
 def profile_topics(table: Table, labelling: Labelling, encoder: Encoder) -> Profiles:
-    """Nothing is said of single coordinates, and so nothing of outliers, which are far out in one."""
+    """No cluster is described by single coordinates, which mean nothing to a reader."""
     features, by_centrality = labelling.problem.features, _by_centrality(labelling)
-    typical = (np.flatnonzero(features.usable)[[rows[0] for rows in by_centrality]] + 1).tolist()
+    numbers, central = np.flatnonzero(features.usable) + 1, np.array([rows[0] for rows in by_centrality])
+    typical = numbers[central].tolist()
     names = name_topics(table, encoder, labelling, by_centrality)
     leaders = leading_categories(labelling, category_columns(table, encoder))
     descriptions = _describe(names, leaders, typical)
@@ -42,11 +48,12 @@ def profile_topics(table: Table, labelling: Labelling, encoder: Encoder) -> Prof
         for cluster in range(labelling.k)
     ]
     sources = [table.names[position] for position in encoder.positions]
-    if encoder.embedding:  # the user never had these vectors, and a text has no mean
-        means = np.full((labelling.k, len(sources)), np.nan)
+    if encoder.embedding:  # the user never had these vectors, and a text has no mean and no far value
+        means, outliers = np.full((labelling.k, len(sources)), np.nan), Outliers(count=0, rows=[])
     else:
-        means = measure_moments(labelling, features.values).means
-    return Profiles(sources, sources, with_nulls(means), clusters, [], Outliers(count=0, rows=[]))
+        means, amounts = measure_moments(labelling, features.values).means, Amounts(Columns(labelling))
+        outliers = list_outliers(amounts, score_outliers(amounts), central, numbers)
+    return Profiles(sources, sources, with_nulls(means), clusters, [], outliers)
 
 
 def _by_centrality(labelling: Labelling) -> list[Ints]:
