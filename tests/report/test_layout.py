@@ -91,7 +91,7 @@ def test_a_tall_map_of_topics_is_printed_whole(page):
     result, chart_data = stored(embedded_topics(500, each=2)[0], method="ward", k=500, min_cluster_size=2)
     page.set_content(render_report(result, chart_data))
     drawn, listed = printed(page).split("Allclusters")
-    assert all("".join(tile.split()) in drawn for tile in page.locator(".map text").all_text_contents())
+    assert all("".join(line.split()) in drawn for line in page.locator(".map tspan").all_text_contents())
     assert all("".join(each.typical_texts[0].split()) in listed for each in result.clusters)
 
 

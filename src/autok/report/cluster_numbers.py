@@ -43,7 +43,7 @@ def _places(own: list[Floats], grid: Floats, apart: float) -> Floats:
         if len(free):
             places[cluster] = free[0]
             grid = grid[np.linalg.norm(grid - free[0], axis=1) >= apart]
-    for cluster in np.flatnonzero(np.isinf(places[:, 0])):
+    for cluster in np.flatnonzero(np.isinf(places[:, 0])).tolist():
         places[cluster] = _by_distance(grid, own[cluster][0])[0]
         grid = grid[np.linalg.norm(grid - places[cluster], axis=1) >= apart]
     return places

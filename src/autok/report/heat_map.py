@@ -35,8 +35,8 @@ def shown_columns(result: Result) -> list[list[SeparatingColumn]]:
 
 def heat_tables(result: Result, rows: list[SeparatingColumn]) -> list[list[ClusterProfile]]:
     """The clusters, divided evenly among as few tables as each fit across a printed page."""
-    moments = [(row, row.mean, row.spread) for row in rows]
-    moments += [(row, c.center[row.column], c.spread[row.column]) for row in rows for c in result.clusters]
+    moments = [(row, c.center[row.column], c.spread[row.column]) for row in rows for c in result.clusters]
+    moments += [(row, row.mean, row.spread) for row in rows]
     widest = max([_NARROWEST_CELL, *(len(line) for each in moments for line in cell_lines(*each))])
     most = max(1, _PAGE_WIDTH // (widest + 1) - 1)  # the overall mean takes a cell too
     count = -(-result.k // most)
