@@ -1,6 +1,6 @@
-"""Run jobs through seeded kill -9s of every process, and compare them with an undisturbed run.
+"""Run jobs through seeded faults of every kind, and compare them with an undisturbed run.
 
-python -m benchmarks.faults [--jobs 500] [--kills 50] [--seed 0] [--evaluations 250000]
+python -m benchmarks.faults [--jobs 500] [--faults 60] [--seed 0] [--evaluations 250000]
 """
 
 import argparse
@@ -10,67 +10,66 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 from pathlib import Path
 
-import psutil
-
 from autok.client import Client, ServiceError
+from benchmarks.fault_kinds import FAULTS, STUCK_SECONDS
 from tests.support import Stack, blobs_csv, wait_for
-from tests.support.stack import status_of
+from tests.support.disk import small_disk
+from tests.support.greedy import large_job
 
-VICTIMS = ("pool child", "worker", "api", "redis", "all")
 RESTART_LIMIT = 15
-STUCK_SECONDS = 120
-EVALUATIONS = 250_000  # a job long enough for a kill to land in
+DISK_MEGABYTES = 400
+EVALUATIONS = 250_000  # a job long enough for a fault to land in
 
 
 @dataclass
 class Outcome:
-    kills: Counter = field(default_factory=Counter)
+    injected: Counter = field(default_factory=Counter)
     restarted: int = 0
     longest_restart: float = 0
     most_attempts: int = 0
-    faults: Counter = field(
-        default_factory=Counter
-    )  # jobs that were lost, stuck, failed, different or doubled
+    harmed: Counter = field(default_factory=Counter)  # jobs lost, stuck, failed, different or doubled
 
 
-def run(folder, jobs, kills, seed, evaluations=EVALUATIONS):
-    """Each kill lands while a batch of jobs is being submitted and run."""
+def run(folder, jobs, faults, seed, evaluations=EVALUATIONS):
+    """Each fault lands while a batch of jobs is being submitted and run."""
     rng, outcome = random.Random(seed), Outcome()
-    victims = [VICTIMS[number % len(VICTIMS)] for number in range(kills)]
-    rng.shuffle(victims)
+    kinds = list(islice(cycle(FAULTS), faults))
+    rng.shuffle(kinds)
     with (
-        Stack(folder / "disturbed") as stack,
+        small_disk(DISK_MEGABYTES) as disk,
+        Stack(folder, data_folder=disk) as stack,
         Client(stack.url, patience=STUCK_SECONDS) as client,
         ThreadPoolExecutor(1) as submitter,
         ThreadPoolExecutor(1) as meanwhile,
     ):
         expected = meanwhile.submit(undisturbed, folder / "undisturbed", jobs, evaluations)
         pending = []
+        stack.large_job = large_job(stack.http, rows=200_000)
 
         def is_under_way():
             return listed(stack, "running") or pending[-1].done()
 
-        for turn, victim in enumerate(victims):
-            batch = range(turn * jobs // kills, (turn + 1) * jobs // kills)
+        for turn, kind in enumerate(kinds):
+            batch = range(turn * jobs // faults, (turn + 1) * jobs // faults)
             pending.extend(submitter.submit(submit_slowly, client, number, evaluations) for number in batch)
             wait_for(is_under_way, STUCK_SECONDS)
             time.sleep(rng.uniform(0, 0.3))
-            kill_and_restart(stack, victim, rng)
-            outcome.kills[victim] += 1
+            FAULTS[kind](stack, rng)
+            outcome.injected[kind] += 1
             follow_recovery(stack, outcome)
             print(
-                f"kill {turn + 1}: {victim}; longest restart {outcome.longest_restart:.1f} s", file=sys.stderr
+                f"fault {turn + 1}: {kind}; longest restart {outcome.longest_restart:.1f} s", file=sys.stderr
             )
 
         for submission, result in zip(pending, expected.result(), strict=True):
-            if fault := fault_of(submission.result(), result):
-                outcome.faults[fault] += 1
-        records = listed(stack)
-        outcome.faults += Counter(doubled=len(records) - jobs)
+            if harm := harm_to(submission.result(), result):
+                outcome.harmed[harm] += 1
+        records = [record for record in listed(stack) if record["id"] != stack.large_job]
+        outcome.harmed += Counter(doubled=len(records) - jobs)
         outcome.restarted = sum(record["attempts"] > 1 for record in records)
         outcome.most_attempts = max(record["attempts"] for record in records)
     return outcome
@@ -89,15 +88,21 @@ def submit(client, number, evaluations):
 
 
 def submit_slowly(client, number, evaluations):
-    time.sleep(0.05)
-    return submit(client, number, evaluations)
+    """A job that is refused for a full disk was never accepted, and is sent again."""
+    while True:
+        time.sleep(0.05)
+        try:
+            return submit(client, number, evaluations)
+        except ServiceError as error:
+            if error.status != 507:
+                raise
 
 
 def comparable(result):
     return result.model_dump(exclude={"seconds"})
 
 
-def fault_of(job, expected):
+def harm_to(job, expected):
     try:
         return None if comparable(job.wait(timeout=STUCK_SECONDS)) == expected else "different"
     except TimeoutError:
@@ -106,28 +111,8 @@ def fault_of(job, expected):
         return "lost" if error.status == 404 else "failed"
 
 
-def kill_and_restart(stack, victim, rng):
-    if victim == "pool child":  # the worker replaces it
-        with suppress(psutil.NoSuchProcess):
-            children = wait_for(stack.pool_children)
-            rng.choice([child for child in children if is_busy(child)] or children).kill()
-        return
-    names = list(stack.processes) if victim == "all" else [victim]
-    for name in names:
-        stack.process(name).kill()
-    time.sleep(rng.uniform(0, 2))
-    for name in names:
-        stack.start(name, wait=False)
-    # Not /readyz, which for a few seconds still counts a dead worker.
-    wait_for(lambda: stack.pool_children() and status_of(f"{stack.url}/jobs") == 200, STUCK_SECONDS, 0.2)
-
-
-def is_busy(process):
-    return any(each.status() == psutil.STATUS_RUNNING for each in (process, *process.children()))
-
-
 def follow_recovery(stack, outcome):
-    """Wait until every job that the kill may have hit runs again or ends. One hit twice must end."""
+    """Wait until every job that the fault may have hit runs again or ends. One hit twice must end."""
     back = time.monotonic()
     unfinished = listed(stack, "running") + listed(stack, "queued")
     suspects = {job["id"]: job["attempts"] for job in unfinished if job["attempts"]}
@@ -149,7 +134,7 @@ def follow_recovery(stack, outcome):
     while watched and time.monotonic() < back + STUCK_SECONDS:
         watched = {job_id for job_id in watched if not has_moved_on(job_id)}
         time.sleep(0.1)
-    outcome.faults += Counter(stuck=len(watched))
+    outcome.harmed += Counter(stuck=len(watched))
 
 
 def listed(stack, status=None):
@@ -167,18 +152,18 @@ def listed(stack, status=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--jobs", type=int, default=500)
-    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--faults", type=int, default=60)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--evaluations", type=int, default=EVALUATIONS, help="the length of a job")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         outcome = run(Path(folder), **vars(arguments))
-    print(f"{arguments.jobs} jobs through {arguments.kills} kills: {dict(outcome.kills)}")
+    print(f"{arguments.jobs} jobs through {arguments.faults} faults: {dict(outcome.injected)}")
     print(f"{outcome.restarted} jobs ran more than once, and none more than {outcome.most_attempts} times")
     print(f"longest from the processes being back to a job running again: {outcome.longest_restart:.1f} s")
     kinds = ("lost", "stuck", "failed", "different", "doubled")
-    print(", ".join(f"{outcome.faults[kind]} {kind}" for kind in kinds))
-    return bool(outcome.faults) or outcome.longest_restart > RESTART_LIMIT
+    print(", ".join(f"{outcome.harmed[kind]} {kind}" for kind in kinds))
+    return bool(outcome.harmed) or outcome.longest_restart > RESTART_LIMIT
 
 
 if __name__ == "__main__":

@@ -42,6 +42,7 @@ PARTS = {
     "cold": cold.cold_start,
     "comparison": round_trips.comparison,
     "upload": load.during_upload,
+    "greedy": load.beside_a_greedy_caller,
     "interfaces": interfaces.interfaces,
 }
 NEED_DATA = ("evaluations", "suite")

@@ -1,10 +1,12 @@
-"""Small requests: many at once, and beside a large upload."""
+"""Small requests: many at once, beside a large upload, and beside a greedy caller."""
 
 import asyncio
 import json
 import re
+import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import httpx
 import numpy as np
@@ -13,10 +15,13 @@ from benchmarks.speed.measuring import Figure, isolated, timed, tree_megabytes
 from benchmarks.speed.servers import bare_service, finished
 from benchmarks.speed.table import Row
 from tests.support import Stack
+from tests.support.greedy import begin_export, large_job, word_columns
 
 CONNECTIONS = 16
 PAUSE = 0.005
 MOST_PROBES = 10_000
+GREEDY_CONNECTIONS = 4
+ABANDON_SECONDS = 2
 
 
 def throughput(setting):
@@ -58,6 +63,54 @@ def during_upload(setting):
     yield Row(
         work, ours, "its idle p99", idle, at_most=10, checks=f"{len(busy)} requests in {end - start:.1f} s"
     )
+
+
+def beside_a_greedy_caller(setting):
+    """There are no keys, so the service cannot tell the two callers apart."""
+    rows, seconds = setting.scaled(500_000), setting.scaled(20)
+    content, words = setting.table_file(150, 4, ".csv").read_bytes(), word_columns()
+    with Stack(setting.scratch / "autok") as stack:
+        large = large_job(stack.http, rows)
+
+        def median_job():
+            trips, end = [], time.monotonic() + seconds
+            while time.monotonic() < end:
+                trips.append(timed(lambda: finished(stack.http, content))[0])
+                time.sleep(PAUSE)
+            return Figure(statistics.median(trips), tree_megabytes(stack.processes.values())), max(trips)
+
+        def abandon_an_export():
+            with begin_export(stack.url, large):
+                time.sleep(ABANDON_SECONDS)
+
+        def upload_words():
+            dataset = stack.http.post("/datasets", content=words).raise_for_status()
+            stack.http.delete(dataset.headers["location"])
+
+        idle, _ = median_job()
+        greeds = {
+            f"abandons xlsx exports of {rows:,} rows": abandon_an_export,
+            "uploads 500 word columns": upload_words,
+        }
+        for name, greed in greeds.items():
+            done = Event()
+            with ThreadPoolExecutor(GREEDY_CONNECTIONS) as caller:
+                repeats = [caller.submit(_repeat, greed, done) for _ in range(GREEDY_CONNECTIONS)]
+                try:
+                    ours, slowest = median_job()
+                finally:
+                    done.set()
+            checks = f"slowest {slowest:.2f} s; {sum(each.result() for each in repeats)} greedy requests"
+            work = f"a small job by HTTP, while one caller {name}, {GREEDY_CONNECTIONS} at a time"
+            yield Row(work, ours, "the same job when idle", idle, at_most=3, checks=checks)
+
+
+def _repeat(action, done):
+    count = 0
+    while not done.is_set():
+        action()
+        count += 1
+    return count
 
 
 def _upload(url, file):
