@@ -25,7 +25,10 @@ def drop_unused_categories(
     weighed = np.bincount(layout.columns, partition.space.factor != 0) > 0
     undivided = is_whole and not is_categorical.all()
     kept = ~is_categorical if undivided else weighed | ~is_categorical
-    if kept.all() or not kept.any():
+    # Where a search found one cluster, a row that has only categories belongs to it like any other.
+    found_one = undivided and problem.k_range[1] > 1
+    would_lose_rows = found_one and np.isnan(problem.features.values[:, kept]).all(axis=1).any()
+    if kept.all() or not kept.any() or would_lose_rows:
         return encoder, problem, partition
     reason = "there are no groups for it to tell apart" if undivided else "it says little or nothing of them"
     narrow = encoder.without({p for p, stays in zip(encoder.positions, kept, strict=True) if not stays})

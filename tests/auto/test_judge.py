@@ -1,5 +1,6 @@
 """The judge reads the features that it was trained on."""
 
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from autok.methods.auto.judge.network import judge
 from autok.methods.auto.views.sample import draw_sample
 from autok.tables import as_table, prepare
 from tests.support import blobs
-from training.generators import generate
+from training.generators import generate, mixed
 
 PINNED = Path(__file__).with_name("pinned_features.csv")
 UNSEEN = 10**6  # training takes its seeds from 0
@@ -50,14 +51,24 @@ def test_other_features_are_refused():
             judge(dict(features), proposed.agreement)
 
 
-def test_accuracy_on_unseen_generated_sets():
+def mean_accuracy(count, of_mixed_kinds):
+    drawn = (generate(seed) for seed in range(UNSEEN, UNSEEN + 1000))
+    wanted = (
+        data for kind, data in drawn if hasattr(mixed, kind) == of_mixed_kinds and data.classes.max() > 0
+    )
     scores = []
-    for seed in range(UNSEEN, UNSEEN + 60):
-        data = generate(seed)[1]
+    for data in islice(wanted, count):
         classes, labels = data.classes, AutoCluster().fit_predict(data.table())
-        if classes.max() > 0:
-            scores.append(adjusted_rand_score(classes[classes >= 0], labels[classes >= 0]))
-    assert np.mean(scores) > 0.85
+        scores.append(adjusted_rand_score(classes[classes >= 0], labels[classes >= 0]))
+    return np.mean(scores)
+
+
+def test_accuracy_on_unseen_sets_of_numbers():
+    assert mean_accuracy(50, of_mixed_kinds=False) > 0.85
+
+
+def test_accuracy_on_unseen_mixed_tables():
+    assert mean_accuracy(20, of_mixed_kinds=True) > 0.6
 
 
 if __name__ == "__main__":

@@ -101,3 +101,10 @@ def rows_by_stored_point(model, data):
     gaps = cdist(points, model.assigner.centres)
     assert gaps.min() > 0
     return np.bincount(gaps.argmin(axis=1), minlength=gaps.shape[1])
+
+
+def test_one_cluster_takes_the_rows_that_have_only_a_category():
+    rng = np.random.default_rng(0)
+    amounts = np.where(rng.random((600, 2)) < 0.2, np.nan, rng.normal(size=(600, 2)))
+    frame = pd.DataFrame(amounts, columns=["x", "y"]).assign(shop=words(rng, 600, 3))
+    assert set(AutoCluster().fit_predict(frame)) == {0}

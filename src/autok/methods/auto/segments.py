@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
 from autok.algorithms.kmeans.improve import improve
 from autok.algorithms.kmeans.lloyd import KMeansFit, as_float32, lloyd
@@ -16,7 +17,7 @@ from autok.core.assigners import Assigner, Prototypes
 from autok.core.problem import Partition
 from autok.methods.auto.continuum import SEGMENT_COUNTS
 from autok.methods.auto.explanation import MOST_ALTERNATIVES, alternative
-from autok.methods.auto.stability import stability
+from autok.methods.auto.stability import overlaps, stability
 from autok.methods.auto.views.sample import Sample
 from autok.methods.common.column_notes import column_notes
 from autok.methods.common.sample import draw_unweighted_rows
@@ -33,13 +34,14 @@ from autok.result import Alternative, KScore, Structure
 _ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with many rows
 _SCOUTING_ROWS = 2500  # restarts run on these, and only the best go on to all rows
 _RESTARTS, _FINALISTS = 9, 3
-_SAME_OPTIMUM = 1e-3  # in inertia; finalists closer than this would end at the same place
+_COST_OF_UNEVEN = 0.05  # in inertia, for a share of the sizes' entropy; it decides between near-equal optima
+_SAME_OPTIMUM = 0.7  # in overlap; finalists more alike than this would end at the same place
 _RELATED = (0.9, 1.9)  # times what chance gives
 _PREFERRED, _USUAL = SEGMENT_COUNTS.start, range(2, SEGMENT_COUNTS.stop)
 _STEADY = 0.95  # of the least stable segment; more earns nothing, so that chance cannot swap two steady K
-# In score. Stability is itself an estimate, and a change of K upsets more than a moved border does, so another
-# K wins only where the preferred one recurs with an overlap under about 0.8.
-_COST_OF_ANOTHER, _COST_OF_EACH = 0.12, 0.03
+# In score. Stability is an estimate, and a change of K upsets more than a moved border does, so another K
+# wins only where the preferred one recurs with an overlap under 0.75, Hennig's bound for a stable cluster.
+_COST_OF_ANOTHER, _COST_OF_EACH = 0.18, 0.03
 _LARGEST_SHARE, _SMALLEST_SHARE = 0.8, 0.1  # of all rows, and of an even share; beyond them it is lopsided
 _COST_OF_LOPSIDED = 0.3
 
@@ -149,11 +151,18 @@ class Segmenter:
         points, rng = self._points, np.random.default_rng([self._problem.spec.seed, k])
         fit = _best_kmeans(points, k, rng, 0 if self._problem.monitor.is_over() else _RESTARTS)
 
-        def refit(kept: Mask, seed: int) -> list[Ints]:
-            rng = np.random.default_rng(seed)
-            return [_best_kmeans(points[kept], k, rng, _RESTARTS).labels]
+        refits: dict[int, KMeansFit] = {}
 
-        recurrence, sizes = stability(self._problem, fit.labels, len(fit.centres), refit), self._sizes(fit)
+        def refit(kept: Mask, seed: int) -> list[Ints]:
+            if seed not in refits:
+                refits[seed] = _best_kmeans(points[kept], k, np.random.default_rng(seed), _RESTARTS)
+            return [refits[seed].labels]
+
+        recurrence = stability(self._problem, fit.labels, len(fit.centres), refit)
+        if recurrence is not None and recurrence.min() < _STEADY:  # a resample may have met a better optimum
+            fit = _descend(points, [fit, *(refits[seed] for seed in sorted(refits))])
+            recurrence = stability(self._problem, fit.labels, len(fit.centres), refit)
+        sizes = self._sizes(fit)
         score = 1.0 if recurrence is None else min(1.0, float(recurrence.min()) / _STEADY)
         score -= _COST_OF_ANOTHER * (k != _PREFERRED) + _COST_OF_EACH * min(abs(k - _PREFERRED), len(_USUAL))
         score -= _COST_OF_LOPSIDED * (sizes.max() > _LARGEST_SHARE or sizes.min() * k < _SMALLEST_SHARE)
@@ -164,14 +173,27 @@ class Segmenter:
 
 
 def _best_kmeans(points: Floats, k: int, rng: np.random.Generator, restarts: int) -> KMeansFit:
-    """The least inertia that restarts reach."""
+    """The least cost that restarts reach."""
     scouts = points[: max(_SCOUTING_ROWS, 4 * k)]
     fits = [grow(scouts, np.ones(len(scouts), np.float32), k, rng)]
     if len(fits[0].centres) < k and len(scouts) < len(points):  # the rows that differ are rare
         fits, restarts = [grow(points, np.ones(len(points), np.float32), k, rng)], 0
     if restarts:
         fits = improve(scouts, np.ones(len(scouts), np.float32), fits[0], rng, restarts, lambda _: False)
-    inertias = np.array([each.inertia for each in fits])
-    distinct = np.flatnonzero(np.diff(inertias, prepend=-np.inf) > _SAME_OPTIMUM * inertias)
-    starts = [fits[place].centres for place in distinct[:_FINALISTS]]
-    return min((lloyd(points, start, None, 100, 1e-6) for start in starts), key=lambda each: each.inertia)
+    finalists: list[KMeansFit] = []
+    for fit in sorted(fits, key=_cost):
+        if all(
+            overlaps(fit.labels, len(fit.centres), each.labels).min() < _SAME_OPTIMUM for each in finalists
+        ):
+            finalists.append(fit)
+    return _descend(points, finalists[:_FINALISTS])
+
+
+def _descend(points: Floats, starts: list[KMeansFit]) -> KMeansFit:
+    return min((lloyd(points, start.centres, None, 100, 1e-6) for start in starts), key=_cost)
+
+
+def _cost(fit: KMeansFit) -> float:
+    """Of two segmentations that fit alike, the more even one is of more use."""
+    evenness = entr(np.bincount(fit.labels) / len(fit.labels)).sum() / np.log(max(2, len(fit.centres)))
+    return float(fit.inertia * (1 + _COST_OF_UNEVEN * (1 - evenness)))
