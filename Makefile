@@ -17,10 +17,10 @@ serve: install
 	@exec $(BIN)/autok serve $(ARGS)
 
 test: install-dev
-	@command -v chromium >/dev/null || sh tests/support/get_chromium.sh .tools/chromium $(BIN)/python
+	@sh tests/support/get_browsers.sh .tools/browsers $(BIN)/python
 	@sh tests/support/get_postgres.sh .tools/postgres
 	$(BIN)/python -c "from autok.warmup import warm_up; warm_up()"
-	PATH="$$PATH:$(CURDIR)/.tools/chromium/bin:$(CURDIR)/.tools/postgres/bin" $(BIN)/pytest $(ARGS)
+	PATH="$$PATH:$(CURDIR)/.tools/browsers/bin:$(CURDIR)/.tools/postgres/bin" $(BIN)/pytest $(ARGS)
 
 lint: install-dev
 	$(UV) lock --check

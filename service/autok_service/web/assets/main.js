@@ -42,10 +42,11 @@ function takeFile(file) {
 async function readFile() {
   const { name, file, dataset: former } = table;
   const options = readOptions();
-  if (former) await checkSendable(file); // so that the table stays on show if its file is lost
+  const checked = checkSendable(file);
+  if (former) await checked; // so that the table stays on show if its file is lost
   if (!location.hash.startsWith("#table")) history.pushState(null, "", "#table");
   const signal = newView();
-  const dataset = await whileReading(name, checkSendable(file).then(() => postDataset(file, options, signal)));
+  const dataset = await whileReading(name, checked.then(() => postDataset(file, options, signal)));
   table = { name, file, dataset };
   rememberSource(dataset.id, file, options);
   history.replaceState(null, "", addressOf("table", dataset.id));

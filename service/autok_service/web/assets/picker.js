@@ -8,10 +8,15 @@ import { handler } from "./problems.js";
 export async function checkSendable(file) {
   const lost = (why) => new Problem(`${why} Choose it again, and your settings will be kept.`, { field: "file" });
   if (!file) throw lost("The browser no longer has this table's file.");
+  if (!(await isUnchanged(file))) throw lost("The file has changed or moved since you chose it.");
   if (!file.size) throw new Problem("The file is empty.", { field: "file" });
-  await file.slice(0, 1).arrayBuffer().catch(() => {
-    throw lost("The file has changed or moved since you chose it.");
-  });
+}
+
+/** Chromium refuses to read a changed file. Firefox reads it, but would send only as many bytes as it first had. */
+function isUnchanged(file) {
+  let size = 0;
+  const counter = new WritableStream({ write: (chunk) => void (size += chunk.length) });
+  return file.stream().pipeTo(counter).then(() => size === file.size, () => false);
 }
 
 export function onFilePicked(use) {
