@@ -53,9 +53,7 @@ def test_other_features_are_refused():
 
 def mean_accuracy(count, of_mixed_kinds):
     drawn = (generate(seed) for seed in range(UNSEEN, UNSEEN + 1000))
-    wanted = (
-        data for kind, data in drawn if hasattr(mixed, kind) == of_mixed_kinds and data.classes.max() > 0
-    )
+    wanted = (data for kind, data in drawn if hasattr(mixed, kind) == of_mixed_kinds)
     scores = []
     for data in islice(wanted, count):
         classes, labels = data.classes, AutoCluster().fit_predict(data.table())
@@ -64,11 +62,11 @@ def mean_accuracy(count, of_mixed_kinds):
 
 
 def test_accuracy_on_unseen_sets_of_numbers():
-    assert mean_accuracy(50, of_mixed_kinds=False) > 0.85
+    assert mean_accuracy(60, of_mixed_kinds=False) > 0.85
 
 
 def test_accuracy_on_unseen_mixed_tables():
-    assert mean_accuracy(20, of_mixed_kinds=True) > 0.6
+    assert mean_accuracy(20, of_mixed_kinds=True) > 0.65
 
 
 if __name__ == "__main__":
