@@ -5,7 +5,7 @@ import os
 import sys
 import time
 
-CRASH, MEMORY_ERROR, LEAK, SPIN, HOLD_THE_GIL, RAISE, ENDLESS, SLOW = range(9001, 9009)
+CRASH, MEMORY_ERROR, LEAK, SPIN, HOLD_THE_GIL, RAISE, ENDLESS, SLOW, PANIC = range(9001, 9010)
 
 
 def cores_allowed():
@@ -24,6 +24,10 @@ def misbehave(seed, on_progress):
         raise MemoryError
     if seed == RAISE:
         raise KeyError("a private value")
+    if seed == PANIC:
+        from polars.exceptions import PanicException
+
+        raise PanicException("a private value")
     leaked = []
     while seed == LEAK:
         leaked.append(bytearray(b"x") * 2**24 if len(leaked) < 64 else time.sleep(0.1))
@@ -38,10 +42,10 @@ def misbehave(seed, on_progress):
 
 
 def misbehaving(real):
-    def run(table, spec, on_progress=None, **more):
+    def run(table, spec, on_progress=None, *more, **named):
         if spec.seed >= CRASH:
             misbehave(spec.seed, on_progress)
-        return real(table, spec, on_progress, **more)
+        return real(table, spec, on_progress, *more, **named)
 
     return run
 

@@ -204,6 +204,7 @@ def test_children_die_with_their_parent(one_slot, process):
         (seeds.LEAK, "out_of_memory", 3),
         (seeds.SPIN, "hung", 3),
         (seeds.RAISE, "internal_error", 1),
+        (seeds.PANIC, "internal_error", 1),
     ],
 )
 def test_a_bad_job_fails_with_its_reason_and_harms_no_other(one_slot, seed, code, attempts):

@@ -14,7 +14,7 @@ from typing import NamedTuple, NoReturn
 import psutil
 from celery.platforms import set_pdeathsig
 
-from autok.errors import InputError
+from autok.errors import InputError, is_failure
 from autok.monitor import Progress
 from autok.numeric.parallel import core_allowance, machine_cores
 from autok_jobs.leases import Claim, Outcome
@@ -122,7 +122,9 @@ def _attempt(work: Work, claim: Claim) -> Ending:
         )
     except MemoryError:
         return retryable("out_of_memory", "it ran out of memory")
-    except Exception as error:
+    except BaseException as error:
+        if not is_failure(error):
+            raise
         log("task raised an exception", logging.ERROR, job_id=claim.job_id, **describe_fault(error))
         detail = f"The job met a fault in autok ({type(error).__name__}). The worker's log says where."
         return Failure(code="internal_error", title="The job could not finish", detail=detail)

@@ -16,7 +16,7 @@ from typing import IO, Any, NamedTuple
 import psutil
 from redis import RedisError
 
-from autok.errors import AutokError
+from autok.errors import AutokError, is_failure
 from autok_jobs.logs import configure_logging, describe_fault, log
 from autok_jobs.priority import POOL_NICENESS, lower_priority
 from autok_service.api.compute.warmup import warm_up_pool
@@ -120,6 +120,8 @@ def _answer(function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*arguments)
     except (AutokError, RedisError, MemoryError, OSError) as error:
         return error
-    except Exception as error:
+    except BaseException as error:
+        if not is_failure(error):
+            raise
         log("a pool process raised an exception", logging.ERROR, **describe_fault(error))
         return RuntimeError()

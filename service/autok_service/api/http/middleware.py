@@ -8,6 +8,7 @@ from functools import cache
 from prometheus_client import Histogram
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from autok.errors import is_failure
 from autok_jobs.logs import log
 from autok_service.api.http.access import PROBES, PUBLIC_PATHS, Access
 from autok_service.api.http.problems import problem_response
@@ -50,9 +51,9 @@ class RequestMiddleware:
             owner = self._access.admit(headers, scope["path"], private=private)
             scope.update(request_id=request_id, owner=owner)
             await self._app(scope, receive, send_with_headers)
-        except Exception as error:
-            if status:
-                raise  # half an answer is out; the server must cut the connection
+        except BaseException as error:
+            if status or not is_failure(error):  # with half an answer out, the server cuts the connection
+                raise
             await problem_response(error, request_id)(scope, receive, send_with_headers)
         finally:
             self._record(scope, request_id, status, time.perf_counter() - started)

@@ -66,7 +66,7 @@ _MEANINGS = {
 }
 
 
-def problem_response(error: Exception, request_id: str) -> Response:
+def problem_response(error: BaseException, request_id: str) -> Response:
     error = _translated(error)
     headers: Mapping[str, str] = {}
     if kind := next((kind for kind in _KINDS if isinstance(error, kind)), None):
@@ -91,7 +91,7 @@ def problem_response(error: Exception, request_id: str) -> Response:
     return Response(body, status, {**_HEADERS.get(status, {}), **headers}, MEDIA_TYPE)
 
 
-def _translated(error: Exception) -> Exception:
+def _translated(error: BaseException) -> BaseException:
     match error:
         case RequestValidationError():
             first = error.errors()[0]

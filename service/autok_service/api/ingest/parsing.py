@@ -16,7 +16,8 @@ Fields = TypeVar("Fields", bound=ReadOptions)
 
 _LISTS = ("columns", "exclude", "methods", "roles")
 _SOURCES = ("data", "dataset_id")
-_FOR_FILES = ("sheet", "delimiter", "encoding")
+_FOR_FILES = ("sheet", "header_row", "delimiter", "encoding")
+_WORKBOOKS = (b"PK", b"\xd0\xcf")  # how zip files and xls files start
 _OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*\{")
 
 
@@ -34,6 +35,8 @@ def parse_upload(
 ) -> ParsedUpload[Fields]:
     file.seek(0)
     content = file.read()
+    if context.in_api_process and content.startswith(_WORKBOOKS):
+        raise LimitError("a workbook is too slow to read in the API's process")
     if not context.in_api_process:
         file.truncate(0)  # freeing a large file takes long enough to stall the event loop that closes it
     envelope = _envelope(content, context)
