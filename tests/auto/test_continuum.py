@@ -87,3 +87,8 @@ def test_a_small_group_beside_a_plain_cloud_is_the_answer(seed):
     X = np.random.default_rng(seed).normal(size=(600, 40))
     X[:50] += 0.85
     assert AutoCluster().fit(X).result_.sizes == pytest.approx([550, 50], abs=4)
+
+
+@pytest.mark.parametrize("rows", [7, 15, 30])
+def test_a_handful_of_rows_is_no_continuum(rows):
+    assert AutoCluster().fit(np.random.default_rng(rows).exponential(size=(rows, 23))).n_clusters_ == 1

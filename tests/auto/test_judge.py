@@ -56,8 +56,10 @@ def mean_accuracy(count, of_mixed_kinds):
     wanted = (data for kind, data in drawn if hasattr(mixed, kind) == of_mixed_kinds)
     scores = []
     for data in islice(wanted, count):
-        classes, labels = data.classes, AutoCluster().fit_predict(data.table())
-        scores.append(adjusted_rand_score(classes[classes >= 0], labels[classes >= 0]))
+        classes, model = data.classes, AutoCluster().fit(data.table())
+        # One group is rightly divided if the answer says that it is a continuum.
+        is_continuum = classes.max() == 0 and "they form a continuum" in model.result_.explanation
+        scores.append(is_continuum or adjusted_rand_score(classes[classes >= 0], model.labels_[classes >= 0]))
     return np.mean(scores)
 
 

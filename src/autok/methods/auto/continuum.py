@@ -7,6 +7,7 @@ from autok.preprocess.skew import is_skewed
 
 SEGMENT_COUNTS = range(3, 7)  # enough to say more than "high" and "low", and few enough to act on
 _SURELY_RELATED = 1.25  # times what chance gives any one column, since here every column has a try
+_FEWEST_ROWS = 40  # in fewer, chance makes columns look skewed and related
 _MANY_TIES = 0.15  # of the rows at one value, such as those who never bought
 
 
@@ -18,6 +19,8 @@ def is_continuum(sample: Sample) -> bool:
     """
     if sample.is_repeat is not None:  # a block of one row relates every column to every other
         sample = sample.among(~sample.is_repeat)
+    if len(sample.rows) < _FEWEST_ROWS:
+        return False
     ordered = np.sort(sample.values, axis=0)
     run = int(_MANY_TIES * len(ordered)) + 1
     tied = (ordered[run:] == ordered[: len(ordered) - run]).any(axis=0)

@@ -28,6 +28,7 @@ _CRUMB, _LOPSIDED = (
 _UNEVEN = 0.8  # past this largest share, groups that are not strong count as faint
 _WORTH_UNSTEADINESS = 0.3  # in accuracy, lost by taking the segments in place of faint groups
 _CLEARLY_TWO, _FAINTEST_TWO = 4.0, 0.2  # the lead in preference over a few clusters, and the least accuracy
+_LITTLE_LEFT = 0.2  # the correlations within clusters, as a share of those in the whole table
 _SAME_BORDER = 0.95  # nesting; a border that k-means finds so exactly is a real gap
 _AS_GOOD = 0.02  # in accuracy; about how much the judge's estimate moves between samples
 
@@ -97,6 +98,8 @@ class Decision:
         """Faint groups differ from sample to sample, and segments do not, so they must say more."""
         if accuracy < _FAINTEST_TWO:
             return False
+        if accuracy >= _LEAST_ACCURACY and self._explains_relations(candidate):
+            return True
         candidates, preference = self.proposed.candidates, self.verdict.preference
         agreement = measure_agreement(np.array([candidates[candidate].labels, self._segments]))
         kept = max(agreement.rand[0, 1], agreement.nesting[0, 1])
@@ -106,6 +109,12 @@ class Decision:
         few = [preference[i] for i in self._order if candidates[i].k in SEGMENT_COUNTS]
         is_two = candidates[candidate].k == 2 and preference[candidate] - max(few, default=0) >= _CLEARLY_TWO
         return bool(is_two and kept < _SAME_BORDER)
+
+    def _explains_relations(self, candidate: int) -> bool:
+        """Whether the columns are all but unrelated within its clusters, as in no division of a continuum."""
+        features = self.proposed.features
+        was_measured = features["latent_dependence"][candidate] > 0
+        return bool(was_measured and features["latent_dependence_left"][candidate] < _LITTLE_LEFT)
 
     def _is_faint(self, candidate: int, margin: float = 0) -> bool:
         least = _STRONG if self._largest_share(candidate) > _UNEVEN else _MODERATE
