@@ -20,6 +20,7 @@ from autok.numeric.parallel import parallel_map
 _ALWAYS_EXACT_ROWS = 5000  # even all pairs of so few rows are cheap
 _WORK = 4e8  # multiply-adds that an exact score may take before it is estimated instead
 _PAIR_OVERHEAD = 16  # what a pair of rows costs besides its columns, in the same unit
+_MANY_ROWS = 100_000
 _WIDE = 128  # columns
 _SAMPLED_ROWS = 96  # an estimate averages these, spaced evenly by distance from the cluster's mean
 _OUTER_ROWS = 400  # a row's farthest partner is nearly always among the outermost
@@ -93,9 +94,9 @@ def _cs(points: Floats, labels: Ints, work: float) -> tuple[float, bool]:
         assert farthest is not None
         return float(farthest.mean()), True
 
-    # Threads pay only where the products are long.
-    wide = points.shape[1] >= _WIDE
-    measures = parallel_map(measure, range(len(means))) if wide else list(map(measure, range(len(means))))
+    # Threads pay only where the products or the sorts are long.
+    is_large = points.shape[1] >= _WIDE or len(points) >= _MANY_ROWS
+    measures = parallel_map(measure, range(len(means))) if is_large else list(map(measure, range(len(means))))
     spread, estimated = sum(spread for spread, _ in measures), any(rough for _, rough in measures)
     separation = sum(float(gaps_between(means, cluster).min()) for cluster in range(len(means)))
     return spread / separation if separation > 0 else math.inf, estimated

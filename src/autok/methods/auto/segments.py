@@ -19,6 +19,7 @@ from autok.methods.auto.continuum import SEGMENT_COUNTS
 from autok.methods.auto.explanation import MOST_ALTERNATIVES, alternative
 from autok.methods.auto.stability import overlaps, stability
 from autok.methods.auto.views.sample import Sample
+from autok.methods.auto.views.scalings import MOST_COLUMNS_TO_WEIGH
 from autok.methods.common.column_notes import column_notes
 from autok.methods.common.sample import draw_unweighted_rows
 from autok.methods.common.sizes import hold_size_by_centres
@@ -74,7 +75,11 @@ class Segmenter:
     def _space(self) -> Space:
         problem, values, weights = self._problem, self._sample.values, self._column_weights()
         spec, layout = problem.spec, problem.features.layout
-        if spec.scale != "auto" or spec.metric == "cosine":
+        if (
+            spec.scale != "auto"
+            or spec.metric == "cosine"
+            or self._sample.numbers.sum() > MOST_COLUMNS_TO_WEIGH
+        ):
             return narrowed(only(problem.space, self._sample.numbers | (weights > 0)), values, spec.seed)
         measured = self._sample.numbers & (weights > 0) & ~np.isin(np.arange(layout.width), layout.on_sphere)
         ranked = problem.unscaled.model_copy(update={"ranks": fit_ranks(values, measured)})

@@ -18,7 +18,7 @@ SCALINGS = {
     "robust": "columns scaled to their middle halves",
     "mixed": "categories and numbers together",
 }
-_MOST_COLUMNS_TO_WEIGH = 256  # wider tables are pixels or embeddings, in which every column says a little
+MOST_COLUMNS_TO_WEIGH = 256  # wider tables are pixels or embeddings, in which every column says a little
 _LIKE_UNITS = 20  # columns whose spreads differ by less may be in one unit, and are also tried as they are
 _WORTH_A_VIEW = 1.2  # a scaling that stretches no column by this much more than another changes little
 
@@ -48,7 +48,7 @@ def propose_scalings(sample: Sample, seed: int) -> list[Scaling]:
 
 def _of_numbers(sample: Sample, seed: int) -> list[Scaling]:
     allowed = informative = sample.numbers
-    if sample.numbers.sum() <= _MOST_COLUMNS_TO_WEIGH:
+    if sample.numbers.sum() <= MOST_COLUMNS_TO_WEIGH:
         allowed, informative = allowed & sample.allowed, informative & sample.informative
     if not allowed.any():
         return []
