@@ -26,6 +26,7 @@ def create_app(backend: Backend) -> FastAPI:
         version=__version__,
         description=_DESCRIPTION,
         lifespan=backend.lifespan,
+        docs_url=None,  # `web` serves its own, which needs no CDN
         redoc_url=None,
         swagger_ui_oauth2_redirect_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False},  # spans would hold users' queries

@@ -17,6 +17,7 @@ _FILE = {
     "format": "binary",
     "description": "CSV, TSV, xlsx, Parquet, Arrow, JSON, JSON Lines or .npy, gzipped or not.",
 }
+_SPEC_PART = {"type": "string", "default": "{}", "description": "The JSON form's fields, as JSON."}
 _SOURCES = {
     "data": {
         "type": "array",
@@ -46,7 +47,7 @@ def takes_a_table(model: type[BaseModel], example: Document) -> Document:
             "value": {"data": [{"income": income, "spending": spending} for income, spending in _ROWS]},
         },
     }
-    parts = {"file": _FILE, "spec": {"type": "string", "description": "The JSON form's fields, as JSON."}}
+    parts = {"file": _FILE, "spec": _SPEC_PART}
     content = {
         "application/json": {
             "schema": {**spec, "properties": _SOURCES | fields},
@@ -66,9 +67,11 @@ def takes_a_table(model: type[BaseModel], example: Document) -> Document:
 
 
 def _query_parameter(name: str, schema: Document) -> Document:
-    """A query string has no null."""
+    """A query string has no null, and holds an object as text."""
     choices = [choice for choice in schema.get("anyOf", [schema]) if choice.get("type") != "null"]
     value = {key: part for key, part in choices[0].items() if key not in ("default", "description", "title")}
+    if value.get("type") == "object":
+        value = {"type": "string"}
     return {"name": name, "in": "query", "description": schema.get("description", ""), "schema": value}
 
 
