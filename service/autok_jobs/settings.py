@@ -4,6 +4,7 @@ from base64 import b64decode
 from contextlib import suppress
 from typing import Annotated, Literal, Self
 
+from proclimits import get_memory_budget
 from pydantic import (
     AfterValidator,
     BeforeValidator,
@@ -23,6 +24,13 @@ from autok_jobs.server.url import check_url
 from autok_jobs.webhook_urls import Address
 
 _LEAST_SECRET_BYTES = 24  # as the Standard Webhooks specification asks
+_JOB_SHARE = 0.8  # stops a job before the system does, which may kill every process of the container
+
+
+def share_of_memory_limit(share: float) -> int | None:
+    """In bytes, or None unless this process's container has a memory limit."""
+    budget = get_memory_budget()
+    return int(share * budget.limit) if budget else None
 
 
 def _split(words: str | list[str]) -> list[str]:
@@ -47,7 +55,9 @@ class Settings(BaseSettings, Limits):
     max_queued_jobs: PositiveInt = 1000
     max_storage_bytes: PositiveInt | None = None
     max_model_bytes: PositiveInt = 2**27  # half of what a process caches
-    max_job_memory_bytes: PositiveInt | None = None
+    max_job_memory_bytes: PositiveInt | None = Field(
+        default_factory=lambda: share_of_memory_limit(_JOB_SHARE)
+    )
     busy_seconds: PositiveFloat = 20
     retention_days: float = Field(default=30, gt=0, le=36500)
     lease_seconds: float = Field(default=8, ge=1)

@@ -21,7 +21,7 @@ from autok.warmup import warm_up
 from autok_jobs.logs import configure_logging, log
 from autok_jobs.queue import TASK, make_celery, publish
 from autok_jobs.server.checks import wait_for_redis
-from autok_jobs.settings import Settings
+from autok_jobs.settings import Settings, share_of_memory_limit
 from autok_worker.heartbeats import Heartbeats
 from autok_worker.presence import presence_step
 from autok_worker.slot import Slot
@@ -29,12 +29,19 @@ from autok_worker.slot import Slot
 _RECONNECT_SECONDS = 0.5  # so that jobs resume within a second of Redis's return
 _REMINDER_SECONDS = 30  # between log lines during an outage
 _CHILD_START_SECONDS = 30  # Celery's 4 s is too short on a busy machine
+_SLOT_BYTES = 2**30  # what a slot may hold between jobs
+
+
+def default_slots() -> int:
+    """One for each core, as far as a container's memory allows."""
+    cores, memory = machine_cores(), share_of_memory_limit(1)
+    return min(cores, max(1, memory // _SLOT_BYTES)) if memory else cores
 
 
 def run_worker(concurrency: int | None = None) -> int:
     """Run until SIGTERM or SIGINT, and return the exit status."""
     settings = Settings.load()
-    slots = machine_cores() if concurrency is None else concurrency
+    slots = default_slots() if concurrency is None else concurrency
     if slots < 1:
         raise AutokError("the concurrency must be at least 1")
     configure_logging(settings.log_level)

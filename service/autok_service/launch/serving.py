@@ -14,7 +14,7 @@ import httpx
 
 from autok.errors import AutokError
 from autok_jobs.server.checks import wait_for_redis
-from autok_jobs.settings import Settings
+from autok_jobs.settings import Settings, share_of_memory_limit
 from autok_service.api.http.access import check_bind
 from autok_service.launch.commands import api_command, worker_command
 from autok_service.launch.process import ManagedProcess
@@ -24,6 +24,7 @@ _LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _USUAL_START_SECONDS = 8  # a start that takes longer is probably compiling, so the user is told
 _POLL_SECONDS = 0.2  # soon enough for a person, and nearly free
 _API_START_SECONDS = 300  # only a broken start takes this long
+_STORAGE_SHARE = 0.4  # of a container's memory; what storage.lua takes of a whole machine's
 
 
 def check_address(host: str, port: int, allow_open_access: bool) -> None:
@@ -53,6 +54,7 @@ def serve_until_stopped(
             redis = running.enter_context(running_redis(data_folder))
             processes.append(redis.process)
             environment = {"AUTOK_REDIS_URL": redis.url, "AUTOK_REDIS_FOLDER": str(redis.folder)}
+            environment |= storage_setting()
             _say(f"Jobs are kept in {data_folder}")
         worker = ManagedProcess("The worker", worker_command(workers), environment)
         api = ManagedProcess("The API", api_command(host, port, allow_open_access), environment)
@@ -65,6 +67,12 @@ def serve_until_stopped(
         url = f"http://[{local_host}]:{port}" if ":" in local_host else f"http://{local_host}:{port}"
         api.wait_until(lambda: _readiness(url) is not None, _API_START_SECONDS)
         _supervise([*processes, worker, api], url)
+
+
+def storage_setting() -> dict[str, str]:
+    """A Redis that runs here shares this container's memory limit, but does not see it."""
+    most = Settings.load().max_storage_bytes or share_of_memory_limit(_STORAGE_SHARE)
+    return {"AUTOK_MAX_STORAGE_BYTES": str(most)} if most else {}
 
 
 def _supervise(processes: list[ManagedProcess], url: str) -> None:

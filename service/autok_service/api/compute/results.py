@@ -16,12 +16,13 @@ from autok.tables import EXPORT_MEDIA_TYPES, ExportFormat, export_rows
 from autok_jobs import blobs
 from autok_jobs.datasets import load_table
 from autok_jobs.record import CHART_DATA_BLOB, job_key
-from autok_jobs.settings import Settings
+from autok_jobs.settings import Settings, share_of_memory_limit
 from autok_service.api.compute.plain_rows import plain_columns, read_plain_rows
 from autok_service.api.ingest.parsing import parse_read_options, parse_upload
 from autok_service.api.ingest.uploads import UploadContext
 
-_MOST_CACHED_BYTES = 2**28  # for each process, counted as stored JSON
+_CACHE_SHARE = 1 / 32  # of a container's memory: five processes cache, and objects outweigh their JSON
+_MOST_CACHED_BYTES = min(2**28, share_of_memory_limit(_CACHE_SHARE) or 2**28)  # a process, as stored JSON
 _LEAST_CHARGED_BYTES = 2**18  # bounds the number of small models, whose objects outweigh their JSON
 _SMALL_MODEL_BYTES = 2**21  # labels a few rows in well under a millisecond
 
