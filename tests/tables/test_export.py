@@ -8,10 +8,11 @@ from decimal import Decimal
 import numpy as np
 import openpyxl
 import polars as pl
+import pyarrow as pa
 import pytest
 
-from autok import InputError
-from autok.tables import as_table, export_rows, read_table, table_from_bytes, table_to_bytes
+from autok import InputError, Spec
+from autok.tables import as_table, export_rows, prepare, read_table, table_from_bytes, table_to_bytes
 
 FILE = b"id,=name,x,n,cluster\n0001,=1+1,-1.50,5,u\n0002,@cmd,2.25,NA,v\n0003,-2+3,1e3,-7,w\n"
 
@@ -120,11 +121,43 @@ def test_typed_cells_keep_their_type(cells, format):
     assert downloaded(as_table(pl.DataFrame({"c": cells})), format) == cells
 
 
-def test_a_date_that_no_sheet_can_show_is_written_out():
-    days = [datetime.date(1850, 6, 1), datetime.date(1899, 12, 31), datetime.date(1950, 1, 1)]
-    table = as_table({"day": days})
-    assert downloaded(table, "parquet") == days
-    assert downloaded(table, "xlsx") == ["1850-06-01", "1899-12-31", datetime.datetime(1950, 1, 1)]
+def test_early_dates_stay_dates():
+    days = [(1, 1, 1), (1850, 6, 1), (1899, 12, 29), (1900, 1, 1), (1900, 2, 28), (1900, 3, 1)]
+    dates = [datetime.date(*day) for day in days]
+    table = as_table({"day": dates})
+    assert downloaded(table, "parquet") == dates
+    assert downloaded(table, "xlsx") == [datetime.datetime(*day) for day in days]
+    assert read_table(exported(table, "xlsx").getvalue()).column(0).to_list() == dates
+
+
+def test_early_dates_are_spelled_out_for_excel_in_as_many_formats_as_it_takes():
+    moments = [datetime.datetime(1850, 6, 1, 10, 30) + datetime.timedelta(days) for days in range(300)]
+    cells = openpyxl.load_workbook(exported(as_table({"at": moments}), "xlsx")).active["A"][1:]
+    assert [cell.value for cell in cells] == moments
+    assert cells[0].number_format.endswith(';"1850-06-01 10:30:00"')
+    assert len({cell.number_format for cell in cells}) <= 200
+
+
+def test_the_two_days_that_no_sheet_can_hold_are_written_out():
+    table = as_table({"day": [datetime.date(1899, 12, 30), datetime.date(1899, 12, 31)]})
+    assert downloaded(table, "xlsx") == ["1899-12-30", "1899-12-31"]
+
+
+@pytest.mark.parametrize("offset", ["+02:00", "-03:00", "+05:30", "+05:45", "+09:30"])
+def test_a_time_keeps_its_offset(offset):
+    moment = datetime.datetime.fromisoformat(f"2024-01-31T10:30{offset}")
+    table = as_table(pa.table({"at": [moment]}))
+    assert downloaded(table, "parquet")[0].isoformat() == moment.isoformat()
+    assert downloaded(table, "xlsx") == [moment.replace(tzinfo=None)]
+
+
+def test_predicted_rows_have_their_confidence_and_are_known_as_results():
+    table = read_table(b"x,confidence\n1.5,4\n2.5,2\n7.5,5\n")
+    figures = np.array([0.75, np.nan, 0.5])
+    again = read_table(b"".join(export_rows(table, np.array([0, -1, 1]), figures / 2, "csv", figures)))
+    assert again.names == ["x", "confidence_original", "cluster", "distance", "confidence"]
+    assert again.column(4).cast(float).to_list() == [0.75, None, 0.5]
+    assert prepare(again, Spec())[1].names == ["x", "confidence_original"]
 
 
 @pytest.mark.parametrize(

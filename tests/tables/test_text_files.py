@@ -316,3 +316,10 @@ def test_one_column_of_labels_is_not_split_at_its_spaces(heading, cells):
 def test_a_colon_is_a_gap_and_seconds_among_minutes_are_no_flag():
     found = features("a\tb\n: \t5 min\n12 b\t7 min\n: c\t9 min\n14 s\t30 s\n15\t2 min\n")
     np.testing.assert_array_equal(found.values.T, [[np.nan, 12, np.nan, 14, 15], [5, 7, 9, np.nan, 2]])
+
+
+@pytest.mark.parametrize("end", ["", "\n", "\r\n"])
+@pytest.mark.parametrize("last", ["", "  ", ",", ",,", ",,,,"])
+def test_an_empty_last_row_changes_nothing(last, end):
+    content = "name,a,b\nAl,1.5,2\nBo,3.5,4\n"
+    assert read_table((content + last + end).encode()).frame().equals(read_table(content.encode()).frame())

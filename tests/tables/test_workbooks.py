@@ -1,5 +1,6 @@
 """Workbooks of every kind, and which of their sheets and cells are the table."""
 
+import datetime
 import io
 import struct
 import zipfile
@@ -144,3 +145,16 @@ def test_merged_cells_are_filled_or_noted():
     assert table.frame()["x"].to_list()[3:6] == [1, 1, 1.5]
     for merged in (table, read_table(ods(ROWS, ' table:number-rows-spanned="2"'))):
         assert "merged_cells" in [note.code for note in merged.notes]
+
+
+@pytest.mark.parametrize("epoch", [datetime.datetime(1899, 12, 30), datetime.datetime(1904, 1, 1)])
+def test_dates_before_1900_are_not_taken_for_times(epoch):
+    born = [
+        datetime.datetime(1950, 1, 2, 3),
+        datetime.datetime(1850, 6, 1, 10, 30),
+        datetime.datetime(1815, 12, 10),
+    ]
+    rows = [[None, day, datetime.time(hour), -hour - 1.5] for hour, day in enumerate(born)]
+    book = book_of(Data=[[], [None, "born", "wakes", "x"], *rows])
+    book.epoch = epoch
+    assert read_table(saved(book)).frame().rows() == [tuple(row[1:]) for row in rows]

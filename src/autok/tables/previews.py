@@ -8,9 +8,9 @@ from autok.notes import Note
 from autok.tables.encode.encoder import Encoder
 from autok.tables.infer.categories import as_levels
 from autok.tables.infer.identifiers import Role
-from autok.tables.infer.moments import printable
 from autok.tables.infer.roles import infer_roles
 from autok.tables.lazy import pl
+from autok.tables.moments import printable
 from autok.tables.table import Table
 
 _EXAMPLES, _EXAMPLE_LENGTH = 3, 80  # enough to recognise a column by

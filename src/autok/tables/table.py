@@ -18,6 +18,7 @@ from autok.read_options import DETECT, DecimalMark, ReadOptions
 from autok.tables.lazy import pl
 
 ADDED_COLUMNS = ["cluster", "distance"]  # what an export adds to the user's columns
+SCORED_COLUMNS = [*ADDED_COLUMNS, "confidence"]  # and what one of predicted rows adds
 FEW_LISTED = 5  # rows or cells named in one message, which is enough to find the cause
 _LONGEST_QUOTE = 60  # characters, so that a message stays about one line long
 
@@ -179,9 +180,14 @@ def make_table(
     return Table(names, cells, origin, [*notes, note])
 
 
-def exported_name(name: str, names: list[str]) -> str:
-    """A column's name in an export, where the user's own `cluster` or `distance` has to make way."""
-    if name in ADDED_COLUMNS:
+def added_columns(names: list[str]) -> list[str]:
+    """Those that an export put at the end of `names`, if it is one's header."""
+    return next((added for added in (ADDED_COLUMNS, SCORED_COLUMNS) if names[-len(added) :] == added), [])
+
+
+def exported_name(name: str, names: list[str], added: list[str] = ADDED_COLUMNS) -> str:
+    """A column's name in an export, where the user's own has to make way for one that is `added`."""
+    if name in added:
         while name in names:
             name += "_original"
     return name

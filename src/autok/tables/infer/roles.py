@@ -19,7 +19,7 @@ from autok.tables.infer.scales import NUMBERED
 from autok.tables.infer.stated_roles import with_stated_role
 from autok.tables.infer.text_roles import DATES, is_declared_text, text_column
 from autok.tables.lazy import pl
-from autok.tables.table import ADDED_COLUMNS, Table
+from autok.tables.table import Table, added_columns
 
 _FEW_WORDS = 10  # different ones among numbers, such as "unknown" and "refused"
 _NUMBERS_TO_A_WORD = 4  # with so many, any words among them are taken for mistakes
@@ -83,8 +83,8 @@ def _examine_numbers(
             _apply(inferred, column)
         elif inferred:
             guesses[position] = inferred
-    if table.names[-2:] == ADDED_COLUMNS and len(columns) > 2:
-        for position in (len(columns) - 2, len(columns) - 1):
+    if own := len(columns) - len(added_columns(table.names)):
+        for position in range(own, len(columns)):
             guesses[position] = Inference("result", "it is the result of an earlier clustering")
     return guesses
 

@@ -8,9 +8,9 @@ from autok.errors import InputError
 from autok.spec import StatedRole
 from autok.tables.infer.categories import MOST_FEATURE_LEVELS, count_levels
 from autok.tables.infer.column import Column
-from autok.tables.infer.moments import printable
 from autok.tables.infer.scales import find_scale
 from autok.tables.lazy import pl
+from autok.tables.moments import printable
 from autok.tables.table import Table, quoted
 
 

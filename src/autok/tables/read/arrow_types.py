@@ -11,6 +11,16 @@ from autok.tables.lazy import pa, pl
 from autok.tables.read.nesting import as_text
 
 _DECIMAL_DIGITS = 38  # the most that polars holds
+_ZONES = {  # those that keep such an offset all year
+    "+03:30": "Asia/Tehran",
+    "+04:30": "Asia/Kabul",
+    "+05:30": "Asia/Kolkata",
+    "+05:45": "Asia/Kathmandu",
+    "+06:30": "Asia/Yangon",
+    "+08:45": "Australia/Eucla",
+    "+09:30": "Australia/Darwin",
+    "-09:30": "Pacific/Marquesas",
+}
 
 
 def series_from_arrow(column: Any, field: Any) -> pl.Series:
@@ -66,8 +76,8 @@ def _series(column: Any) -> pl.Series:
     if types.is_timestamp(kind) and kind.tz:
         try:
             return pl.Series(column)
-        except pl.exceptions.ComputeError:  # polars knows named zones, but not offsets such as +05:30
-            return pl.Series(column.cast(pa.timestamp(kind.unit, "UTC")))
+        except pl.exceptions.ComputeError:  # polars knows named zones, and offsets of whole hours
+            return pl.Series(column.cast(pa.timestamp(kind.unit, _ZONES.get(kind.tz, "UTC"))))
     if types.is_decimal(kind):
         fits = 0 <= kind.scale <= kind.precision <= _DECIMAL_DIGITS
         return pl.Series(column.cast(pa.decimal128(kind.precision, kind.scale) if fits else pa.string()))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 import math
 import tempfile
 from collections.abc import Iterator
@@ -12,10 +11,11 @@ from typing import Any, Literal
 
 from autok.errors import InputError
 from autok.numeric.arrays import Floats, Ints
-from autok.tables.infer.moments import printable
 from autok.tables.infer.numerals import EXACT_DIGITS, SIGNED_NUMBER
 from autok.tables.lazy import pl, pq, xlsxwriter
-from autok.tables.table import ADDED_COLUMNS, Table, exported_name, quoted
+from autok.tables.moments import printable
+from autok.tables.table import SCORED_COLUMNS, Table, exported_name, quoted
+from autok.tables.write.date_cells import DateWriter
 from autok.tables.write.typed_cells import as_numbers, bare_numbers, sheet_dates
 
 ExportFormat = Literal["csv", "parquet", "xlsx"]
@@ -29,28 +29,27 @@ _BLOCK_CELLS, _FEWEST_BLOCK_ROWS = 2**18, 2000  # small enough to stream, large 
 _BLOCK_BYTES = 2**20
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 1_048_575, 16_384, 32_767  # Excel's, less the header row
 _FORMULA = r"^(?:[\t\r]|\s*[-+=@\uff0d\uff0b\uff1d\uff20])"
-_DATE_FORMATS = {
-    datetime.date: "yyyy-mm-dd",
-    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
-    datetime.time: "hh:mm:ss",
-    datetime.timedelta: "[h]:mm:ss",
-}
-_FIRST_SHEET_DAY = (1900, 3)  # Excel has no earlier years, and a 29 February 1900 that others lack
 
 
 def export_rows(
-    table: Table, labels: Ints, distances: Floats, format: ExportFormat = "csv"
+    table: Table,
+    labels: Ints,
+    distances: Floats,
+    format: ExportFormat = "csv",
+    confidence: Floats | None = None,
 ) -> Iterator[bytes]:
-    """`labels` and `distances` have one entry for each row of `table`: -1 and NaN where it has no cluster.
+    """The arrays have one entry for each row of `table`: -1 or NaN where it has no cluster.
 
     A table that the format cannot hold is refused by this call, before there is anything to iterate.
     """
     if format not in EXPORT_MEDIA_TYPES:
         raise InputError(f"format must be one of {', '.join(EXPORT_MEDIA_TYPES)}", field="format")
     table = table.as_typed()
-    added = pl.Series(labels, dtype=pl.Int32), pl.Series(distances, dtype=pl.Float64, nan_to_null=True)
-    frame = table.numbered_frame().with_columns(**dict(zip(ADDED_COLUMNS, added, strict=True)))
-    names = [*(exported_name(name, table.names) for name in table.names), *ADDED_COLUMNS]
+    figures = [distances] if confidence is None else [distances, confidence]
+    columns = [pl.Series(each, dtype=pl.Float64, nan_to_null=True) for each in figures]
+    added = dict(zip(SCORED_COLUMNS, [pl.Series(labels, dtype=pl.Int32), *columns], strict=False))
+    frame = table.numbered_frame().with_columns(**added)
+    names = [*(exported_name(name, table.names, list(added)) for name in table.names), *added]
     if format == "parquet":
         return _write_parquet(frame, names, table)
     frame = pl.DataFrame(list(map(printable, frame)))
@@ -97,7 +96,7 @@ def _write_xlsx(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator
         options = {"constant_memory": True, "tmpdir": folder, "remove_timezone": True, "use_zip64": True}
         with xlsxwriter.Workbook(path, options) as book:
             sheet = book.add_worksheet("clusters")
-            formats = {kind: book.add_format({"num_format": code}) for kind, code in _DATE_FORMATS.items()}
+            dates = DateWriter(book, sheet)
             sheet.freeze_panes(1, 0)
             bold = book.add_format({"bold": True})
             for position, name in enumerate(names):
@@ -106,12 +105,12 @@ def _write_xlsx(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator
                 for position, value in zip(typed, cells[len(names) :], strict=True):
                     cells[position] = cells[position] if value is None else value
                 for position, cell in enumerate(cells[: len(names)]):
-                    _write_cell(sheet, row, position, cell, formats)
+                    _write_cell(sheet, row, position, cell, dates)
         with path.open("rb") as file:
             yield from iter(lambda: file.read(_BLOCK_BYTES), b"")
 
 
-def _write_cell(sheet: Any, row: int, position: int, cell: Any, date_formats: dict[type, Any]) -> None:
+def _write_cell(sheet: Any, row: int, position: int, cell: Any, dates: DateWriter) -> None:
     kind = type(cell)
     if (kind is float and math.isfinite(cell)) or (kind is int and abs(cell) < 10**EXACT_DIGITS):
         sheet.write_number(row, position, cell)
@@ -119,17 +118,8 @@ def _write_cell(sheet: Any, row: int, position: int, cell: Any, date_formats: di
         sheet.write_number(row, position, float(cell))
     elif kind is bool:
         sheet.write_boolean(row, position, cell)
-    elif kind in date_formats and _is_sheet_moment(cell):
-        sheet.write_datetime(row, position, cell, date_formats[kind])
-    elif cell is not None and cell == cell:  # NaN is an empty cell
+    elif cell is not None and cell == cell and not dates.write(row, position, cell):  # NaN is an empty cell
         sheet.write_string(row, position, _as_text(str(cell)))
-
-
-def _is_sheet_moment(cell: Any) -> bool:
-    """Whether a sheet can show a date or a duration. One that it cannot is written as text."""
-    if isinstance(cell, datetime.date):
-        return (cell.year, cell.month) >= _FIRST_SHEET_DAY
-    return isinstance(cell, datetime.time) or cell.days >= 0
 
 
 def _as_text(text: str) -> str:
