@@ -110,7 +110,7 @@ class AutoCluster(ClusterMixin, TransformerMixin, BaseEstimator):  # type: ignor
             raise InputError(
                 "predict_proba takes a sparse matrix of so few columns as X.toarray()", field="data"
             )
-        probabilities = np.zeros((table.n_rows, self.n_clusters_))
+        probabilities = np.zeros((table.n_rows, len(self.classes_)))
         self.model_.predictor.predict(table, probabilities).warn()
         return probabilities
 

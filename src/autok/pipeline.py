@@ -89,19 +89,21 @@ def _refuse_a_name_alone(spec: Spec, previous: Model | None) -> None:
 def _follow(
     table: Table, spec: Spec, on_progress: ProgressCallback | None, previous: Model, weights: Floats | None
 ) -> Clustering:
-    from autok.refit import describe_changes, pose, refit  # other runs need not load it
+    from autok.refit import describe_changes, pose, refit, unchanged  # other runs need not load it
 
     pools, monitor = _native_pools("auto"), _start(spec, on_progress)
     encoder, problem, previous = pose(table, spec, previous, monitor)
     problem = replace(problem, features=with_weights(problem.features, weights))
     with pools.limit(limits=1):
-        partition = refit(problem, previous)
+        refitted = refit(problem, previous)
+        partition = refitted or unchanged(previous)
         monitor.announce(Progress(stage="labelling", fraction=1, fe_count=partition.fe_count))
         labelling = label_rows(problem, partition)
         result = summarize(table, labelling, encoder)
-        describe_changes(result, table, encoder, labelling, previous)
+        numbers = labelling.numbers if refitted else previous.numbers
+        describe_changes(result, table, encoder, labelling, previous, numbers)
     names = {each.cluster: each.name for each in result.clusters if each.name is not None}
-    return Clustering(result, Model.of(encoder, labelling, names), labelling)
+    return Clustering(result, Model.of(encoder, labelling, names) if refitted else previous, labelling)
 
 
 def _start(spec: Spec, on_progress: ProgressCallback | None) -> Monitor:

@@ -145,6 +145,26 @@ def test_one_row_or_its_copies_keep_their_number(kind, copies):
     assert np.array_equal(fitted.labels_, first_model(kind).predict(frame).labels)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_tiny_table_retires_no_cluster(kind):
+    fitted, frame, _ = follow(kind, (4, 0, 3, 3, 0))
+    assert (fitted.result_.changes.gone, fitted.result_.changes.kept_share) == ([], 1)
+    assert fitted.model_.cluster_names == first_model(kind).cluster_names
+    assert fitted.predict_proba(frame).shape == (10, 4)
+    assert "model_unchanged" in {note.code for note in fitted.result_.notes}
+
+
+def test_a_small_table_can_show_that_a_cluster_is_gone():
+    assert len(follow("centres", (15, 0, 15, 15, 0))[0].result_.changes.gone) == 1
+
+
+def test_a_small_group_in_a_million_rows_is_new():
+    frame, groups = draw(round_groups, (*[250_000] * 4, 550), 1)
+    fitted = AutoCluster(previous=first_model("centres")).fit(frame)
+    assert (fitted.result_.changes.new, fitted.result_.changes.gone) == ([4], [])
+    assert np.mean(fitted.labels_[groups == 4] == 4) > 0.99
+
+
 def test_moves_count_the_rows_under_both_models():
     fitted, frame, _ = follow("centres", (ROWS, 0, ROWS, ROWS, 50))
     before, changes = first_model("centres").predict(frame).labels, fitted.result_.changes

@@ -2,6 +2,6 @@
 
 from autok.refit.changes import describe_changes
 from autok.refit.posing import pose
-from autok.refit.search import refit
+from autok.refit.search import refit, unchanged
 
-__all__ = ["describe_changes", "pose", "refit"]
+__all__ = ["describe_changes", "pose", "refit", "unchanged"]

@@ -16,11 +16,11 @@ from autok.tables.table import listed
 
 
 def describe_changes(
-    result: Result, table: Table, encoder: Encoder, labelling: Labelling, previous: Model
+    result: Result, table: Table, encoder: Encoder, labelling: Labelling, previous: Model, numbers: list[int]
 ) -> None:
-    """Give `result` its changes, its explanation and its clusters' names."""
+    """Give `result` its changes, its explanation and its clusters' names. `numbers` are the new model's."""
     before = _previous_labels(table, encoder, labelling.problem.features, previous)
-    after, now, then = labelling.input_labels, set(labelling.numbers), set(previous.numbers)
+    after, now, then = labelling.input_labels, set(numbers), set(previous.numbers)
     width = max(now) + 2
     pairs, counts = np.unique((before.astype(np.int64) + 1) * width + after + 1, return_counts=True)
     result.changes = Changes(

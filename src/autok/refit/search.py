@@ -19,7 +19,7 @@ from autok.numeric.geometry import cluster_means, cluster_sizes
 from autok.preprocess.sampling import stratified_rows
 from autok.preprocess.scaling import Space
 from autok.refit.groups.far import with_room_for_far_groups
-from autok.refit.groups.gone import find_gone_cluster, refuse_other_rows
+from autok.refit.groups.gone import find_gone_cluster, may_lack_rows_by_chance, refuse_other_rows
 from autok.refit.groups.grouping import Grouping
 from autok.refit.groups.new import find_new_group
 from autok.refit.groups.structure import rate_structure
@@ -28,16 +28,27 @@ from autok.refit.rescaling import with_fresh_ranks
 from autok.refit.updating import in_own_metric, kind_of, update
 
 _ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with many rows
+_SMALLEST_GROUP_ROWS = 3 * FEWEST_ROWS  # in the sample, so that chance seldom leaves too few for a valley
+_MOST_GROWTH = 8  # of the sample, for the sake of such a group
+_SURE = 2  # standard errors by which a group's rows in the sample may fall short of its share
+_RARE = 0.01  # of the rows; a larger group would have drawn a cluster's mean towards it
 _TOLD_APART = 0.95  # of the rows
 _CHANCE = 4  # times the squared error of a mean; two samples of one population differ by twice that error
 _RESCALED = Note(
     code="ranks_updated",
     message="Columns have changed shape since the previous model, so their ranks were brought up to date.",
 )
+_TOO_FEW = Note(
+    code="model_unchanged",
+    message=(
+        "The rows are too few to show whether the clusters that have none of them are gone, "
+        "so the previous model was kept as it is."
+    ),
+)
 
 
-def refit(problem: Problem, previous: Model) -> Partition:
-    """The explanation is left to `describe_changes`, which knows where the rows went."""
+def refit(problem: Problem, previous: Model) -> Partition | None:
+    """None if the rows are too few to change the model. `describe_changes` gives the explanation."""
     space, rows, notes = previous.space, _sample(problem, previous), []
     # Gaps are filled from other rows: the model would fill them so that a new group looked like an old one.
     cells = problem.filled(rows)
@@ -47,6 +58,8 @@ def refit(problem: Problem, previous: Model) -> Partition:
         if other.n_indices >= max(grouping.n_indices, len(previous.means) + 1):
             space, grouping = roomier, other
     refuse_other_rows(problem, previous, grouping)
+    if grouping.n_indices == len(previous.means) and may_lack_rows_by_chance(problem, previous):
+        return None
     assigner = previous.assigner
     is_same_k = grouping.n_indices == len(grouping.clusters) == len(previous.means)
     if not is_same_k or grouping.has_shapes or _has_moved(grouping, previous):
@@ -59,10 +72,16 @@ def refit(problem: Problem, previous: Model) -> Partition:
     return _partition(problem, previous, space, assigner, grouping, notes)
 
 
+def unchanged(previous: Model) -> Partition:
+    """The previous model's own clusters."""
+    return Partition(previous.space, previous.assigner, "", 1, notes=[_TOO_FEW], gone=previous.gone)
+
+
 def _sample(problem: Problem, previous: Model) -> Ints:
     """Rows that all count alike, and a few of any cluster that is too small to be drawn."""
     size = int(np.clip(_CELLS // len(previous.space.shift), *_ROWS))
-    rows = draw_unweighted_rows(problem, size)
+    needed = _SMALLEST_GROUP_ROWS * problem.n_rows // problem.min_cluster_size
+    rows = draw_unweighted_rows(problem, int(np.clip(needed, size, _MOST_GROWTH * size)))
     drawn = problem.assign(previous.space, previous.assigner, rows)[1]
     if cluster_sizes(drawn, len(previous.means)).min() >= FEWEST_ROWS:
         return rows
@@ -79,13 +98,15 @@ def _regroup(problem: Problem, previous: Model, space: Space, rows: Ints, cells:
         grouping = Grouping(points, labels, assigner.centres[real], assigner.clusters[real], k, True)
     else:
         grouping = Grouping(points, labels, previous.means, np.arange(k), k, False)
-    fewest = max(FEWEST_ROWS, math.ceil(problem.min_cluster_size * len(rows) / problem.n_rows))
+    fewest = _fewest_drawn(problem, len(rows))
+    rows_then = sum(previous.reference.sizes) if previous.reference else problem.n_rows
+    unseen = len(rows) * min(FEWEST_ROWS / rows_then, _RARE)
     has_categories = bool(space.factor[problem.features.layout.groups >= 0].any())
     rng, most = np.random.default_rng(spec.seed), spec.k or spec.k_max or k + spec.k_range[1]
     progress = Progress(stage="searching", fraction=0.5)
     while grouping.n_indices < most and not problem.monitor.should_stop(progress):
         found = (
-            find_new_group(view, fewest, rng, has_categories=has_categories)
+            find_new_group(view, fewest, unseen, rng, has_categories=has_categories)
             for view in _views(grouping, previous)
         )
         if (members := next((each for each in found if each is not None), None)) is None:
@@ -97,6 +118,13 @@ def _regroup(problem: Problem, previous: Model, space: Space, rows: Ints, cells:
             break
         grouping = grouping.without(gone)
     return grouping
+
+
+def _fewest_drawn(problem: Problem, size: int) -> int:
+    """The rows that a group of the least size is all but sure to have in a sample of `size`."""
+    share = size / problem.n_rows
+    expected = problem.min_cluster_size * share
+    return max(FEWEST_ROWS, math.ceil(expected - _SURE * math.sqrt(expected * max(0, 1 - share))))
 
 
 def _views(grouping: Grouping, previous: Model) -> Iterator[Grouping]:

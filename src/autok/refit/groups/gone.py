@@ -6,13 +6,15 @@ from scipy.spatial.distance import cdist
 from autok.core.problem import Problem
 from autok.errors import InputError
 from autok.model import Model
-from autok.numeric.geometry import cluster_means
+from autok.numeric.arrays import Floats
+from autok.numeric.geometry import cluster_means, cluster_sizes
 from autok.refit.groups.grouping import Grouping, positions
 from autok.refit.groups.valleys import FEWEST_ROWS, find_valley
 from autok.tables.table import quoted
 
 _SHRUNK = 0.35  # of its former share; a larger cluster is still there, wherever its rows lie
 _SURE = 3.0  # standard errors below that share
+_SURE_TO_SHOW = 7  # rows expected of a cluster; chance then leaves it none in one table of a thousand
 _HANDFUL = 5  # the centre of fewer would all but give them away
 _ASSUMED_SIZE = 0.7  # of an even share, where the model does not say what a cluster had
 _IN_PLACE = 0.05  # of the way to the next cluster; rows whose mean is so near the old one are the old rows
@@ -25,8 +27,7 @@ _FEWEST_IN_PLACE = 0.05  # of the rows; with fewer, those that lie near an old c
 def find_gone_cluster(grouping: Grouping, previous: Model) -> int | None:
     """The smallest cluster that has no rows, or far fewer than it had and not its own."""
     clusters, sizes, k = grouping.clusters, grouping.sizes, len(previous.means)
-    then = np.array(previous.reference.sizes[1:]) if previous.reference else np.full(k, _ASSUMED_SIZE)
-    expected = sizes[:k].sum() * then / (then.sum() if previous.reference else k)
+    expected = sizes[:k].sum() * _former_shares(previous)
     has_shrunk = sizes[:k] < np.minimum(_SHRUNK * expected, expected - _SURE * np.sqrt(expected))
     for cluster in clusters[np.argsort(sizes[clusters], kind="stable")].tolist():
         if not sizes[cluster]:
@@ -35,6 +36,15 @@ def find_gone_cluster(grouping: Grouping, previous: Model) -> int | None:
         if is_suspect and (sizes[cluster] < _HANDFUL or _has_only_strays(grouping, cluster)):
             return int(cluster)
     return None if grouping.has_shapes else _find_merged(grouping)
+
+
+def may_lack_rows_by_chance(problem: Problem, previous: Model) -> bool:
+    """Whether the table is so small that a cluster with no row in it may well still be there."""
+    k = len(previous.means)
+    if problem.n_rows >= FEWEST_ROWS * k or problem.spec.min_cluster_size:
+        return False
+    is_empty = cluster_sizes(problem.assign(previous.space, previous.assigner)[1], k) == 0
+    return bool((problem.n_rows * _former_shares(previous)[is_empty] < _SURE_TO_SHOW).any())
 
 
 def refuse_other_rows(problem: Problem, previous: Model, grouping: Grouping) -> None:
@@ -53,6 +63,13 @@ def refuse_other_rows(problem: Problem, previous: Model, grouping: Grouping) -> 
         "most. Check its units, or leave out previous to start afresh"
     )
     raise InputError(message, field="previous", column=column)
+
+
+def _former_shares(previous: Model) -> Floats:
+    if previous.reference is None:
+        return np.full(len(previous.means), _ASSUMED_SIZE / len(previous.means))
+    sizes = previous.reference.sizes[1:]
+    return np.asarray(np.divide(sizes, sum(sizes)))
 
 
 def _find_merged(grouping: Grouping) -> int | None:

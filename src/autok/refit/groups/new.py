@@ -18,11 +18,14 @@ _BEYOND_A_SHAPE = 2  # times the distance from a prototype within which nine row
 
 
 def find_new_group(
-    grouping: Grouping, fewest: int, rng: np.random.Generator, *, has_categories: bool
+    grouping: Grouping, fewest: int, unseen: float, rng: np.random.Generator, *, has_categories: bool
 ) -> Mask | None:
-    """The rows of the group that a further centre would serve best, among those that pass every test."""
+    """The rows of the group that a further centre would serve best, among those that pass every test.
+
+    A group of fewer than `unseen` rows is too rare to have shown among the previous model's.
+    """
     for members in _candidates(grouping, fewest, rng):
-        if (not has_categories or _is_remote(grouping, members)) and _is_new(grouping, members):
+        if (not has_categories or _is_remote(grouping, members)) and _is_new(grouping, members, unseen):
             return members
     return None
 
@@ -55,7 +58,7 @@ def _is_remote(grouping: Grouping, members: Mask) -> bool:
     return bool(len(others) and np.median(grouping.distances[members]) > np.quantile(others, _REMOTE))
 
 
-def _is_new(grouping: Grouping, members: Mask) -> bool:
+def _is_new(grouping: Grouping, members: Mask, unseen: float) -> bool:
     """Whether a valley parts the group from each cluster that it takes rows from, and it was not there."""
     points, centre = grouping.points, grouping.points[members].mean(axis=0)
     places = positions(points, grouping.anchors[grouping.homes], centre)
@@ -78,7 +81,7 @@ def _is_new(grouping: Grouping, members: Mask) -> bool:
             before += share * (left.sum() + taken.sum())
         else:
             return False
-    return bool(before < size / 2) and is_surely_more(size, max(before, 0))
+    return bool(size < unseen or (before < size / 2 and is_surely_more(size, max(before, 0))))
 
 
 def _stand_apart(points: Floats, left: Mask, members: Mask, *, two_sided: bool) -> bool:
