@@ -26,7 +26,7 @@ def print_scores(ensemble: list[dict[str, Floats]], examples: Sequence[Example])
     by_kind = defaultdict(list)
     for example in filter(is_learnable, examples):
         agreement = Agreement(example.together.astype(np.float32))
-        verdict = consult(ensemble, example.features.astype(np.float32), agreement)
+        verdict = consult(ensemble, example.features.astype(np.float32), agreement, example.counts)
         winner, divided = verdict.preference.argmax(), verdict.structureless < 0.5
         right = (example.counts[winner] if divided else 1) == example.true_k
         scores = example.rand[winner] * divided, example.rand.max(), right

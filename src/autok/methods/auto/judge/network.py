@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from autok.methods.auto.candidates.agreement import Agreement
-from autok.numeric.arrays import Floats
+from autok.numeric.arrays import Floats, Ints
 
 ROUNDS = 2  # of messages between candidates
 _ACCURACY_WEIGHT = 10  # puts accuracy, from 0 to 1, on the scale of preference, which is a logit
@@ -27,20 +27,30 @@ class Verdict(NamedTuple):
 
 
 def judge(features: Mapping[str, Floats], agreement: Agreement) -> Verdict:
-    return consult(_ensemble(tuple(features)), np.array(list(features.values()), np.float32).T, agreement)
+    ensemble, matrix = _ensemble(tuple(features)), np.array(list(features.values()), np.float32).T
+    return consult(ensemble, matrix, agreement, np.rint(np.exp(features["log_k"])).astype(int))
 
 
-def consult(ensemble: list[dict[str, Floats]], matrix: Floats, agreement: Agreement) -> Verdict:
-    """The mean opinion of these networks. `matrix` has a row of features for each candidate."""
+def consult(ensemble: list[dict[str, Floats]], matrix: Floats, agreement: Agreement, counts: Ints) -> Verdict:
+    """The mean opinion of these networks. Each candidate has a row of features, and its K in `counts`."""
     related, present = relations(agreement), np.ones(len(matrix), np.float32)
     opinions = [forward(np, weights, matrix, related, present) for weights in ensemble]
     preference, accuracy, structureless = (np.mean(parts, axis=0) for parts in zip(*opinions, strict=True))
     accuracy = expit(accuracy)
     # The two err in different ways: preference tells near-equals apart, accuracy is steadier between others.
-    # Of several that are likely, the one that is most like the rest is the safest choice.
-    consensus = agreement.rand @ softmax(preference)
-    preference += _ACCURACY_WEIGHT * accuracy + _CONSENSUS_WEIGHT * consensus
-    return Verdict(preference, accuracy, float(expit(structureless)))
+    ranking = _with_consensus(preference + _ACCURACY_WEIGHT * accuracy, preference, agreement.rand, counts)
+    return Verdict(ranking, accuracy, float(expit(structureless)))
+
+
+def _with_consensus(ranking: Floats, logits: Floats, rand: Floats, counts: Ints) -> Floats:
+    """Of several likely candidates, the one that is most like the rest is the safest choice."""
+    overall = ranking + _CONSENSUS_WEIGHT * rand @ softmax(logits)
+    for k in np.unique(counts):
+        # With K settled, less likely candidates get a say in the borders. Each K keeps its standing.
+        same = np.flatnonzero(counts == k)
+        within = ranking[same] + 2 * _CONSENSUS_WEIGHT * rand[np.ix_(same, same)] @ softmax(logits[same] / 2)
+        overall[same] = within - within.max() + overall[same].max()
+    return np.asarray(overall)
 
 
 @cache
