@@ -9,6 +9,7 @@ x-autok: &autok
   stop_grace_period: 30s
   read_only: true
   tmpfs: ["/tmp:mode=1777"]
+  volumes: ["jobs:/redis-data:ro"] # to see how full its disk is
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   depends_on:
@@ -44,6 +45,7 @@ services:
     ports: ["127.0.0.1:${AUTOK_PORT:-8000}:8000"]
     environment:
       AUTOK_REDIS_URL: redis://redis:6379/0
+      AUTOK_REDIS_FOLDER: /redis-data
       AUTOK_ALLOWED_HOSTS: api,${AUTOK_ALLOWED_HOSTS:-localhost}
       AUTOK_API_KEYS: ${AUTOK_API_KEYS:-}
       AUTOK_WEBHOOK_URLS: ${AUTOK_WEBHOOK_URLS:-}
@@ -58,6 +60,7 @@ services:
     command: ["worker"]
     environment:
       AUTOK_REDIS_URL: redis://redis:6379/0
+      AUTOK_REDIS_FOLDER: /redis-data
     healthcheck:
       test: ["CMD", "python", "-m", "autok_worker", "--check"]
       interval: 30s

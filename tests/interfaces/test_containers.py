@@ -49,6 +49,13 @@ def test_redis_is_as_durable_as_under_serve(services):
     ]
 
 
+@pytest.mark.parametrize("name", ["api", "worker"])
+def test_the_disk_of_redis_is_guarded(services, name):
+    [volume] = services[name]["volumes"]
+    assert (volume["source"], volume["read_only"]) == (services["redis"]["volumes"][0]["source"], True)
+    assert volume["target"] == services[name]["environment"]["AUTOK_REDIS_FOLDER"]
+
+
 def test_one_image_without_root_serves_the_api_and_any_number_of_workers(services):
     assert services["api"]["build"] == services["worker"]["build"]
     assert "container_name" not in services["worker"]
@@ -139,6 +146,7 @@ def test_the_image_runs_jobs_without_compiling_or_downloading(services, image, t
     environment = environment | {"PATH": f"{environment['PATH']}:{find_redis().parent}"}
     api_port, redis_port = str(free_port()), str(free_port())
     moves = {"0.0.0.0": "127.0.0.1", "8000": api_port, "redis:6379": f"127.0.0.1:{redis_port}"}
+    moves |= {"/redis-data": str(tmp_path)}
     moves |= {"redis-server": str(find_redis()), "redis-cli": f"redis-cli -p {redis_port}"}
 
     def moved(text):
