@@ -31,7 +31,6 @@ _ROWS, _CELLS = (2500, 20_000), 2**21  # borders in a continuum settle only with
 _SMALLEST_GROUP_ROWS = 3 * FEWEST_ROWS  # in the sample, so that chance seldom leaves too few for a valley
 _MOST_GROWTH = 8  # of the sample, for the sake of such a group
 _SURE = 2  # standard errors by which a group's rows in the sample may fall short of its share
-_RARE = 0.01  # of the rows; a larger group would have drawn a cluster's mean towards it
 _TOLD_APART = 0.95  # of the rows
 _CHANCE = 4  # times the squared error of a mean; two samples of one population differ by twice that error
 _RESCALED = Note(
@@ -99,14 +98,13 @@ def _regroup(problem: Problem, previous: Model, space: Space, rows: Ints, cells:
     else:
         grouping = Grouping(points, labels, previous.means, np.arange(k), k, False)
     fewest = _fewest_drawn(problem, len(rows))
-    rows_then = sum(previous.reference.sizes) if previous.reference else problem.n_rows
-    unseen = len(rows) * min(FEWEST_ROWS / rows_then, _RARE)
+    growth = len(rows) / (sum(previous.reference.sizes) if previous.reference else problem.n_rows)
     has_categories = bool(space.factor[problem.features.layout.groups >= 0].any())
     rng, most = np.random.default_rng(spec.seed), spec.k or spec.k_max or k + spec.k_range[1]
     progress = Progress(stage="searching", fraction=0.5)
     while grouping.n_indices < most and not problem.monitor.should_stop(progress):
         found = (
-            find_new_group(view, fewest, unseen, rng, has_categories=has_categories)
+            find_new_group(view, fewest, growth, rng, has_categories=has_categories)
             for view in _views(grouping, previous)
         )
         if (members := next((each for each in found if each is not None), None)) is None:

@@ -13,19 +13,20 @@ _WORST = 3  # times the fewest rows of a group; half of the starts come from so 
 _DONOR_SHARE = 0.1  # of a group; a cluster that gives it fewer rows only borders on it
 _TAIL = 0.3  # of what a group takes from a cluster; no more is left behind when the cluster itself moves
 _ROWS_FOR_A_PEAK = 45  # a cluster with fewer cannot always show its own side of a valley
+_CHANCE = 2  # standard errors; a large cluster's mean wanders by more than a small group could draw it
 _REMOTE = 0.95  # the share of the other rows that lie nearer to their clusters
 _BEYOND_A_SHAPE = 2  # times the distance from a prototype within which nine rows in ten lie
 
 
 def find_new_group(
-    grouping: Grouping, fewest: int, unseen: float, rng: np.random.Generator, *, has_categories: bool
+    grouping: Grouping, fewest: int, growth: float, rng: np.random.Generator, *, has_categories: bool
 ) -> Mask | None:
     """The rows of the group that a further centre would serve best, among those that pass every test.
 
-    A group of fewer than `unseen` rows is too rare to have shown among the previous model's.
+    `growth` is the grouping's rows as a multiple of those that the previous model was fitted on.
     """
     for members in _candidates(grouping, fewest, rng):
-        if (not has_categories or _is_remote(grouping, members)) and _is_new(grouping, members, unseen):
+        if (not has_categories or _is_remote(grouping, members)) and _is_new(grouping, members, growth):
             return members
     return None
 
@@ -58,13 +59,13 @@ def _is_remote(grouping: Grouping, members: Mask) -> bool:
     return bool(len(others) and np.median(grouping.distances[members]) > np.quantile(others, _REMOTE))
 
 
-def _is_new(grouping: Grouping, members: Mask, unseen: float) -> bool:
+def _is_new(grouping: Grouping, members: Mask, growth: float) -> bool:
     """Whether a valley parts the group from each cluster that it takes rows from, and it was not there."""
     points, centre = grouping.points, grouping.points[members].mean(axis=0)
     places = positions(points, grouping.anchors[grouping.homes], centre)
     if find_valley(places, two_sided=False) is None:
         return False
-    clusters, size, before = grouping.owners[grouping.homes], members.sum(), 0.0
+    clusters, size, before, variance = grouping.owners[grouping.homes], members.sum(), 0.0, 0.0
     for donor in np.flatnonzero(np.bincount(clusters[members]) >= _DONOR_SHARE * size).tolist():
         taken, left = (clusters == donor) & members, (clusters == donor) & ~members
         is_tail = left.sum() <= _TAIL * taken.sum()
@@ -77,11 +78,13 @@ def _is_new(grouping: Grouping, members: Mask, unseen: float) -> bool:
         elif _stand_apart(points, left, members, two_sided=bool(left.sum() >= _ROWS_FOR_A_PEAK)):
             # Had the group been there before, it would have drawn the cluster's mean that way by its share.
             anchor, rest = grouping.anchors[grouping.owners == donor], points[left].mean(axis=0)
-            share = (positions(anchor, rest, points[taken].mean(axis=0))[0] + 1) / 2
-            before += share * (left.sum() + taken.sum())
+            end = points[taken].mean(axis=0)
+            before += (positions(anchor, rest, end)[0] + 1) / 2 * (left.sum() + taken.sum())
+            variance += np.var(positions(points[left], rest, end) / 2) * left.sum() * (1 + growth)
         else:
             return False
-    return bool(size < unseen or (before < size / 2 and is_surely_more(size, max(before, 0))))
+    before -= _CHANCE * np.sqrt(variance)
+    return bool(before < size / 2) and is_surely_more(size, max(before, 0))
 
 
 def _stand_apart(points: Floats, left: Mask, members: Mask, *, two_sided: bool) -> bool:
