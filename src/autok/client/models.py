@@ -19,6 +19,7 @@ from autok.prediction.outcome import WARNING_CODES, Prediction, PredictionWarnin
 if TYPE_CHECKING:  # the model loads numba, which only `model()` needs
     from autok.model import Model
 
+CREATED_HEADER = "Autok-Created-At"  # tells a version from a later model's with the same number
 _NAME = re.compile(r"\w([\w .-]{0,98}[\w.-])?")  # fits in a path, and leaves @ free to name a version
 
 
@@ -81,7 +82,8 @@ class NamedModel(Fitted):
 
     def _request(self, method: str, part: str, **options: Any) -> httpx.Response:
         params = {**options.pop("params", {}), "version": self.version}
-        return self._connection.request(method, model_path(self.name) + part, params=params, **options)
+        path, headers = model_path(self.name) + part, {CREATED_HEADER: self.created_at}
+        return self._connection.request(method, path, params=params, headers=headers, **options)
 
 
 def check_model_name(name: str) -> None:

@@ -3,11 +3,13 @@
 from typing import Annotated
 from urllib.parse import quote
 
+import orjson
 from fastapi import APIRouter, Depends, Query, Request
 from starlette.responses import Response
 
-from autok.client.models import check_model_name
+from autok.client.models import CREATED_HEADER, check_model_name
 from autok.errors import InputError
+from autok_jobs.errors import refusal
 from autok_jobs.record import version_key
 from autok_service.api.backend import backend_of
 from autok_service.api.http import openapi, schemas
@@ -107,7 +109,13 @@ async def download_model(
 
 
 async def _find(request: Request, name: str, version: int | None) -> str:
-    return await backend_of(request).models.find(request.scope["owner"], name, version)
+    """A name that was deleted counts from 1 again, so a caller may also say when its version was made."""
+    models = backend_of(request).models
+    version_id = await models.find(request.scope["owner"], name, version)
+    stated = request.headers.get(CREATED_HEADER)
+    if stated and stated != orjson.loads(version_json(await models.read(version_id)))["created_at"]:
+        raise refusal("no_model")
+    return version_id
 
 
 async def _described(request: Request, name: str, version_id: str) -> Response:
