@@ -105,3 +105,23 @@ def test_the_command_publishes_a_run_and_follows_a_file(client, table, run):
     run("cluster table.csv --previous model.json --publish segments URL")
     assert [model.name for model in client.models()] == ["segments"]
     assert run("predict segments table.csv URL") == run("predict model.json table.csv")
+
+
+def test_a_deleted_model_never_answers_and_its_handle_takes_no_other(client, table):
+    three, two = client.submit(table, k=3), client.submit(table, k=2)
+    labels = three.wait().labels, two.wait().labels
+    old = three.publish("segments")
+    assert old.predict(table).labels.tolist() == labels[0]
+    client.delete_model("segments")
+    new = two.publish("segments")
+    assert (new.version, new.predict(table).labels.tolist()) == (old.version, labels[1])
+    with pytest.raises(ServiceError, match="no such model"):
+        old.predict(table)
+
+
+def test_scored_rows_have_their_confidence(client, run, table, tmp_path):
+    job = client.submit(table, k=3)
+    job.wait()
+    confidence = job.publish("segments").predict(table).confidence
+    run(f"predict segments {table} URL --output {tmp_path}/scored.parquet")
+    assert pl.read_parquet(tmp_path / "scored.parquet")["confidence"].to_list() == pytest.approx(confidence)

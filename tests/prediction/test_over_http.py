@@ -28,7 +28,8 @@ def test_rows_come_back_with_their_ids_and_drift_in_a_header(post, format, read)
     answer = post(content=PENCE.write_csv(), params={"format": format})
     rows = read(io.BytesIO(answer.content))
     assert rows["id"].equals(PENCE["id"])
-    assert rows["cluster"].to_list() == post(content=PENCE.write_csv()).json()["labels"]
+    plain = post(content=PENCE.write_csv()).json()
+    assert (rows["cluster"].to_list(), rows["confidence"].to_list()) == (plain["labels"], plain["confidence"])
     assert (answer.headers["Autok-Drifted"], answer.headers["Autok-Notes"]) == ("true", "drift")
 
 

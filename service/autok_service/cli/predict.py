@@ -25,10 +25,9 @@ def predict(arguments: Namespace) -> None:
     for note in prediction.notes:
         tell(f"{'Warning' if note.code in WARNING_CODES else 'Note'}: {note.message}")
     if arguments.output:
-        write(
-            arguments.output,
-            export_rows(table, prediction.labels, prediction.distances, row_format(arguments.output)),
-        )
+        format = row_format(arguments.output)
+        rows = export_rows(table, prediction.labels, prediction.distances, format, prediction.confidence)
+        write(arguments.output, rows)
     if arguments.json:
         sys.stdout.buffer.write(prediction.to_json() + b"\n")
     elif arguments.output:

@@ -10,7 +10,7 @@ import orjson
 
 from autok.numeric.arrays import Floats
 from autok.tables import Encoder
-from autok.tables.table import ADDED_COLUMNS
+from autok.tables.table import SCORED_COLUMNS
 from autok_service.api.ingest.uploads import UploadContext
 
 _MOST_BYTES = 2**11  # a few rows; for more, the general reader's fixed cost is a small part
@@ -21,7 +21,7 @@ def plain_columns(encoder: Encoder) -> list[str]:
     """The clustered columns if each is taken as the number that it holds, else none."""
     names = [encoder.names[position] for position in encoder.positions]
     is_plain = all(encoding.is_identity for encoding in encoder.columns)
-    return names if is_plain and set(names).isdisjoint(ADDED_COLUMNS) else []
+    return names if is_plain and set(names).isdisjoint(SCORED_COLUMNS) else []
 
 
 def read_plain_rows(file: IO[bytes], context: UploadContext, names: list[str]) -> Floats | None:

@@ -98,7 +98,7 @@ def predict_stored(
         "Autok-Drifted": str(prediction.drift.drifted).lower(),
         "Autok-Notes": ", ".join(dict.fromkeys(note.code for note in prediction.notes)),
     }
-    rows = export_rows(table, prediction.labels, prediction.distances, format)
+    rows = export_rows(table, prediction.labels, prediction.distances, format, prediction.confidence)
     return Predicted(b"".join(rows), EXPORT_MEDIA_TYPES[format], headers)
 
 
