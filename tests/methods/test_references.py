@@ -104,3 +104,11 @@ def test_hdbscan_finds_scikit_learns_clusters_and_noise(shape, seed):
     assert adjusted_rand_score(expected, labels) > 0.99
     noise, expected_noise = labels < 0, expected < 0
     assert (noise & expected_noise).sum() >= 0.9 * (noise | expected_noise).sum() > 0
+
+
+@pytest.mark.parametrize(("noise_columns", "fields"), [(0, {}), (3, {}), (0, {"k": 3})])
+def test_gmm_finds_long_clusters_that_lie_side_by_side(noise_columns, fields):
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(3), 300)
+    along, across = 6 * rng.normal(size=900), 0.3 * rng.normal(size=900) + 3 * groups
+    X = np.column_stack([along - across, along + across, rng.normal(size=(900, noise_columns))])
+    assert adjusted_rand_score(groups, AutoCluster(method="gmm", **fields).fit(X).labels_) == 1
