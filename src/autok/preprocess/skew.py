@@ -13,6 +13,7 @@ _KNEE_HANDICAPS = np.array([0, 0.3, 0.3])  # in skewness: a plain logarithm wins
 _SKEW_ROWS = 200
 _NEAR_NORMAL = 0.96  # the correlation of values with their ranks; a normal column has 0.977
 _RANK_KNOTS = 24  # straight lines between them are within about 1% of the true rank
+_ROWS_A_KNOT = 5  # so that the model holds no one's value
 
 
 def log_knees(values: Floats, coded: Mask) -> tuple[Ints, Floats]:
@@ -54,14 +55,25 @@ def fit_ranks(values: Floats, columns: Mask) -> list[Ranks]:
     found, is_needed = [], False
     for column in np.flatnonzero(columns).tolist():
         ordered = np.sort(values[:, column])
-        # The knots stop short of the extremes, which are single rows.
-        knots = np.unique(ordered[((np.arange(_RANK_KNOTS) + 0.5) / _RANK_KNOTS * len(ordered)).astype(int)])
-        if len(knots) == 1:  # nearly every row has one value, so what counts is having another
-            below, above = ordered[ordered < knots[0]], ordered[ordered > knots[0]]
-            knots = np.concatenate([below[-1:], knots, above[:1]])
+        knots = _knots(ordered)
         ranks = (ordered.searchsorted(knots) + ordered.searchsorted(knots, "right")) / 2 / len(ordered)
         unit = (ordered - ordered[0]) / (np.ptp(ordered) or 1)
         if len(knots) > 1:
             found.append(Ranks(column=column, knots=knots, ranks=ranks))
             is_needed |= np.corrcoef(unit, np.interp(ordered, knots, ranks))[0, 1] < _NEAR_NORMAL
     return found if is_needed else []
+
+
+def _knots(ordered: Floats) -> Floats:
+    """Evenly spaced quantiles. Each is a value that several rows share, or the mean of several in a row."""
+    size = min(_ROWS_A_KNOT, len(ordered))
+    count = min(_RANK_KNOTS, len(ordered) // size)
+    places = ((np.arange(count) + 0.5) / count * len(ordered)).astype(int)
+    if (usual := ordered[places[0]]) == ordered[places[-1]]:  # so what counts is having another value
+        places = np.array([ordered.searchsorted(usual) - 1, places[0], ordered.searchsorted(usual, "right")])
+        places = places[(places >= 0) & (places < len(ordered))]
+    values, starts = ordered[places], (places - size // 2).clip(0, len(ordered) - size)
+    is_shared = ordered.searchsorted(values, "right") - ordered.searchsorted(values) >= size
+    return np.unique(
+        np.where(is_shared, values, (ordered[starts[:, None] + np.arange(size)] / size).sum(axis=1))
+    )
