@@ -1,9 +1,11 @@
 """The matrix that a table becomes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from autok.notes import Note
-from autok.numeric.arrays import Floats, Mask
+from autok.numeric.arrays import Floats, Ints, Mask
 from autok.preprocess.layout import Layout
 
 
@@ -27,3 +29,4 @@ class Features:
     scales: dict[int, list[str]] = field(default_factory=dict)  # ordered features: value v is word v - 1
     about_columns: list[Note] = field(default_factory=list)  # one column each; `notes` has them in brief
     is_embedding: bool = False
+    terms: Callable[[Ints], Any] | None = None  # for some usable rows, a CSR array of what was embedded

@@ -26,6 +26,7 @@ _DONORS = (128, 3000)  # enough to hold every large cluster, and enough that few
 _DONOR_WORK = 2**29  # donors x cells: the more there is to fill, the fewer donors are searched
 _SCALING_ROWS, _SCALING_CELLS = 5000, 2**19  # enough to know a spread to about 1%, at a fixed cost
 _CENTRING_ROWS = 1000  # embeddings need only a mean, and this many give it to 3% of a row's length
+_MUCH_REPEATED = 0.05  # of the rows; from a middle that one row pulls to itself, all others lie the same way
 
 
 @dataclass(frozen=True)
@@ -142,6 +143,8 @@ class Problem:
         if scale == "auto":
             scale = "none" if self.unscaled.unit_length or self.features.is_embedding else "standard"
         rows, weights = self._scaling_rows, self.features.weights
+        if weights is not None and self.is_embedding:  # a heavy row is a much repeated one
+            weights = np.sign(weights)
         if weights is not None:  # drawn in proportion, one heavy row could leave no other
             rows = np.lexsort((weights, self.keys))
             rows = rows[weights[rows] > 0]
@@ -160,7 +163,12 @@ class Problem:
 
     @cached_property
     def _scaling_rows(self) -> Ints:
-        return self.sample_rows(self._scaling_size)
+        rows = self.sample_rows(self._scaling_size)
+        if self.is_embedding:
+            copies = np.unique(self.keys[rows], return_counts=True)[1]
+            if copies.max() > max(1, _MUCH_REPEATED * len(rows)):
+                return distinct_rows(self.keys, self._scaling_size)
+        return rows
 
     @cached_property
     def _bulk(self) -> Bulk:

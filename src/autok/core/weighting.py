@@ -39,12 +39,14 @@ def search_with_copies(problem: Problem, search: Callable[[Problem], Partition])
         return search(problem)
     rows = np.repeat(np.arange(len(weights)), weights.astype(np.intp))
     gapped = None if features.incomplete is None else features.incomplete[rows]
+    terms = features.terms
     copies = replace(
         features,
         values=features.values[rows],
         usable=np.ones(len(rows), np.bool_),
         weights=None,
         incomplete=gapped if gapped is not None and gapped.any() else None,
+        terms=None if terms is None else lambda some: terms(rows[some]),
     )
     copied = replace(problem, features=copies)
     return replace(label_rows(copied, search(copied)).partition, gone=[])

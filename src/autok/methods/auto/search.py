@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from autok.core.problem import Partition, Problem, one_cluster
+from autok.methods import kmeans
 from autok.methods.auto.assigner import fit_assigner
 from autok.methods.auto.continuum import is_continuum
 from autok.methods.auto.decision import Decision
@@ -21,10 +22,13 @@ from autok.numeric.arrays import Ints, Mask
 from autok.numeric.geometry import cluster_sizes
 
 _ATTEMPTS = 8  # winners tried, in case one loses a cluster or breaks min_cluster_size on all rows
+_HANDFUL = range(5, 20)  # of texts; too few to search for topics, or to tell groups from chance
 
 
 def fit(problem: Problem) -> Partition:
     """Takes time linear in the rows, since the search sees only a sample."""
+    if problem.features.is_embedding and problem.n_rows in _HANDFUL:
+        return _by_silhouette(problem)
     return find_topics(problem) or _fit_table(problem)
 
 
@@ -50,6 +54,8 @@ def _fit_table(problem: Problem) -> Partition:
 
 def _without_groups(sample: Sample, segmenter: Segmenter, reason: str, fe_count: int) -> Partition:
     problem = sample.problem
+    if problem.features.is_embedding and (problem.k_range[0] > 1 or is_continuum(sample)):
+        return _by_silhouette(problem)
     if is_continuum(sample):
         reason = "they form a continuum with no clear groups. Rows near a border are much alike"
         return segmenter.partition("weak", reason, fe_count)
@@ -57,6 +63,11 @@ def _without_groups(sample: Sample, segmenter: Segmenter, reason: str, fe_count:
         return segmenter.partition("none", reason, fe_count)
     partition = one_cluster(problem, f"{reason}. Set k to get segments anyway")
     return replace(partition, fe_count=fe_count, alternatives=segmenter.alternatives())
+
+
+def _by_silhouette(problem: Problem) -> Partition:
+    """In place of segments, which go by the ranks of columns. Those mean nothing in an embedding."""
+    return kmeans.fit(replace(problem, spec=problem.spec.model_copy(update={"method": "kmeans"})))
 
 
 def _adopt(decision: Decision, winner: int, segmenter: Segmenter) -> Partition | None:

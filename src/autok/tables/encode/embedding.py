@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import PositiveInt
@@ -20,6 +20,7 @@ from autok.tables.lazy import pl
 from autok.tables.table import Table, listed
 
 MOST_TEXTS = 1_000_000  # rows; their vectors take about 3 GB
+_FEWEST_TO_COUNT = 400  # fewer texts can have topics and yet repeat too few words to show them
 _SHARE_OF_A_RUN = 0.8  # of its time, roughly, for the progress that is shown
 
 
@@ -31,6 +32,10 @@ class Embedding(Encoding, frozen=True):
     @abstractmethod
     def embed(self, table: Table, sources: list[int], monitor: Monitor) -> Floats:
         """A row of NaN where there is nothing to embed. `sources` says where `positions` are in `table`."""
+
+    @abstractmethod
+    def count_terms(self, table: Table, rows: Ints) -> Any:
+        """A CSR array of the words or columns that these rows have; None if they are too few to judge."""
 
 
 class TextEmbedding(Embedding, frozen=True):
@@ -55,6 +60,13 @@ class TextEmbedding(Embedding, frozen=True):
             vectors[start : start + len(part)] = self.vectors(part)
         monitor.begin_search(_SHARE_OF_A_RUN)
         return vectors[places]
+
+    def count_terms(self, table: Table, rows: Ints) -> Any:
+        from autok.text.terms import count_words
+
+        if len(rows) < _FEWEST_TO_COUNT:
+            return None
+        return count_words(read_texts(table, self.positions, self.longest).gather(rows))[0]
 
     def notes(self, table: Table, columns: list[Column], missing: int) -> Iterator[Note]:
         names = [table.names[position] for position in self.positions]

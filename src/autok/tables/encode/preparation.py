@@ -124,6 +124,7 @@ def _features(
     if not encoder.embedding and (incomplete is not None or stated is not values):
         gaps = np.count_nonzero(np.isnan(values), axis=0).tolist()
     about_columns, names = list(describe(gaps)), encoder.feature_names
+    embedding = encoder.embedding
     return Features(
         stated,
         encoder.layout,
@@ -131,10 +132,13 @@ def _features(
         usable,
         incomplete=incomplete,
         notes=explain(table, about_columns, usable),
-        column_names=names if encoder.embedding else [table.names[p] for p in encoder.positions],
+        column_names=names if embedding else [table.names[p] for p in encoder.positions],
         scales=encoder.scales,
         about_columns=about_columns,
-        is_embedding=encoder.embedding is not None,
+        is_embedding=embedding is not None,
+        terms=(lambda rows: embedding.count_terms(table, np.flatnonzero(usable)[rows]))
+        if embedding
+        else None,
     )
 
 

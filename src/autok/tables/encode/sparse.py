@@ -9,7 +9,7 @@ from pydantic import NonNegativeInt, model_validator
 from autok.errors import InputError
 from autok.monitor import Monitor
 from autok.notes import Note
-from autok.numeric.arrays import Floats
+from autok.numeric.arrays import Floats, Ints
 from autok.tables.encode.embedding import Embedding
 from autok.tables.encode.reduction import Reduction, shared_columns
 from autok.tables.infer.column import Column
@@ -47,6 +47,9 @@ class SparseEncoding(Embedding, frozen=True):
 
     def embed(self, table: Table, sources: list[int], monitor: Monitor) -> Floats:
         return self.reduction.apply(self._matrix(table)[:, self.kept])
+
+    def count_terms(self, table: Table, rows: Ints) -> Any:
+        return self._matrix(table)[rows]
 
     def _matrix(self, table: Table) -> Any:
         if not isinstance(table, SparseTable) and isinstance(table.cells, np.ndarray):

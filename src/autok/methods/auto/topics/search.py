@@ -11,6 +11,7 @@ from autok.methods.auto.topics.chance import Gap, gaps
 from autok.methods.auto.topics.choice import best_of_each_count, choose
 from autok.methods.auto.topics.directions import Directions, draw_directions, sample_size
 from autok.methods.auto.topics.evidence import Candidate, Evidence
+from autok.methods.auto.topics.terms import are_dealt_at_random
 from autok.monitor import Progress
 from autok.preprocess.sampling import distinct_rows
 from autok.preprocess.vectors import is_all_numbers, share_a_unit
@@ -51,6 +52,7 @@ def find_topics(problem: Problem) -> Partition | None:
     if (is_faint := _is_faint_and_lopsided(candidates)) and not _is_fine_grained(list(found)):
         return None
     is_real = is_faint or (_recurs(candidates) and any(found))
+    is_real = is_real and not _is_sharing_by_chance(problem, directions, choose(candidates))
     if not is_real and len(directions) < _FEWEST_TO_RULE_OUT:
         return None
     if not is_real and problem.k_range[0] == 1:
@@ -94,6 +96,12 @@ def _recurs(candidates: list[Candidate]) -> bool:
 
 def _is_faint_and_lopsided(candidates: list[Candidate]) -> bool:
     return _recurs(candidates) and (best := choose(candidates)).level.is_lopsided and best.recurrence < _FAINT
+
+
+def _is_sharing_by_chance(problem: Problem, directions: Directions, best: Candidate) -> bool:
+    """Chance gives many small groups. A few broad ones can be real, and too faint for neighbours to show."""
+    is_in_doubt = best.k > _FEW and explanation.structure(best, is_cut_short=False) != "strong"
+    return is_in_doubt and are_dealt_at_random(problem, directions.sample.rows)
 
 
 def _is_fine_grained(found: list[Gap]) -> bool:

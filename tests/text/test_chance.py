@@ -1,0 +1,62 @@
+"""Texts and sparse rows with no topics, with few rows, or with one row many times over."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.metrics import adjusted_rand_score
+
+from autok import AutoCluster, Spec
+from autok.pipeline import cluster
+from autok.tables import as_table
+from tests.text.corpora import corpus
+
+
+def run(data, **fields):
+    return cluster(as_table(data), Spec(**fields))
+
+
+def noise(rows, columns, density):
+    return sparse.random_array((rows, columns), density=density, rng=np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("shape", [(300, 2000, 0.01), (1000, 5000, 0.002), (3000, 300, 0.01)])
+def test_a_random_sparse_matrix_is_one_cluster(shape):
+    result = run(noise(*shape)).result
+    assert (result.k, result.structure) == (1, "none")
+
+
+def test_a_random_sparse_matrix_with_whole_weights_is_one_cluster():
+    weights = np.random.default_rng(0).integers(0, 3, 1000)
+    assert AutoCluster().fit(noise(1000, 500, 0.01), sample_weight=weights).n_clusters_ == 1
+
+
+def test_texts_of_random_words_are_one_cluster(no_model):
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice(list("бвгджзклмнпрстфя"), 6)) for _ in range(300)]
+    assert run({"text": [" ".join(rng.choice(words, 6)) for _ in range(500)]}).result.k == 1
+
+
+def test_sparse_topics_are_found_though_half_of_the_terms_are_random():
+    rng, shape = np.random.default_rng(0), (2000, 12)
+    topics = rng.integers(20, size=len(rows := np.arange(shape[0])))
+    own = 200 * topics[:, None] + rng.integers(200, size=shape)
+    terms = np.where(rng.random(shape) < 0.5, own, rng.integers(4000, size=shape))
+    result = run(sparse.csr_array((np.ones(terms.size), (rows.repeat(shape[1]), terms.ravel())))).result
+    assert result.structure != "strong"
+    assert adjusted_rand_score(topics, result.labels) > 0.7
+
+
+@pytest.mark.parametrize("count", [5, 12, 19])
+def test_a_handful_of_texts_is_divided_by_topic_and_not_by_rank(count):
+    texts, topics = corpus()
+    fitted = run({"text": texts[:count]})
+    assert adjusted_rand_score(topics[:count], fitted.result.labels) == 1
+    assert not fitted.labelling.partition.space.ranks
+
+
+def test_a_text_that_is_most_of_the_rows_leaves_the_topics_as_they_are():
+    texts, topics = corpus()
+    copied = run({"text": texts + texts[:1] * 2000})
+    weighted = run({"text": texts, "count": [2001] + [1] * (len(texts) - 1)}, weight="count")
+    for each in (copied, weighted):
+        assert adjusted_rand_score(topics, each.result.labels[: len(texts)]) > 0.9
