@@ -31,15 +31,21 @@ class Clustering:
     labelling: Labelling
 
 
-def check(table: Table, spec: Spec, shared: Options | None = None, *, previous: Model | None = None) -> None:
-    """Raise the `InputError` that clustering `table` with `spec` would raise, without searching."""
+def check(
+    table: Table, spec: Spec, shared: Options | None = None, *, previous: Model | None = None
+) -> Encoder:
+    """Raise the `InputError` that clustering `table` with `spec` would raise, without searching.
+
+    The encoder tells how the columns would be read. For text it is a stand-in, which cannot embed.
+    """
     _refuse_a_name_alone(spec, previous)
-    if previous is None:
-        _ = Problem(prepare(table, shared or spec)[1], spec).k_range
-    else:
+    if previous is not None:
         from autok.refit import pose
 
-        pose(table, spec, previous)
+        return pose(table, spec, previous)[0]
+    encoder, features = prepare(table, shared or spec)
+    _ = Problem(features, spec).k_range
+    return encoder
 
 
 def cluster(

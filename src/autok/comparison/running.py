@@ -14,7 +14,7 @@ from autok.registry import METHODS
 
 if TYPE_CHECKING:
     from autok.core.labelling import Labelling
-    from autok.tables import Table
+    from autok.tables import Encoder, Table
 
 
 def compare(
@@ -55,14 +55,15 @@ def compare(
         over.set()  # after Ctrl-C or an error, the runs on other threads stop too
 
 
-def check(table: "Table", spec: ComparisonSpec) -> None:
-    """Raise the `InputError` that any of the runs would raise, without searching."""
+def check(table: "Table", spec: ComparisonSpec) -> "Encoder":
+    """Raise the `InputError` that any of the runs would raise, without searching. They share the encoder."""
     from autok import pipeline
 
     specs = [spec.run_spec(turn) for turn in range(len(spec.methods))]
     # Only these fields make a table fit for one method and not for another.
     for run_spec in {(each.k_range[0], each.min_cluster_size): each for each in specs}.values():
-        pipeline.check(table, run_spec, spec)
+        encoder = pipeline.check(table, run_spec, spec)
+    return encoder
 
 
 def run_once(

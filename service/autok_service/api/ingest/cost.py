@@ -4,6 +4,7 @@ from autok.spec import Spec
 
 _SECONDS_FOR_A_CELL = 2e-8  # about the pace of the quickest fits, so that the estimate is low
 _SECONDS_FOR_A_ROW_OF_AN_FE = 5e-8  # likewise, for one fitness evaluation
+_SECONDS_FOR_A_TEXT = 4e-4  # half of what one core takes for a short one, as some are copies
 _ROWS_SEARCHED = 1000  # an evolutionary search of a large table runs on a sample
 _RESULT_BYTES = 2**15  # a result's fields that do not grow with the table
 _BYTES_FOR_A_ROW = 12  # a label as JSON, and a float64 distance
@@ -18,6 +19,11 @@ def least_seconds(spec: Spec, n_rows: int, n_columns: int, short_job_seconds: fl
     if spec.target_cs is not None or spec.target_k is not None:
         search = min(search, short_job_seconds / 2)  # the target may end it at once, so it is worth a try
     return 1 + n_rows * n_columns * _SECONDS_FOR_A_CELL + min(search, spec.time_limit or search)
+
+
+def embedding_seconds(n_texts: int) -> float:
+    """What a job of text needs before its search, and so whatever its `time_limit`."""
+    return n_texts * _SECONDS_FOR_A_TEXT
 
 
 def result_bytes(n_rows: int, n_columns: int) -> int:

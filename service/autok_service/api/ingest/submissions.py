@@ -10,7 +10,7 @@ from autok.errors import InputError, LimitError
 from autok.model import Model
 from autok.read_options import ReadOptions
 from autok.spec import Options, Spec
-from autok.tables import Table, preview, table_to_bytes
+from autok.tables import Encoder, Table, preview, table_to_bytes
 from autok_jobs import blobs
 from autok_jobs.blobs import Staged
 from autok_jobs.datasets import load_table
@@ -18,7 +18,7 @@ from autok_jobs.models import load_previous
 from autok_jobs.settings import Settings
 from autok_jobs.store import Submission
 from autok_jobs.webhook_urls import why_refused
-from autok_service.api.ingest.cost import comparison_bytes, least_seconds, result_bytes
+from autok_service.api.ingest.cost import comparison_bytes, embedding_seconds, least_seconds, result_bytes
 from autok_service.api.ingest.parsing import parse_read_options, parse_upload
 from autok_service.api.ingest.uploads import SMALL_BYTES, UploadContext
 
@@ -36,13 +36,15 @@ def prepare_job(file: IO[bytes], context: UploadContext) -> Submission:
     _check_webhook(context, spec)
     followed = _followed(context, spec)
     previous = Model.from_json(followed) if followed else None
-    data = _checked(context, table, dataset_id, lambda: pipeline.check(table, spec, previous=previous))
+    data, encoder = _checked(
+        context, table, dataset_id, lambda: pipeline.check(table, spec, previous=previous)
+    )
     copy = blobs.stage(context.settings, followed, context.model_key, needs_room=True) if followed else None
     return Submission(
         spec.model_dump_json(exclude_none=True),
         data,
         _read_options(spec),
-        _cost(context, spec, table),
+        _cost(context, spec, table, encoder),
         result_bytes(table.n_rows, len(table.names)),
         webhook_url=spec.webhook_url,
         name=spec.name or None,
@@ -53,8 +55,8 @@ def prepare_job(file: IO[bytes], context: UploadContext) -> Submission:
 def prepare_comparison(file: IO[bytes], context: UploadContext) -> Submission:
     spec, table, dataset_id = parse_upload(file, context, ComparisonSpec.parse)
     _check_webhook(context, spec)
-    data = _checked(context, table, dataset_id, lambda: comparison.check(table, spec))
-    cost = max(_cost(context, spec.run_spec(turn), table) for turn in range(len(spec.methods)))
+    data, encoder = _checked(context, table, dataset_id, lambda: comparison.check(table, spec))
+    cost = max(_cost(context, spec.run_spec(turn), table, encoder) for turn in range(len(spec.methods)))
     stated = spec.model_dump_json(exclude_none=True)
     return Submission(
         stated,
@@ -92,12 +94,9 @@ def _followed(context: UploadContext, spec: Spec) -> bytes | None:
 
 
 def _checked(
-    context: UploadContext, table: Table, dataset_id: str | None, check: Callable[[], None]
-) -> Staged | str:
-    if dataset_id is None:
-        return _stage_while(context, table, check)[0]
-    check()
-    return dataset_id
+    context: UploadContext, table: Table, dataset_id: str | None, check: Callable[[], Encoder]
+) -> tuple[Staged | str, Encoder]:
+    return _stage_while(context, table, check) if dataset_id is None else (dataset_id, check())
 
 
 def _stage_while(
@@ -117,8 +116,9 @@ def _stage_while(
         return sending.result(), answer
 
 
-def _cost(context: UploadContext, spec: Spec, table: Table) -> float:
-    return least_seconds(spec, table.n_rows, len(table.names), context.settings.short_job_seconds)
+def _cost(context: UploadContext, spec: Spec, table: Table, encoder: Encoder) -> float:
+    search = least_seconds(spec, table.n_rows, len(table.names), context.settings.short_job_seconds)
+    return search + (embedding_seconds(table.n_rows) if encoder.embedding else 0)
 
 
 def _read_options(options: ReadOptions) -> str:
