@@ -25,6 +25,10 @@ def test_a_random_sparse_matrix_is_one_cluster(shape):
     assert (result.k, result.structure) == (1, "none")
 
 
+def test_the_same_as_a_plain_array_is_one_cluster_too():
+    assert run(noise(1500, 400, 0.02).toarray()).result.k == 1
+
+
 def test_a_random_sparse_matrix_with_whole_weights_is_one_cluster():
     weights = np.random.default_rng(0).integers(0, 3, 1000)
     assert AutoCluster().fit(noise(1000, 500, 0.01), sample_weight=weights).n_clusters_ == 1

@@ -30,7 +30,11 @@ def are_directions(values: Floats) -> bool:
     stated, unit = np.sum(map_blocks(tally, *values.shape), axis=0)
     if unit > _NEARLY_ALL * stated:
         return True
-    return bool(np.count_nonzero(values) < (1 - _MOSTLY_ZERO) * values.size and not (values < 0).any())
+    return is_mostly_zero(values) and not (values < 0).any()
+
+
+def is_mostly_zero(values: Floats) -> bool:
+    return bool(np.count_nonzero(values) < (1 - _MOSTLY_ZERO) * values.size)
 
 
 def share_a_unit(values: Floats) -> bool:

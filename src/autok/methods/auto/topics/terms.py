@@ -9,8 +9,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from autok.core.features import Features
 from autok.core.problem import Problem
 from autok.numeric.arrays import Floats, Ints
+from autok.numeric.parallel import map_blocks
+from autok.preprocess.vectors import is_mostly_zero
 
 _MOST_ROWS, _MOST_CELLS = 20_000, 300_000  # bound the time; only cells that are not zero count
 _COMMON = 0.2  # of the rows; a term in more is part of the phrasing
@@ -23,7 +26,7 @@ _SURE = 3.0  # standard errors
 def are_dealt_at_random(problem: Problem, rows: Ints) -> bool:
     """Whether `rows` are as like their nearest neighbours as they would be with their terms shuffled."""
     rows = rows[np.sort(np.unique(rows, return_index=True)[1])][:_MOST_ROWS]
-    if problem.features.terms is None or (matrix := problem.features.terms(rows)) is None or not matrix.nnz:
+    if (matrix := _terms(problem.features, rows)) is None or not matrix.nnz:
         return False
     matrix = _telling(matrix[: max(_ANCHORS, matrix.indptr.searchsorted(_MOST_CELLS))])
     if np.median(np.diff(matrix.indptr)) < _FEWEST_TERMS:
@@ -31,6 +34,20 @@ def are_dealt_at_random(problem: Problem, rows: Ints) -> bool:
     shuffled = _shuffled(matrix, np.random.default_rng(problem.spec.seed))
     excess = _likeness(matrix) - _likeness(shuffled)
     return bool(abs(excess.mean()) < _SURE * excess.std() / len(excess) ** 0.5)
+
+
+def _terms(features: Features, rows: Ints) -> Any:
+    """A CSR array, if the rows have terms. The columns of a plain array that is mostly zeros are such."""
+    if features.terms is not None:
+        return features.terms(rows)
+    if not is_mostly_zero(features.values[rows[:_ANCHORS]]):
+        return None
+    blocks = map_blocks(
+        lambda part: sparse.csr_array(np.nan_to_num(features.values[rows[part]])),
+        len(rows),
+        features.values.shape[1],
+    )
+    return sparse.vstack(blocks, format="csr")
 
 
 def _telling(matrix: Any) -> Any:
