@@ -88,6 +88,13 @@ def test_labelled_rows_are_taken_back_with_the_users_own_distance():
     assert encoder.encode(encoder.read(labelled))[0].tolist() == [[5, 1], [7, 2]]
 
 
+def test_scored_rows_are_taken_back_with_the_users_own_confidence():
+    table = read_table(b"distance,confidence\n5,1\n7,2\n")
+    encoder, figures = prepare(table, Spec())[0], np.array([0.1, 0.2])
+    scored = b"".join(export_rows(table, np.array([0, 1]), figures, "csv", figures))
+    assert encoder.encode(encoder.read(scored))[0].tolist() == [[5, 1], [7, 2]]
+
+
 def test_a_first_array_of_names_is_a_header():
     rows = [["größe", "income"], [1.25, 1200], [2, 900]]
     assert fitted().encode(as_table(rows))[0].tolist() == [[1200, 1.25], [900, 2]]

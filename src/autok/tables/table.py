@@ -185,7 +185,7 @@ def added_columns(names: list[str]) -> list[str]:
     return next((added for added in (ADDED_COLUMNS, SCORED_COLUMNS) if names[-len(added) :] == added), [])
 
 
-def exported_name(name: str, names: list[str], added: list[str] = ADDED_COLUMNS) -> str:
+def exported_name(name: str, names: list[str], added: list[str]) -> str:
     """A column's name in an export, where the user's own has to make way for one that is `added`."""
     if name in added:
         while name in names:

@@ -27,7 +27,7 @@ from autok.tables.infer.numbers import Numbers, read_numbers
 from autok.tables.lookup import suggestion
 from autok.tables.read.files import read_table
 from autok.tables.sparse import SparseTable
-from autok.tables.table import ADDED_COLUMNS, Origin, Table, TrainingLayout, exported_name, folded, quoted
+from autok.tables.table import Origin, Table, TrainingLayout, added_columns, exported_name, folded, quoted
 
 # In fitting, each kind takes its columns from those that the kinds before it left.
 AnyColumnEncoding = OrderedEncoding | PlaceEncoding | NumberEncoding | CategoryEncoding
@@ -174,8 +174,8 @@ class Encoder(BaseModel, frozen=True):
         if table.origin.named:
             wanted = [self.names[position] for position in self.positions]
             found = {name: position for position, name in enumerate(table.names)}
-            if table.names[-2:] == ADDED_COLUMNS:  # labelled rows, in which the user's own were renamed
-                moved = {name: exported_name(name, self.names) for name in ADDED_COLUMNS}
+            if added := added_columns(table.names):  # labelled rows, in which the user's own were renamed
+                moved = {name: exported_name(name, self.names, added) for name in added}
                 found |= {name: found[other] for name, other in moved.items() if other in found}
             if not all(name in found for name in wanted):
                 known = set(self.names)
