@@ -17,7 +17,7 @@ from autok.monitor import Monitor
 from autok.numeric.parallel import core_allowance
 from autok.pipeline import check, cluster
 from autok.tables import as_table, prepare, read_table
-from autok.tables.encode.embedding import MOST_TEXTS
+from autok.tables.encode.embeddings.base import MOST_TEXTS
 from autok.text.embedder import Embedder
 from tests.text.corpora import ENGLISH, OTHER_LANGUAGES, corpus, questions
 

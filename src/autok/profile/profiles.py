@@ -12,8 +12,8 @@ from autok.profile.categories import leading_categories
 from autok.profile.column_statistics import ColumnStatistics, measure_columns
 from autok.profile.columns import Columns
 from autok.profile.descriptions import describe_clusters
-from autok.profile.outlier_scores import score_outliers
-from autok.profile.outliers import list_outliers
+from autok.profile.outliers.listing import list_outliers
+from autok.profile.outliers.scores import score_outliers
 from autok.profile.typical_rows import typical_rows
 from autok.result import ClusterProfile, Outliers, SeparatingColumn, SilhouetteAnalysis, Trait, TypicalRow
 

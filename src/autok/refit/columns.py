@@ -14,7 +14,7 @@ from autok.prediction.notes import word_notes
 from autok.spec import Spec, StatedRole
 from autok.tables import Encoder, Table, prepare
 from autok.tables.encode.category import CategoryEncoding
-from autok.tables.encode.embedding import TextEmbedding
+from autok.tables.encode.embeddings.base import TextEmbedding
 from autok.tables.encode.encoder import AnyEncoding
 from autok.tables.encode.ordered import OrderedEncoding
 from autok.tables.infer.categories import count_levels

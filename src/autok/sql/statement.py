@@ -15,7 +15,7 @@ from autok.sql.expressions import Sql, chain, coalesce, string
 from autok.sql.steps import KEY, LABEL, RowSteps, Statement, Steps, TableSteps, named, with_ctes
 from autok.sql.values import cell_text, label_by_values
 from autok.tables import Encoder
-from autok.tables.encode.sparse import SparseEncoding
+from autok.tables.encode.embeddings.sparse import SparseEncoding
 from autok.tables.readings import Reading, column_readings
 from autok.tables.table import quoted
 

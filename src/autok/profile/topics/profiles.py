@@ -11,8 +11,8 @@ from autok.profile.categories import leading_categories
 from autok.profile.columns import Columns
 from autok.profile.moments import measure_moments
 from autok.profile.names import shortened
-from autok.profile.outlier_scores import score_outliers
-from autok.profile.outliers import list_outliers
+from autok.profile.outliers.listing import list_outliers
+from autok.profile.outliers.scores import score_outliers
 from autok.profile.profiles import Profiles, cluster_basics, with_nulls
 from autok.profile.topics.naming import Names, cut, name_topics
 from autok.profile.wording import percent

@@ -16,13 +16,13 @@ from autok.preprocess.layout import Layout
 from autok.read_options import DETECT, ReadOptions
 from autok.tables.encode.base import ColumnEncoding
 from autok.tables.encode.category import CategoryEncoding
+from autok.tables.encode.embeddings.sentences import SentenceEncoding
+from autok.tables.encode.embeddings.sparse import SparseEncoding
+from autok.tables.encode.embeddings.words import WordEncoding
 from autok.tables.encode.matrix import column_stack, is_finite
 from autok.tables.encode.number import NumberEncoding
 from autok.tables.encode.ordered import OrderedEncoding
 from autok.tables.encode.place import PlaceEncoding
-from autok.tables.encode.sentences import SentenceEncoding
-from autok.tables.encode.sparse import SparseEncoding
-from autok.tables.encode.words import WordEncoding
 from autok.tables.infer.numbers import Numbers, read_numbers
 from autok.tables.lookup import suggestion
 from autok.tables.read.files import read_table

@@ -21,11 +21,11 @@ from autok.tables.encode.choice import (
     describing_texts,
     with_reasons,
 )
-from autok.tables.encode.embedding import TextEmbedding
+from autok.tables.encode.embeddings.base import TextEmbedding
+from autok.tables.encode.embeddings.sparse import SparseEncoding
+from autok.tables.encode.embeddings.texts import fit_texts, stand_in_features
 from autok.tables.encode.encoder import AnyColumnEncoding, AnyEncoding, Encoder
 from autok.tables.encode.explanation import describe_columns, explain
-from autok.tables.encode.sparse import SparseEncoding
-from autok.tables.encode.texts import fit_texts, stand_in_features
 from autok.tables.infer.column import CATEGORICAL, Column
 from autok.tables.infer.numbers import Numbers, refuse_ambiguous
 from autok.tables.infer.roles import infer_roles

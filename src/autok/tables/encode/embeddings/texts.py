@@ -8,9 +8,9 @@ from autok.core.features import Features
 from autok.errors import InputError
 from autok.monitor import Monitor, Progress
 from autok.preprocess.layout import Layout
-from autok.tables.encode.embedding import distinct_texts
-from autok.tables.encode.sentences import SentenceEncoding
-from autok.tables.encode.words import WordEncoding
+from autok.tables.encode.embeddings.base import distinct_texts
+from autok.tables.encode.embeddings.sentences import SentenceEncoding
+from autok.tables.encode.embeddings.words import WordEncoding
 from autok.tables.lazy import pl
 from autok.tables.table import Table
 

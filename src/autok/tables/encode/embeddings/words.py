@@ -10,8 +10,8 @@ from pydantic import model_validator
 from autok.errors import InputError
 from autok.notes import Note
 from autok.numeric.arrays import Floats
-from autok.tables.encode.embedding import TextEmbedding
-from autok.tables.encode.reduction import Reduction, shared_columns
+from autok.tables.encode.embeddings.base import TextEmbedding
+from autok.tables.encode.embeddings.reduction import Reduction, shared_columns
 from autok.tables.infer.column import Column
 from autok.tables.lazy import pl
 from autok.tables.table import Table, listed

@@ -6,7 +6,7 @@ from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
 from autok.profile.amounts import Amounts
 from autok.profile.columns import wrapped
-from autok.profile.outlier_scores import OutlierScores
+from autok.profile.outliers.scores import OutlierScores
 from autok.result import Outlier, Outliers
 
 _LISTED = 100  # keeps the result small; the count covers them all

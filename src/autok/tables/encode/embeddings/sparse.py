@@ -10,8 +10,8 @@ from autok.errors import InputError
 from autok.monitor import Monitor
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints
-from autok.tables.encode.embedding import Embedding
-from autok.tables.encode.reduction import Reduction, shared_columns
+from autok.tables.encode.embeddings.base import Embedding
+from autok.tables.encode.embeddings.reduction import Reduction, shared_columns
 from autok.tables.infer.column import Column
 from autok.tables.sparse import SparseTable
 from autok.tables.table import Table

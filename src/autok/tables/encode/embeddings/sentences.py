@@ -8,7 +8,7 @@ from typing import ClassVar, Literal
 from autok.errors import InputError
 from autok.notes import Note
 from autok.numeric.arrays import Floats
-from autok.tables.encode.embedding import TextEmbedding
+from autok.tables.encode.embeddings.base import TextEmbedding
 from autok.tables.infer.column import Column
 from autok.tables.lazy import pl
 from autok.tables.table import Table, listed, quoted

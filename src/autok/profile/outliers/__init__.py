@@ -1,0 +1,1 @@
+"""The rows that lie far from their clusters."""
