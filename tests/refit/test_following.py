@@ -214,3 +214,17 @@ def test_a_group_beside_a_continuum_is_new(rows):
     fitted = AutoCluster(previous=model).fit(frame)
     assert (fitted.result_.changes.new, fitted.result_.changes.gone) == ([3], [])
     assert np.mean((fitted.labels_ == 3) == (groups == 4)) > 0.99
+
+
+def test_a_far_group_shows_beyond_a_column_that_has_grown():
+    rng = np.random.default_rng(0)
+
+    def lapsed(rows, days):
+        return np.c_[rng.uniform(0, days, rows), customers(0, rows, rng)[:, 1:]]
+
+    model = AutoCluster(k=3).fit(lapsed(3000, 280)).model_
+    fitted = AutoCluster(previous=model).fit(
+        np.vstack([lapsed(3000, 310), rng.normal([700, 5, 500], [20, 0.5, 50], (40, 3))])
+    )
+    assert fitted.result_.changes.new == [3]
+    assert (fitted.labels_[3000:] == 3).all()

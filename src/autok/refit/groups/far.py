@@ -7,7 +7,7 @@ from autok.preprocess.scaling import Ranks, Space
 from autok.refit.groups.valleys import find_valley
 
 _MORE_THAN_BEFORE = 1.25 / 48  # of the rows; at most one in 48 lay beyond an outer knot when it was fitted
-_TRIED = (0.5, 0.8)  # quantiles of the rows beyond the knot, as the middle of a group
+_TRIED = (0.5, 0.8, 0.95)  # quantiles of the rows beyond the knot, as the middle of a group
 _FEWEST_STEPS = 4  # from the knot, or the gap between two whole numbers would pass for a valley
 _STEP_UP = 3.0  # times the whole range of ranks, which sets the group clearly apart from every cluster
 
