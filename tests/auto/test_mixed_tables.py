@@ -108,3 +108,14 @@ def test_one_cluster_takes_the_rows_that_have_only_a_category():
     amounts = np.where(rng.random((600, 2)) < 0.2, np.nan, rng.normal(size=(600, 2)))
     frame = pd.DataFrame(amounts, columns=["x", "y"]).assign(shop=words(rng, 600, 3))
     assert set(AutoCluster().fit_predict(frame)) == {0}
+
+
+@pytest.mark.parametrize("levels", [5, 30, 1000])
+def test_the_levels_of_a_named_category_do_not_become_clusters(levels):
+    rng, (X, truth) = np.random.default_rng(0), blobs(3000, 2, 3)
+    shares = 1 / np.arange(1, levels + 1)
+    shops = 3 * rng.choice(levels, len(X), p=shares / shares.sum()) + truth
+    frame = pd.DataFrame(X, columns=["x", "y"]).assign(shop=[f"shop {shop}" for shop in shops])
+    result = AutoCluster(columns=["x", "y", "shop"]).fit(frame).result_
+    assert adjusted_rand_score(truth, result.labels) > 0.99
+    assert result.source_columns == ["x", "y", "shop"]

@@ -26,16 +26,15 @@ def narrowed(space: Space, cells: Floats, seed: int) -> Space:
     return _projected(space, (np.arange(len(space.factor))[:, None] == used).astype(np.float64))
 
 
-def on_shared_variance(space: Space, cells: Floats, seed: int, keep_all: bool) -> Space:
+def on_shared_variance(space: Space, cells: Floats, seed: int, fewest: int) -> Space:
     """`space` on principal components, each stretched by the root of its spread.
 
-    That favours what several columns agree on over the chance values of any one. Unless `keep_all`, those
-    that spread less than the average are left out (Kaiser's rule).
+    That favours what several columns agree on over the chance values of any one. Beyond the `fewest`,
+    those that spread less than the average are left out (Kaiser's rule).
     """
     axes, spreads, average = _components(space, cells, seed)
-    count = int((spreads > 1e-4 * spreads[0]).sum())
-    if not keep_all:
-        count = min(count, max(_FEWEST_COMPONENTS, int((spreads > average).sum())))
+    wanted = max(fewest, _FEWEST_COMPONENTS, int((spreads > average).sum()))
+    count = min(wanted, int((spreads > 1e-4 * spreads[0]).sum()))
     return _projected(space, axes[:, :count] * np.sqrt(spreads[:count] / spreads[0]))
 
 

@@ -25,7 +25,10 @@ def log_knees(values: Floats, coded: Mask) -> tuple[Ints, Floats]:
     signed_amounts = (highest - lowest > _SIGNED_TAILS * (upper - lower)) & (np.abs(middle) < upper - lower)
     signed_amounts &= high - low > _NORMAL_TAILS * (upper - lower)  # or it is only a small far group
     columns = np.flatnonzero((amounts | signed_amounts) & ~coded)
-    return columns, np.array([_knee(ordered[column], lowest[column] > 0) for column in columns])
+    knees = (_knee(ordered[column], lowest[column] > 0) for column in columns)
+    return columns, np.array(
+        [float(f"{knee:.3g}") for knee in knees]
+    )  # rounded, since each is some row's value
 
 
 def is_skewed(values: Floats) -> Mask:

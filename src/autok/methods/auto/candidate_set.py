@@ -52,7 +52,10 @@ def generate_candidates(sample: Sample, progress: tuple[float, float] = (0, 1)) 
     host = max(views, key=lambda v: (v.scaling.name == "mixed", v.scaling.name == "log", v.scaling.selective))
 
     def examine(view: View) -> tuple[list[Candidate], dict[str, Floats]]:
-        found = propose(Proposer(view, k_max, seed, latent if view is host else None), required, monitor)
+        # A view that leaves out named columns only starts and measures latent classes, which use them all.
+        is_partial = bool(problem.spec.columns) and views[0].scaling.name == "mixed" and view is not views[0]
+        proposer = Proposer(view, k_max, seed, latent if view is host or is_partial else None)
+        found = propose(proposer, required, monitor, only_latent=is_partial)
         return found, FeatureExtractor(view, sample, latent_features).extract(found) if found else {}
 
     examined = parallel_map(examine, views)

@@ -87,7 +87,7 @@ class Segmenter:
         space = space.with_scaling(space.shift, space.factor * weights)
         if layout.sphere:  # stretching would distort the map
             return narrowed(space, values, spec.seed)
-        return on_shared_variance(space, values, spec.seed, keep_all=True)
+        return on_shared_variance(space, values, spec.seed, fewest=layout.width)
 
     def _column_weights(self) -> Floats:
         """A code or category counts as far as it is related to another: k-means would gladly split on any."""

@@ -34,7 +34,8 @@ def mixed_space(problem: Problem, space: Space, filled: Floats, columns: Mask) -
     levels, factor = problem.features.layout.groups >= 0, space.factor.copy()
     factor[levels] = 1 / np.sqrt(filled[:, levels].mean(axis=0) + _COMMON_LEVEL)
     balanced = only(space.with_scaling(space.shift, factor), columns)
-    return on_shared_variance(balanced, filled, problem.spec.seed, keep_all=bool(problem.spec.columns))
+    # A component for each named column, so that all count. One for each level would make the levels clusters.
+    return on_shared_variance(balanced, filled, problem.spec.seed, fewest=len(problem.spec.columns or ()))
 
 
 @dataclass(frozen=True)

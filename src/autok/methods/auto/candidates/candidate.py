@@ -36,13 +36,16 @@ class Candidate:
         return len(self.sizes)
 
 
-def propose(proposer: Proposer, required: Collection[int], monitor: Monitor) -> list[Candidate]:
-    """One view's candidates. Once `watch` says stop, k-means alone proposes."""
+def propose(
+    proposer: Proposer, required: Collection[int], monitor: Monitor, only_latent: bool
+) -> list[Candidate]:
+    """One view's candidates. Once `monitor` says stop, k-means alone proposes."""
     fewest = np.clip(len(proposer.view.points) // 40, *_FEWEST_ROWS)
     found = []
     # Of equal partitions the first is kept, and latent classes are the better model for new rows.
     recipes = chain(
-        () if monitor.is_over() else proposer.latent_recipes(required), proposer.recipes(required)
+        () if monitor.is_over() else proposer.latent_recipes(required),
+        () if only_latent else proposer.recipes(required),
     )
     for recipe in recipes:
         if recipe.family != "kmeans" and monitor.is_over():

@@ -42,7 +42,7 @@ def propose_scalings(sample: Sample, seed: int) -> list[Scaling]:
     space = mixed_space(problem, sample.log_space, sample.values, sample.informative)
     mixed = Scaling("mixed", space, bool((sample.informative != sample.allowed).any()))
     # The numbers are also tried alone, so that categories cannot spoil groups that they show clearly.
-    alone = not spec.columns and (sample.informative & sample.numbers & ~sample.coded).any()
+    alone = (sample.informative & sample.numbers & ~sample.coded).any()
     return [mixed, *(_of_numbers(sample, seed)[-2:] if alone else [])]
 
 
