@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
 from numpy.typing import NDArray
+
+from autok.numeric.kernel_cache import cached_jit
 
 Array = TypeVar("Array", bound=NDArray[Any])
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -15,8 +16,7 @@ _VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
 
 def kernel(function: Function) -> Function:
     """Compile on first call and cache on disk. The GIL is released, so heartbeats and threads run."""
-    compiler = numba.njit(cache=True, nogil=True, fastmath=_VECTOR_MATH, error_model="numpy")
-    return cast(Function, compiler(function))
+    return cast(Function, cached_jit(function, nogil=True, fastmath=_VECTOR_MATH, error_model="numpy"))
 
 
 def read_only(array: Array) -> Array:

@@ -5,11 +5,11 @@ Such code cannot allocate: it works in arrays and records that Python made and k
 
 from typing import Any, cast
 
-import numba
 import numpy as np
 from numba.extending import register_jitable
 
 from autok.numeric.jit import Function
+from autok.numeric.kernel_cache import cached_jit
 
 Record = Any  # a NumPy record, which compiled code changes in place
 
@@ -18,7 +18,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 def entry(function: Function) -> Function:
     """A kernel that Python calls. Like `autok.numeric.jit.kernel`, it is cached and releases the GIL."""
-    return cast(Function, numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, cached_jit(function, nogil=True, no_cfunc_wrapper=True, **_OPTIONS))
 
 
 def routine(function: Function) -> Function:
