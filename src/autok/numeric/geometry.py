@@ -60,7 +60,7 @@ def distances_to_means(points: Floats, labels: Ints, means: Floats) -> Floats:
     """How far each point is from its cluster's mean; NaN for noise."""
     labels = labels.astype(np.int32, copy=False)
     blocks = map_blocks(lambda rows: _distances(points[rows], labels[rows], means), *points.shape)
-    return np.concatenate(blocks)
+    return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
 
 @kernel

@@ -63,4 +63,6 @@ def _outcome(future: Future[Outcome]) -> Outcome:
 def map_blocks(work: Callable[[slice], Outcome], n_rows: int, width: int) -> list[Outcome]:
     """Apply `work` to consecutive blocks of rows, each of a few megabytes at `width` cells a row."""
     step = max(1, _BLOCK_CELLS // max(1, width))
+    if 0 < n_rows <= step:  # a few rows to predict come here several times a request
+        return [work(slice(0, n_rows))]
     return parallel_map(work, [slice(start, min(start + step, n_rows)) for start in range(0, n_rows, step)])

@@ -23,7 +23,6 @@ from autok_service.api.routes.lifecycle import Collection, add_lifecycle
 _DOWNLOAD_CHUNK_BYTES = 2**20  # each read is a trip to a thread
 
 router = APIRouter(prefix="/jobs", tags=["jobs"])
-add_lifecycle(router, Collection("job", prepare_job, Spec, {"k_max": 4}, schemas.Job, schemas.JobPage))
 
 
 @router.post("/{id}/predict", **fitted.predicts(409))
@@ -31,6 +30,10 @@ async def predict(request: Request, id: str, format: fitted.PredictionFormat = "
     """Label new rows at once, without the queue. Columns may come in any order."""
     await backend_of(request).store.require_success(request.scope["owner"], "job", id)
     return await fitted.predict(request, job_key(id), format)
+
+
+# Routes are tried in order, and prediction is the one that is called in a hurry.
+add_lifecycle(router, Collection("job", prepare_job, Spec, {"k_max": 4}, schemas.Job, schemas.JobPage))
 
 
 @router.get(

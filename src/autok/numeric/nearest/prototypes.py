@@ -41,7 +41,8 @@ class PrototypeSearch:
             search, cells = self._search_from_pivots, max(4, width // 4)
 
         def fill(rows: slice) -> None:
-            block = np.require(points[rows], np.float64, ["C", "W"])
+            block = np.ascontiguousarray(points[rows], np.float64)
+            block = block if block.flags.writeable else block.copy()
             labels[rows] = search(block, np.arange(len(block), dtype=np.int32))
 
         map_blocks(fill, len(points), cells)
