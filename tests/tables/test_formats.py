@@ -9,7 +9,6 @@ import sys
 import zipfile
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -17,6 +16,7 @@ import pytest
 
 from autok import AutokError, InputError, Spec
 from autok.tables import as_table, parse_json, prepare, preview, read_table, table_from_bytes, table_to_bytes
+from tests.tables.books import book_of
 
 RANDOM = np.random.default_rng(0)
 X = np.column_stack([np.arange(40), RANDOM.normal(size=40).round(11), RANDOM.integers(0, 9, 40)])
@@ -32,13 +32,7 @@ def written(write, **options):
 
 
 def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return written(book.save)
+    return written(book_of(**sheets).save)
 
 
 FILES = {

@@ -5,12 +5,12 @@ import io
 import struct
 import zipfile
 
-import openpyxl
 import pytest
 import xlwt
 
 from autok import InputError, LimitError
 from autok.tables import preview, read_table, table_from_bytes, table_to_bytes
+from tests.tables.books import book_of
 
 ROWS = [["name", "x", "y"], *([f"p{row}", row / 4, row % 3] for row in range(1, 9))]
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -28,16 +28,6 @@ def zipped(parts):
         for name, part in parts.items():
             archive.writestr(name, part)
     return stream.getvalue()
-
-
-def book_of(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return book
 
 
 def xls(rows):
