@@ -66,6 +66,13 @@ def fill_the_disk(stack, rng):
         time.sleep(rng.uniform(1, 3))
         wait_for(uploads_are_refused, STUCK_SECONDS)
 
+    def takes_writes():
+        stack.processes["redis"].restart_if_ended()  # one that started on the full disk may end again
+        answer = stack.http.post("/datasets", content=blobs_csv())
+        return answer.is_success and stack.http.delete(f"/datasets/{answer.json()['id']}").is_success
+
+    wait_for(takes_writes, STUCK_SECONDS, 0.2)
+
 
 def abandon_exports(stack, rng):
     """`stack.large_job` must still be exported for a caller who waits."""
