@@ -1,6 +1,7 @@
 """A small disk that can be filled, without root and without touching the machine's."""
 
 import errno
+import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -30,8 +31,10 @@ def filled(disk):
     filler = disk / "filler"
     with filler.open("wb", buffering=0) as file:
         try:
-            while file.write(bytes(2**26)) == 2**26:
-                pass
+            # Only what is free now, or chance would decide whether it also takes the ballast's room.
+            room = shutil.disk_usage(disk).free
+            while room:
+                room -= file.write(bytes(min(room, 2**26)))
         except OSError as error:
             if error.errno != errno.ENOSPC:
                 raise
