@@ -21,10 +21,8 @@ _MARGIN = 0.1  # in accuracy and chance; an estimate this near a bound could fal
 # The chance of no groups at which they are denied. In a plain cloud false clusters mislead more than
 # missed faint ones; a continuum is divided anyway.
 _DOUBT, _DOUBT_IN_A_CONTINUUM = 0.3, 0.5
-_CRUMB, _LOPSIDED = (
-    0.95,
-    0.85,
-)  # the largest share that a strong division of a continuum may leave, and another
+_CRUMB = 0.95  # the largest share that a strong division of a continuum may leave in one cluster
+_LOPSIDED = 0.85  # the same for any other division
 _UNEVEN = 0.8  # past this largest share, groups that are not strong count as faint
 _WORTH_UNSTEADINESS = 0.3  # in accuracy, lost by taking the segments in place of faint groups
 _CLEARLY_TWO, _FAINTEST_TWO = 4.0, 0.2  # the lead in preference over a few clusters, and the least accuracy

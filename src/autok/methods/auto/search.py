@@ -53,10 +53,10 @@ def _fit_table(problem: Problem) -> Partition:
 
 
 def _without_groups(sample: Sample, segmenter: Segmenter, reason: str, fe_count: int) -> Partition:
-    problem = sample.problem
-    if problem.features.is_embedding and (problem.k_range[0] > 1 or is_continuum(sample)):
+    problem, is_worth_dividing = sample.problem, is_continuum(sample)
+    if problem.features.is_embedding and (problem.k_range[0] > 1 or is_worth_dividing):
         return _by_silhouette(problem)
-    if is_continuum(sample):
+    if is_worth_dividing:
         reason = "they form a continuum with no clear groups. Rows near a border are much alike"
         return segmenter.partition("weak", reason, fe_count)
     if problem.k_range[0] > 1:
