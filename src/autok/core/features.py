@@ -13,9 +13,9 @@ from autok.preprocess.layout import Layout
 class Features:
     """The usable rows of a table in the user's units: numbers, codes for categories, and NaN for gaps.
 
-    An encoder sets `is_embedding` when the columns together are one vector that it made, such as a text's.
-    They are then never scaled one by one, and none has wild values. `auto` and `leiden` compare such rows
-    by angle, whatever their width. An embedding that the user brings is recognised without it.
+    An encoder sets `marked_as_vectors` when the columns together are one vector that it made, such as a
+    text's. They are then never scaled one by one, and none has wild values. `auto` and `leiden` compare such
+    rows by angle, whatever their width. An embedding that the user brings is recognised without it.
     """
 
     values: Floats  # C-contiguous float64, one row for each usable row; never written to
@@ -28,5 +28,5 @@ class Features:
     column_names: list[str] = field(default_factory=list)  # one for each column of `values`
     scales: dict[int, list[str]] = field(default_factory=dict)  # ordered features: value v is word v - 1
     about_columns: list[Note] = field(default_factory=list)  # one column each; `notes` has them in brief
-    is_embedding: bool = False
+    marked_as_vectors: bool = False
     terms: Callable[[Ints], Any] | None = None  # for some usable rows, a CSR array of what was embedded

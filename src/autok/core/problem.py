@@ -43,16 +43,16 @@ class Problem:
 
     @cached_property
     def holds_vectors(self) -> bool:
-        """Whether each row is one vector, whose columns mean nothing one by one."""
+        """Whether each row is one vector, whose columns mean nothing one by one: marked so, or recognised."""
         features = self.features
-        if features.is_embedding or features.layout.width < FEWEST_COLUMNS:
-            return features.is_embedding
+        if features.marked_as_vectors or features.layout.width < FEWEST_COLUMNS:
+            return features.marked_as_vectors
         by_angle = self.spec.metric == "cosine"
         return is_all_numbers(features.layout) and (by_angle or are_directions(features.values))
 
     @property
-    def is_embedding(self) -> bool:
-        """Whether it `holds_vectors`, and the method compares such rows by angle unasked."""
+    def takes_directions(self) -> bool:
+        """Whether it `holds_vectors`, and its method is one that takes only their directions, unasked."""
         return METHODS[self.spec.method].by_angle and self.holds_vectors
 
     @cached_property
@@ -133,7 +133,7 @@ class Problem:
     @cached_property
     def unscaled(self) -> Space:
         """The space with the spec's metric and nothing else."""
-        width, by_angle = self.features.layout.width, self.spec.metric == "cosine" or self.is_embedding
+        width, by_angle = self.features.layout.width, self.spec.metric == "cosine" or self.takes_directions
         return Space(shift=np.zeros(width), factor=np.ones(width), unit_length=by_angle)
 
     @cached_property
@@ -141,9 +141,9 @@ class Problem:
         """The space that the spec asks for; `scale: auto` is standard, or none for directions."""
         scale = self.spec.scale
         if scale == "auto":
-            scale = "none" if self.unscaled.unit_length or self.features.is_embedding else "standard"
+            scale = "none" if self.unscaled.unit_length or self.features.marked_as_vectors else "standard"
         rows, weights = self._scaling_rows, self.features.weights
-        if weights is not None and self.is_embedding:  # a heavy row is a much repeated one
+        if weights is not None and self.takes_directions:  # a heavy row is a much repeated one
             weights = np.sign(weights)
         if weights is not None:  # drawn in proportion, one heavy row could leave no other
             rows = np.lexsort((weights, self.keys))
@@ -158,13 +158,13 @@ class Problem:
 
     @property
     def _scaling_size(self) -> int:
-        fewest = _CENTRING_ROWS if self.is_embedding else _SCALING_ROWS
+        fewest = _CENTRING_ROWS if self.takes_directions else _SCALING_ROWS
         return max(fewest, _SCALING_CELLS // self.varying_width)
 
     @cached_property
     def _scaling_rows(self) -> Ints:
         rows = self.sample_rows(self._scaling_size)
-        if self.is_embedding:
+        if self.takes_directions:
             copies = np.unique(self.keys[rows], return_counts=True)[1]
             if copies.max() > max(1, _MUCH_REPEATED * len(rows)):
                 return distinct_rows(self.keys, self._scaling_size)
@@ -180,7 +180,7 @@ class Problem:
 
     def _wild_cells(self, values: Floats) -> WildCells:
         """A vector has none, since its length does not count."""
-        if self.unscaled.unit_length or self.features.is_embedding:
+        if self.unscaled.unit_length or self.features.marked_as_vectors:
             return WildCells(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0), np.empty(0, np.bool_))
         return self._bulk.wild_cells(values)
 
@@ -208,7 +208,7 @@ class Problem:
     def k_bounds(self) -> tuple[int, int]:
         """The spec's range of K. Embeddings often hold hundreds of topics, so their default is higher."""
         low, high = self.spec.k_range
-        return low, MOST_CLUSTERS if self.is_embedding and not (self.spec.k or self.spec.k_max) else high
+        return low, MOST_CLUSTERS if self.takes_directions and not (self.spec.k or self.spec.k_max) else high
 
     @cached_property
     def k_range(self) -> tuple[int, int]:

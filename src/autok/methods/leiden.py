@@ -52,7 +52,7 @@ def _trial(problem: Problem, sample: Sample, by_count: dict[int, Ints], k: int) 
     if count > k:
         means = cluster_means(sample.points, labels, count, sample.weights)
         labels = ward_cuts(means, cluster_sizes(labels, count, sample.weights), [k])[0][labels]
-    if not problem.is_embedding or count < k:
+    if not problem.takes_directions or count < k:
         return Trial(k, labels)
     # In so many dimensions a row's nearest centre is a surer guide than its nearest row.
     centres = centres_of(sample.points, labels)

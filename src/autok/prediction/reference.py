@@ -87,7 +87,7 @@ def _histogram(ordered: Floats, levels: int, problem: Problem) -> Histogram:
     stated = ordered[: ordered.searchsorted(np.nan)]
     if levels:
         edges = np.arange(levels) + 0.5
-    elif problem.features.is_embedding:
+    elif problem.features.marked_as_vectors:
         # A change of subject shows in the signs. The magnitudes would mislead: axes that were fitted to the
         # training rows give those rows larger coordinates than they give any others.
         edges = np.zeros(1)

@@ -18,7 +18,7 @@ from autok.tables import Encoder, Table
 def find_rules(table: Table, encoder: Encoder, labelling: Labelling, used: Mask) -> list[Rule | None]:
     """A rule for each cluster, on the `used` columns. Where rows have weights, its figures go by weight."""
     features = labelling.problem.features
-    if labelling.k < 2 or features.is_embedding:
+    if labelling.k < 2 or features.marked_as_vectors:
         return [None] * labelling.k
     columns = RuleColumns(table, encoder, features)
     weights = None if features.weights is None else features.weights / features.weights.max()

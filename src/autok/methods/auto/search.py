@@ -27,7 +27,7 @@ _HANDFUL = range(5, 20)  # of texts; too few to search for topics, or to tell gr
 
 def fit(problem: Problem) -> Partition:
     """Takes time linear in the rows, since the search sees only a sample."""
-    if problem.features.is_embedding and problem.n_rows in _HANDFUL:
+    if problem.features.marked_as_vectors and problem.n_rows in _HANDFUL:
         return _by_silhouette(problem)
     return find_topics(problem) or _fit_table(problem)
 
@@ -54,7 +54,7 @@ def _fit_table(problem: Problem) -> Partition:
 
 def _without_groups(sample: Sample, segmenter: Segmenter, reason: str, fe_count: int) -> Partition:
     problem, is_worth_dividing = sample.problem, is_continuum(sample)
-    if problem.features.is_embedding and (problem.k_range[0] > 1 or is_worth_dividing):
+    if problem.features.marked_as_vectors and (problem.k_range[0] > 1 or is_worth_dividing):
         return _by_silhouette(problem)
     if is_worth_dividing:
         reason = "they form a continuum with no clear groups. Rows near a border are much alike"

@@ -8,7 +8,7 @@ from autok.tables.infer.vectors import find_vectors, says_embedding
 def are_topics(labelling: Labelling) -> bool:
     """Of text, a sparse matrix or an embedding. Measurements keep their columns, however many they are."""
     features = labelling.problem.features
-    if features.is_embedding:
+    if features.marked_as_vectors:
         return True
     names, values = features.column_names, features.values[labelling.sample]
     if len(find_vectors(dict(enumerate(names)), lambda column: values[:, column])) < len(names):

@@ -135,7 +135,7 @@ def _features(
         column_names=names if embedding else [table.names[p] for p in encoder.positions],
         scales=encoder.scales,
         about_columns=about_columns,
-        is_embedding=embedding is not None,
+        marked_as_vectors=embedding is not None,
         terms=(lambda rows: embedding.count_terms(table, np.flatnonzero(usable)[rows]))
         if embedding
         else None,

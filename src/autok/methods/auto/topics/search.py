@@ -32,10 +32,10 @@ _FAINT = 0.55  # in recurrence; a faint small group beside a large one takes a m
 
 def find_topics(problem: Problem) -> Partition | None:
     """None if the rows are to be searched as a table: they are not wide, or show only a few plain groups."""
-    if not problem.is_embedding:
+    if not problem.takes_directions:
         if not _may_be_vectors(problem):
             return None
-        problem = replace(problem, features=replace(problem.features, is_embedding=True))
+        problem = replace(problem, features=replace(problem.features, marked_as_vectors=True))
         if not _has_fine_topics(problem):
             return None
     elif not _has_rows(problem, _FEWEST_ROWS):
