@@ -29,7 +29,10 @@ from benchmarks.speed.table import markdown
 PARTS = {
     "evaluations": reference.evaluations,
     "suite": reference.suite,
+    "mixed": reference.mixed,
+    "business": reference.business,
     "large": fits.large,
+    "categories": fits.categories,
     "kmeans": fits.kmeans,
     "texts": texts.texts,
     "vectors": vectors.beside_evoc,
@@ -45,12 +48,12 @@ PARTS = {
     "greedy": load.beside_a_greedy_caller,
     "interfaces": interfaces.interfaces,
 }
-NEED_DATA = ("evaluations", "suite")
+NEED_DATA = ("evaluations", "suite", "mixed", "business")
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=speed.__doc__)
-    parser.add_argument("shared", nargs="?", type=Path, help="the folder with data/ and tools/score_suite.py")
+    parser.add_argument("shared", nargs="?", type=Path, help="the folder with data/ and tools/")
     parser.add_argument("--only", type=lambda names: names.split(","), help=f"some of {','.join(PARTS)}")
     parser.add_argument(
         "--size", type=float, default=1, help="scale the inputs; under 1, only to try the parts"
@@ -60,7 +63,7 @@ def main():
     if unknown := set(names) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}")
     if arguments.shared is None and set(names) & set(NEED_DATA):
-        parser.error(f"{' and '.join(NEED_DATA)} need the data folder; name it, or choose parts with --only")
+        parser.error(f"{', '.join(NEED_DATA)} need the data folder; name it, or choose parts with --only")
 
     isolated(compile_kernels)
     rows = []

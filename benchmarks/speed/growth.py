@@ -3,7 +3,7 @@
 from autok.registry import METHODS
 from benchmarks.speed.library import fit_blobs
 from benchmarks.speed.measuring import isolated
-from benchmarks.speed.table import Row
+from benchmarks.speed.table import Row, growth_row
 
 COLUMNS = 16
 
@@ -28,8 +28,7 @@ def methods(setting):
     rows = setting.scaled(30_000)
     for method in METHODS:
         small, big = isolated(_both_sizes, rows, method)
-        work = f"`{method}`, {10 * rows:,} x {COLUMNS}"
-        yield Row(work, big.figure, f"itself on {rows:,} rows", small.figure, at_most=11)
+        yield growth_row(f"`{method}`, {10 * rows:,} x {COLUMNS}", big.figure, small.figure, rows)
 
 
 def _both_sizes(rows, method):

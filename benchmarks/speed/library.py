@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.speed.measuring import Figure, measured, peak_megabytes
-from benchmarks.speed.setting import blobs
+from benchmarks.speed.setting import blobs, customers
 
 
 class Fit(NamedTuple):
     figure: Figure
     k: int
     ari: float
-    inertia: float
+    inertia: float = 0
     busy_cores: float = 0
     baseline_megabytes: float = 0  # the process, warm, before it held the data
 
@@ -36,6 +36,22 @@ def fit_blobs(rows, columns, fields, repeats=1):
     figure, labels = measured(lambda: AutoCluster(**fields).fit(points).labels_, repeats)
     busy_cores = (time.process_time() - cpu_start) / (time.perf_counter() - start)
     return judged(figure, points, truth, labels, busy_cores=busy_cores, baseline_megabytes=baseline)
+
+
+def fit_customers(rows, cluster):
+    """`cluster` takes the frame, and returns its labels."""
+    from sklearn.metrics import adjusted_rand_score
+
+    cluster(customers(min(rows, 30_000))[0])
+    frame, truth = customers(rows)
+    figure, labels = measured(lambda: cluster(frame), 3)
+    return Fit(figure, len(np.unique(labels)), adjusted_rand_score(truth, labels))
+
+
+def by_default(table):
+    from autok import AutoCluster
+
+    return AutoCluster().fit_predict(table)
 
 
 def fit_file(path, repeats):

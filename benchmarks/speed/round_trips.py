@@ -28,7 +28,7 @@ def parquet(setting):
     theirs, expected = isolated(fit_file, path, 5)
     same = labels == expected.tolist()
     work, checks = f"Parquet of {rows:,} x 16, POST to labels", "same labels" if same else "labels differ"
-    yield Row(work, ours, "the same fit in the library", theirs, at_most=3, checks=checks, checks_hold=same)
+    yield Row(work, ours, "the same fit in the library", theirs, at_most=2.5, checks=checks, checks_hold=same)
 
 
 def by_http(path, repeats):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from benchmarks.speed.measuring import Figure
 
+_MOST_GROWTH = 11  # for ten times the rows
 _HEADINGS = (
     "work",
     "autok",
@@ -54,6 +55,20 @@ class Row:
             verdict,
             self.checks,
         )
+
+
+def growth_row(work, ours, tenth, rows):
+    """Time and memory beside those for a `tenth` as many `rows`."""
+    memory = ours.megabytes / tenth.megabytes
+    return Row(
+        work,
+        ours,
+        f"itself on {rows:,} rows",
+        tenth,
+        at_most=_MOST_GROWTH,
+        checks=f"{memory:.1f}x the memory",
+        checks_hold=memory <= _MOST_GROWTH,
+    )
 
 
 def markdown(rows):
