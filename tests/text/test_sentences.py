@@ -18,7 +18,10 @@ from autok.numeric.parallel import core_allowance
 from autok.pipeline import check, cluster
 from autok.tables import as_table, prepare, read_table
 from autok.tables.encode.embeddings.base import MOST_TEXTS
-from autok.text.embedder import Embedder
+from autok.tables.encode.embeddings.sentences import SentenceEncoding
+from autok.text import embedder
+from autok.text.embedder import Embedder, load_embedder
+from autok.text.model_files import DEFAULT_MODEL, find_model
 from tests.text.corpora import ENGLISH, OTHER_LANGUAGES, corpus, questions
 
 
@@ -56,6 +59,16 @@ def test_a_text_gets_one_vector_whatever_its_company_and_the_cores(fitted):
     assert model.predict(frame.reverse()).labels.tolist() == fitted.result.labels[::-1]
 
 
+def test_fixed_ranges_give_nearly_the_vectors_of_the_model_as_it_is_published(monkeypatch):
+    texts = [*corpus(each=3)[0], "ok", "ERROR 0x80070005 !!!", "東京 😀 naïve", "the parcel is late " * 50]
+    fixed = load_embedder().embed(texts)
+    monkeypatch.setattr(embedder, "with_fixed_ranges", lambda network, _: network)
+    published = Embedder(find_model(DEFAULT_MODEL))
+    cosines = [published.embed([text])[0] @ vector for text, vector in zip(texts, fixed, strict=True)]
+    assert np.mean(cosines) > 0.985
+    assert 0.95 < min(cosines) < 1 - 1e-4  # either rounding moves a text of one word by 0.03
+
+
 def test_empty_texts_have_no_cluster_and_copies_are_embedded_once(fitted, monkeypatch):
     embedded, embed = [], Embedder.embed
     monkeypatch.setattr(Embedder, "embed", lambda self, texts: embedded.extend(texts) or embed(self, texts))
@@ -78,8 +91,9 @@ def test_a_long_text_is_cut_with_a_note():
     assert max(len(text) for each in result.clusters for text in each.typical_texts) <= 200
 
 
-def test_progress_rises_through_embedding_and_a_callback_stops_it():
-    seen, frame = [], {"text": corpus(each=70)[0]}
+def test_progress_rises_through_embedding_and_a_callback_stops_it(monkeypatch):
+    seen, frame = [], {"text": corpus()[0]}
+    monkeypatch.setattr(SentenceEncoding, "step", sum(map(len, frame["text"])) * 2 // 3)
     run(frame, seen.append)
     assert [each.stage for each in seen].count("embedding") == 2
     assert [each.fraction for each in seen] == sorted(each.fraction for each in seen)

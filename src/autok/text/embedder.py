@@ -1,5 +1,6 @@
 """A sentence model on ONNX Runtime, which gives texts of like meaning vectors that point the same way."""
 
+import math
 import os
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,13 +14,20 @@ import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
 from autok.errors import InputError
-from autok.numeric.arrays import Floats
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.geometry import unit_length
 from autok.numeric.parallel import parallel_map
 from autok.text.model_files import SETTING, ModelFiles, configured_model, find_model
+from autok.text.quantisation import with_fixed_ranges
 
 _TRUNCATION = Truncation(512)  # tokens; the most that models of the BERT family take
 _MULTILINGUAL_VOCABULARY = 100_000  # English models have 30,000 to 50,000 tokens, and the others 110,000 up
-_TEXTS_IN_A_TASK = 16  # enough to hide the cost of handing work to a thread
+_TOKENS_IN_A_BATCH = 400  # enough to share the cost of reading the weights, and few enough for the cache
+# Its words are embedded one by one to measure the ranges of activations, which are widest in short texts.
+_SAMPLE = (
+    "Where is my order? I paid $25 on 3 May, and it hasn't come. The court ruled that the company must pay. "
+    "How do I sort a list in Python? Great food, friendly staff!"
+)
 
 
 class Embedder:
@@ -27,34 +35,56 @@ class Embedder:
 
     def __init__(self, files: ModelFiles) -> None:
         network = files.network.read_bytes()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # cores are spent on different texts, within the job's allowance
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
-        self._inputs = [each.name for each in self._session.get_inputs()]
-        self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
         self.name = files.name
         self.digest = sha256(network + files.tokenizer.read_bytes()).hexdigest()
-        self.width = len(self._vector("text"))
+        self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
+        opening, *words, closing = self._tokens(_SAMPLE)
+        sample = np.array([[opening, word, closing] for word in words], np.int64)
+        fixed = with_fixed_ranges(network, lambda probe, names: _run(_session(probe), sample, names))
+        self._session = _session(fixed)
+        self.width = self.embed(["text"]).shape[1]
 
     @property
     def is_multilingual(self) -> bool:
         return self._tokenizer.get_vocab_size() >= _MULTILINGUAL_VOCABULARY
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """A vector of unit length for each text."""
-        tasks = [texts[start : start + _TEXTS_IN_A_TASK] for start in range(0, len(texts), _TEXTS_IN_A_TASK)]
-        return np.concatenate(parallel_map(lambda task: np.array(list(map(self._vector, task))), tasks))
+        """A vector of unit length for each text, which does not depend on the other texts."""
+        tokens = list(map(self._tokens, texts))
+        batches = _batches(np.array(list(map(len, tokens))))
+        vectors = parallel_map(lambda rows: self._vectors([tokens[row] for row in rows]), batches)
+        return np.concatenate(vectors)[np.argsort(np.concatenate(batches))]
 
-    def _vector(self, text: str) -> Floats:
-        # A quantised model scales its activations by the whole batch, which would let a text's companions
-        # change about one label in a hundred. Alone, a text always gets the same vector.
-        encoding = self._tokenizer.encode(text, padding=None, truncation=_TRUNCATION)
-        ids = np.array([encoding.ids], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        tokens = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
-        vector: Floats = tokens.reshape(-1, tokens.shape[-1]).sum(axis=0)
-        return vector / np.linalg.norm(vector)
+    def _tokens(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, padding=None, truncation=_TRUNCATION).ids
+
+    def _vectors(self, tokens: list[list[int]]) -> Floats:
+        outputs = _run(self._session, np.array(tokens, np.int64))[0]
+        return unit_length(outputs.reshape(len(tokens), -1, outputs.shape[-1]).sum(axis=1))
+
+
+def _batches(lengths: Ints) -> list[Ints]:
+    """Texts of one length go together, so none is padded. The largest come first, so threads end together."""
+    batches = []
+    for length in np.unique(lengths):
+        rows = np.flatnonzero(lengths == length)
+        batches += np.array_split(rows, min(len(rows), math.ceil(len(rows) * length / _TOKENS_IN_A_BATCH)))
+    return sorted(batches, key=lambda rows: -lengths[rows].sum())
+
+
+def _session(network: bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # cores are spent on different texts, within the job's allowance
+    onnxruntime.disable_telemetry_events()
+    # Once fixed scales are folded, ONNX Runtime no longer fuses them with the products that they belong to.
+    return onnxruntime.InferenceSession(
+        network, options, providers=["CPUExecutionProvider"], disabled_optimizers=["ConstantFolding"]
+    )
+
+
+def _run(session: onnxruntime.InferenceSession, ids: Ints, outputs: list[str] | None = None) -> list[Floats]:
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    return list(session.run(outputs, {each.name: inputs[each.name] for each in session.get_inputs()}))
 
 
 def load_embedder() -> Embedder:

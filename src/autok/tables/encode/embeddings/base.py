@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -42,7 +43,7 @@ class TextEmbedding(Embedding, frozen=True):
     """The cells of a row are read as one text, and equal texts are embedded once."""
 
     longest: ClassVar[int]  # characters read of each cell
-    step: ClassVar[int]  # texts between two reports of progress
+    step: ClassVar[int]  # characters between two reports of progress
 
     @abstractmethod
     def vectors(self, texts: pl.Series) -> Floats:
@@ -50,16 +51,20 @@ class TextEmbedding(Embedding, frozen=True):
 
     def embed(self, table: Table, sources: list[int], monitor: Monitor) -> Floats:
         texts, places = distinct_texts(table, sources, self.longest)
-        vectors = np.full((len(texts) + 1, self.width), np.nan)  # the last is for rows with no text
-        for start in range(0, len(texts), self.step):
-            if monitor.announce(Progress(stage="embedding", fraction=_SHARE_OF_A_RUN * start / len(texts))):
+        vectors, by_text = np.empty((len(places), self.width)), np.argsort(places)
+        starts = places[by_text].searchsorted(np.arange(len(texts) + 1))  # of each text's rows in `by_text`
+        vectors[by_text[: starts[0]]] = np.nan
+        read = texts.str.len_chars().to_numpy().cumsum(dtype=np.int64)
+        for first, last in pairwise([*np.unique(read // self.step, return_index=True)[1], len(texts)]):
+            done = (read[first - 1] if first else 0) / read[-1]
+            if monitor.announce(Progress(stage="embedding", fraction=_SHARE_OF_A_RUN * done)):
                 raise AutokError(
                     "the run was stopped while it embedded the texts, before it had any clusters"
                 )
-            part = texts.slice(start, self.step)
-            vectors[start : start + len(part)] = self.vectors(part)
+            rows = by_text[starts[first] : starts[last]]
+            vectors[rows] = self.vectors(texts[first:last])[places[rows] - first]
         monitor.begin_search(_SHARE_OF_A_RUN)
-        return vectors[places]
+        return vectors
 
     def count_terms(self, table: Table, rows: Ints) -> Any:
         from autok.text.terms import count_words
@@ -80,9 +85,11 @@ class TextEmbedding(Embedding, frozen=True):
 
 
 def distinct_texts(table: Table, positions: Sequence[int], longest: int) -> tuple[pl.Series, Ints]:
-    """The different texts in sorted order, and each row's place among them, or -1."""
+    """The different texts, and each row's place among them, or -1. Like lengths are together, for batches."""
     if table.n_rows > MOST_TEXTS:
         raise LimitError(f"the table has more rows of text than the limit of {MOST_TEXTS:,}")
     texts = read_texts(table, positions, longest)
-    places = texts.rank("dense").fill_null(0).cast(pl.Int64).to_numpy() - 1
-    return texts.drop_nulls().unique().sort(), places
+    distinct = texts.drop_nulls().unique().sort()
+    by_length = np.argsort(distinct.str.len_chars().to_numpy(), kind="stable")
+    places = np.append(-1, np.argsort(by_length))[texts.rank("dense").fill_null(0).to_numpy()]
+    return distinct.gather(by_length), places

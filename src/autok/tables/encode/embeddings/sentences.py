@@ -20,7 +20,7 @@ class SentenceEncoding(TextEmbedding, frozen=True):
     """It records its embedder but never chooses one, so that a saved model cannot start a download."""
 
     longest: ClassVar[int] = 1000  # about the 250 tokens that such models are trained on
-    step: ClassVar[int] = 256  # a fraction of a second for short texts, and a few seconds for long ones
+    step: ClassVar[int] = 2**17  # about a second on one core
 
     kind: Literal["sentences"] = "sentences"
     embedder: str

@@ -21,7 +21,7 @@ class WordEncoding(TextEmbedding, frozen=True):
     """TF-IDF of the words' n-grams, reduced by SVD. A text that has none of `terms` has no vector."""
 
     longest: ClassVar[int] = 10_000  # several pages, by which a text has shown its topic
-    step: ClassVar[int] = 20_000
+    step: ClassVar[int] = 2**21
 
     kind: Literal["words"] = "words"
     terms: list[str]
