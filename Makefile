@@ -41,6 +41,7 @@ install: $(UV)
 
 install-dev: $(UV)
 	$(SYNC)
+	@$(BIN)/python -m tests.support.s3
 
 $(UV):
 	$(PYTHON) -m venv .tools

@@ -11,11 +11,11 @@ from autok_service.launch.folders import cache_folder, locked
 _INSTALL_SECONDS = 600  # for another process to finish its download on a slow network
 
 
-def conda_program(package: str) -> Path:
-    """The executable that has the package's name, installed on first use."""
+def conda_program(package: str, name: str | None = None) -> Path:
+    """The package's executable, installed on first use. By default it has the package's name."""
     home = cache_folder() / package
     prefix, finished = home / "prefix", home / "installed"
-    program = prefix / "bin" / package
+    program = prefix / "bin" / (name or package)
     refusal = f"another process is still installing {package} into {home}"
     with locked(home, _INSTALL_SECONDS, refusal):
         if not (finished.exists() and program.exists()):
