@@ -21,6 +21,10 @@ class LimitError(InputError):
     """The input is larger than a configured limit allows."""
 
 
+class StorageError(AutokError):
+    """A source or a destination could not be reached. Another try may succeed."""
+
+
 def is_failure(raised: BaseException) -> bool:
     """Whether code failed, rather than was told to stop. A Rust library's panic is no `Exception`."""
     return isinstance(raised, Exception) or type(raised).__name__ == "PanicException"

@@ -163,6 +163,13 @@ class Spec(Options):
         min_length=1,
         max_length=4096,
     )
+    source: str | None = _optional(
+        "The URL of a Parquet or CSV file, or of a folder of them, to read in place of an upload.",
+        max_length=2000,
+    )
+    destination: str | None = _optional(
+        "With a source: the URL of a new or empty folder for the labelled rows, as Parquet.", max_length=2000
+    )
     name: str | None = _optional(
         "A label for the run, shown in lists and on its report.", max_length=200, coerce_numbers_to_str=True
     )

@@ -1,0 +1,1 @@
+"""Files in S3-compatible buckets and local folders, through Arrow's file systems."""

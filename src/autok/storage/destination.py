@@ -1,0 +1,108 @@
+"""A folder that one job fills with Parquet files, and marks complete once all are there."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from pyarrow import fs
+
+from autok.errors import InputError
+from autok.storage.location import Location
+from autok.storage.systems import accessing, file_system
+
+COMPLETE = "_SUCCESS"  # empty, as is the mark of a job at work, so that readers of the folder pass over both
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Every other name that a job writes holds its `token`, by which a later attempt knows its own files."""
+
+    location: Location
+    token: str
+
+    def claim(self) -> None:
+        """The mark is left before the second look, so that of two jobs at most one goes on."""
+        self.refuse_others()
+        with accessing(self.location, "destination"):
+            if self.location.scheme == "file":  # a bucket has no folders
+                self._system.create_dir(self.location.path)
+            self._touch(self._mark)
+        try:
+            self.refuse_others()
+        except InputError:
+            self._delete(self._mark)
+            raise
+        if COMPLETE in self._sizes():  # an attempt before this one got that far
+            self._delete(COMPLETE)
+
+    def refuse_others(self) -> None:
+        names = self._sizes()
+        others = [name for name in names if self.token not in name]
+        if others and not (others == [COMPLETE] and len(names) > 1):
+            message = f"destination: {self.location} already holds files; choose a new or empty folder"
+            raise InputError(message, field="destination")
+
+    def release(self) -> None:
+        """After a failure: a folder that got no rows is empty again."""
+        if list(self._sizes()) == [self._mark]:
+            self._delete(self._mark)
+
+    def part_name(self, number: int) -> str:
+        return f"part-{number:06}-{self.token}.parquet"
+
+    @contextmanager
+    def writing(self, number: int) -> Iterator[Any]:
+        """A part appears whole or not at all. An upload does so by itself, and a local file by renaming."""
+        name = draft = self.part_name(number)
+        if self.location.scheme == "file":
+            draft = f".{self.token}-{secrets.token_hex(4)}.draft"
+        with accessing(self.location, "destination"):
+            try:
+                with self._system.open_output_stream(self._path(draft), compression=None) as stream:
+                    yield stream
+            except InputError:
+                self._delete(draft)  # closing it has made a file of what was written
+                raise
+            if draft != name:
+                self._system.move(self._path(draft), self._path(name))
+
+    def complete(self, sizes: Mapping[int, int]) -> None:
+        """`sizes` are the bytes written for each part. What lost attempts have left is deleted."""
+        wanted, found = {self.part_name(number): size for number, size in sizes.items()}, self._sizes()
+        for name, size in wanted.items():
+            if found.get(name) != size:
+                message = f"destination: {self.location / name} was changed or removed while the job ran"
+                raise InputError(message, field="destination")
+        for name in found:
+            if self.token in name and name not in wanted:
+                self._delete(name)
+        with accessing(self.location, "destination"):
+            self._touch(COMPLETE)
+
+    @property
+    def _system(self) -> fs.FileSystem:
+        return file_system(self.location)
+
+    @property
+    def _mark(self) -> str:
+        return f"_STARTED-{self.token}"
+
+    def _path(self, name: str) -> str:
+        return (self.location / name).path
+
+    def _touch(self, name: str) -> None:
+        self._system.open_output_stream(self._path(name)).close()
+
+    def _delete(self, name: str) -> None:
+        with accessing(self.location, "destination"):
+            self._system.delete_file(self._path(name))
+
+    def _sizes(self) -> dict[str, int | None]:
+        """Of what is in the folder, by name. A folder within it has none."""
+        with accessing(self.location, "destination"):
+            if self._system.get_file_info(self.location.path).type == fs.FileType.File:
+                raise InputError(f"destination: {self.location} is a file, not a folder", field="destination")
+            entries = self._system.get_file_info(fs.FileSelector(self.location.path, allow_not_found=True))
+        return {entry.base_name: entry.size for entry in entries}
