@@ -1,7 +1,5 @@
 """Partitions that cut few edges of the neighbour graph, found on its patches."""
 
-from functools import cached_property
-
 import numpy as np
 
 from autok.algorithms.kmeans.lloyd import lloyd
@@ -9,6 +7,7 @@ from autok.algorithms.knn_graph import Graph, smoothed
 from autok.algorithms.spectral_embedding import embed, spectrum
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
+from autok.numeric.parallel import unlocked_property
 
 _WEAKEST_LINK = 2e-3  # bonds and eigenvalues far below this all mean "apart", so their ratios say nothing
 _KMEANS_STEPS, _VOTING_ROUNDS = 10, 3  # both start close to their answer
@@ -40,7 +39,7 @@ class GraphCuts:
     def spectral_strengths(self) -> Floats:
         return np.asarray(1 / (self._spectrum[0][1:] + _WEAKEST_LINK))
 
-    @cached_property
+    @unlocked_property
     def _spectrum(self) -> tuple[Floats, Floats]:
         return spectrum(self._links, self._volumes, len(self._volumes))
 

@@ -9,7 +9,7 @@ from autok.comparison.outcome import Comparison, Run
 from autok.comparison.spec import ComparisonSpec
 from autok.comparison.statistics import summarize
 from autok.monitor import ProgressCallback
-from autok.numeric.parallel import parallel_map
+from autok.numeric.parallel import core_allowance, parallel_map
 from autok.registry import METHODS
 
 if TYPE_CHECKING:
@@ -41,7 +41,8 @@ def compare(
     reporting, over = Lock(), Event()
 
     def run(index: int) -> Run:
-        record, labelling = _run(table, spec, index, lambda _: over.is_set())
+        with core_allowance(lambda: 1):  # the runs' times are compared, so each gets one core
+            record, labelling = _run(table, spec, index, lambda _: over.is_set())
         with reporting:
             if on_run and not over.is_set():
                 on_run(record, labelling)

@@ -1,7 +1,6 @@
 """What `latent_class` and `auto` share: rows made ready for a latent class model, and its assigner."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,6 +11,7 @@ from autok.core.assigners import LatentClasses
 from autok.core.problem import Problem
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import cluster_means
+from autok.numeric.parallel import unlocked_property
 from autok.preprocess.projection import narrowed, on_shared_variance, only
 from autok.preprocess.scaling import Space, fit_space, winsorize
 from autok.preprocess.skew import log_knees
@@ -49,7 +49,7 @@ class LatentRows:
     filled: Floats  # `problem.filled(rows)`
     weights: Floats
 
-    @cached_property
+    @unlocked_property
     def fitter(self) -> LatentClassFitter:
         """A column that the spec names always counts."""
         cells = self.space.straighten(self.problem.cells(self.rows))[:, self.columns]

@@ -1,7 +1,6 @@
 """Candidate partitions of one view, from every family of models."""
 
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from autok.algorithms.latent_class import Classes
 from autok.methods.auto.views.view import View
 from autok.methods.common.latent import LatentRows
 from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.parallel import side_by_side, unlocked_property
 
 FAMILIES = {
     "kmeans": "k-means",
@@ -54,14 +54,18 @@ class Proposer:
         self.k_max = min(k_max, len(view.points))
         self._seed = seed
 
-    @cached_property
+    @unlocked_property
     def kmeans(self) -> list[KMeansFit]:
         """From K = 1 to one past `k_max`, which shows whether `k_max` itself stands out."""
         return sweep(self.view.points, self.k_max + 1, np.random.default_rng(self._seed))
 
-    @cached_property
+    @unlocked_property
     def _cuts(self) -> GraphCuts:
         return GraphCuts(self.view.graph)
+
+    def prepare(self) -> None:
+        """Work out what the recipes share, so that threads can then make them side by side."""
+        side_by_side(lambda: self.kmeans, lambda: (self._cuts.spectral_strengths, self.view.trees))
 
     def among(self, kept: Mask, k_max: int, seed: int) -> "Proposer":
         return Proposer(self.view.among(kept), k_max, seed, self.latent and self.latent.among(kept))
@@ -89,7 +93,7 @@ class Proposer:
         n_rows, width = self.view.points.shape
         steps = int(np.clip(_EM_WORK / (n_rows * k * (width**2 + 40)), *_EM_STEPS))
         start = self.make(Recipe(recipe.start, k))
-        return fit_mixture(self.view.points, start, family == "tied_mixture", steps)[1]
+        return fit_mixture(self.view.columns.T, start, family == "tied_mixture", steps)[1]
 
     def recipes(self, required: Collection[int]) -> list[Recipe]:
         """Small K for every family, larger K where the next split is much weaker, and `required`."""

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from autok.algorithms.em import hard_shares
 from autok.algorithms.latent_class import LatentClassFitter
 from autok.numeric.arrays import Floats, Ints
 
@@ -49,7 +50,7 @@ class LatentFeatures:
         classes, posterior = fitter.fit(labels, k, max_steps=1)
         gain, cost = posterior.likelihood / n_rows, classes.n_parameters / n_rows
         entropy, gains = -float(np.exp(classes.priors) @ classes.priors), np.sort(classes.gains)[::-1] + 1e-9
-        members = (labels == np.arange(k, dtype=labels.dtype)[:, None]).astype(np.float32)
+        members = hard_shares(labels, k, np.ones(n_rows, np.float32))
         means = members @ self._cells.T / np.sqrt(sizes * n_rows, dtype=np.float32)[:, None]
         spectrum = np.linalg.eigvalsh(means @ means.T)[1:].clip(1e-6)
         (left, strongest), (whole, first) = (

@@ -1,13 +1,12 @@
 """Features from each cluster's mean and covariance: how well Gaussians explain a partition."""
 
-from functools import cached_property
-
 import numpy as np
 
 from autok.algorithms.covariances import squared_gaps, whiten, whitened_gaps
 from autok.algorithms.gaussian_mixture import cluster_moments, log_likelihood
 from autok.methods.auto.views.view import View
 from autok.numeric.arrays import Floats, Ints
+from autok.numeric.parallel import unlocked_property
 
 LIKELIHOODS = ("hard_round", "hard_tied", "hard_free", "soft_round", "soft_tied", "soft_free")
 _LIKELIHOOD_WORK = 10**7  # beyond this, the full mixture's likelihood is taken on part of the rows
@@ -18,7 +17,7 @@ class Shapes:
 
     def __init__(self, view: View, labels: Ints, k: int) -> None:
         self._view = view
-        weights, self._means, covariances = cluster_moments(view.points, labels, k)
+        weights, self._means, covariances = cluster_moments(view.columns.T, labels, k)
         self._whiteners, self._log_volumes = whiten(covariances)
         self._variances = np.einsum("kii->k", covariances) / len(view.columns)
         self._shares = weights / len(labels)
@@ -26,11 +25,11 @@ class Shapes:
         self.pooled: Floats = covariances[0]
         self.entropy = float(-self._shares @ self._log_shares)
 
-    @cached_property
+    @unlocked_property
     def plain_gaps(self) -> Floats:
         return squared_gaps(self._view.columns, self._means.astype(np.float32))
 
-    @cached_property
+    @unlocked_property
     def whitened_gaps(self) -> Floats:
         """Squared distances where the pooled covariance is round."""
         return whitened_gaps(self._view.columns, self._means, self._whiteners[:1])

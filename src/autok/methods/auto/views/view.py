@@ -1,7 +1,6 @@
 """A view is the sample in one scaling, with the graphs that proposers and features share."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from autok.methods.auto.views.scalings import Scaling
 from autok.methods.common.latent import LatentRows
 from autok.numeric.arrays import Floats, Mask
 from autok.numeric.nearest.neighbours import Neighbours, nearest_neighbours
-from autok.numeric.parallel import parallel_map
+from autok.numeric.parallel import parallel_map, unlocked_property
 from autok.preprocess.outliers import inliers, isolation
 
 _NEIGHBOURS = 18  # the graph takes 12, and some are lost when outliers or a resample's rows are taken out
@@ -28,15 +27,15 @@ class View:
     points: Floats  # float32
     neighbours: Neighbours
 
-    @cached_property
+    @unlocked_property
     def columns(self) -> Floats:
         return np.ascontiguousarray(self.points.T)
 
-    @cached_property
+    @unlocked_property
     def graph(self) -> Graph:
         return build_graph(self.points, self.neighbours)
 
-    @cached_property
+    @unlocked_property
     def trees(self) -> list[DensityTree]:
         return density_trees(self.graph)
 
