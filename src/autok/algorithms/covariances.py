@@ -1,46 +1,93 @@
 """Means and covariances of weighted rows, and Mahalanobis distances, in the precision of the points."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from autok.numeric.arrays import Floats
 from autok.numeric.jit import kernel
+from autok.numeric.nearest.scan import new_tile
+from autok.numeric.simd import (
+    LANES,
+    TILE_BYTES,
+    add_squared_gap,
+    below,
+    load,
+    load_row,
+    load_span,
+    lowest_bit,
+    multiply_add,
+    repeat,
+    spread,
+    store,
+    store_row,
+)
 
 _RIDGE = 1e-3  # of each pooled variance; keeps covariances invertible when columns are collinear
-_BLOCK_CELLS = 2**18  # of whitened coordinates at a time, so that they stay in the cache
+_MANY = 0.4  # of the rows; from here, adding zeros for the rest is quicker than picking rows out
 
 
 @kernel
-def weighted_scatters(points: Floats, shares: Floats, correlated: bool) -> tuple[Floats, Floats, Floats]:
-    """Each component's weight, mean and scatter matrix, which is diagonal unless `correlated`."""
-    (k, n_rows), width = shares.shape, points.shape[1]
+def weighted_scatters(columns: Floats, shares: Floats, correlated: bool) -> tuple[Floats, Floats, Floats]:
+    """Each component's weight, mean and scatter matrix, which is diagonal unless `correlated`.
+
+    `columns` is the data transposed, so that each sum below is vectorised.
+    """
+    (k, n_rows), width, number = shares.shape, len(columns), columns.dtype.type
     weights, means, scatters = np.zeros(k), np.zeros((k, width)), np.zeros((k, width, width))
-    rows, roots = np.empty(n_rows, np.uint32), np.empty(n_rows, points.dtype)
-    centred, zero = np.empty((width, n_rows), points.dtype), points.dtype.type(0)
+    rows, roots = np.empty(n_rows, np.uint32), np.empty(n_rows, columns.dtype)
+    centred = np.empty((width, n_rows), columns.dtype)
     for component in range(k):
-        # Most shares are zero. With the other rows packed by column, each sum below is vectorised.
-        own, count = shares[component], np.uintp(0)
-        for row in range(n_rows):
-            rows[count] = row
-            count += np.uintp(own[row] > 0)
-        weight = 0.0
+        own = shares[component]
+        count, weight = _list_rows(own, rows), 0.0
         for place in range(count):
-            roots[place] = np.sqrt(own[rows[place]])
+            roots[place] = np.sqrt(own[rows[place]] if count < n_rows else own[place])
             weight += roots[place] * roots[place]
         weights[component] = weight
         for i in range(width):
-            column, moment = centred[i], 0.0
+            column, values, moment = centred[i], columns[i], 0.0
+            if count < n_rows:
+                for place in range(count):
+                    column[place] = values[rows[place]]
+            else:
+                for place in range(count):
+                    column[place] = values[place]
             for place in range(count):
-                column[place] = points[rows[place], i]
                 moment += roots[place] * roots[place] * column[place]
             means[component, i] = mean = moment / max(weight, 1e-30)
             for place in range(count):
-                column[place] = roots[place] * (column[place] - points.dtype.type(mean))
-            for j in range(0 if correlated else i, i + 1):
-                total = zero
+                column[place] = roots[place] * (column[place] - number(mean))
+            for j in range(0 if correlated else i, i + 1, 4):
+                one, two, three = centred[min(j + 1, i)], centred[min(j + 2, i)], centred[min(j + 3, i)]
+                a = b = c = d = number(0)
                 for place in range(count):
-                    total += column[place] * centred[j, place]
-                scatters[component, i, j] = scatters[component, j, i] = total
+                    a += column[place] * centred[j, place]
+                    b += column[place] * one[place]
+                    c += column[place] * two[place]
+                    d += column[place] * three[place]
+                totals = a, b, c, d
+                for other in range(j, min(j + 4, i + 1)):
+                    scatters[component, i, other] = scatters[component, other, i] = totals[other - j]
     return weights, means, scatters
+
+
+@kernel
+def _list_rows(shares: Floats, rows: NDArray[np.uint32]) -> int:
+    """Put the rows that have a share in `rows`, and count them. If they are many, all rows are to be used."""
+    count = 0
+    for row in range(len(shares)):
+        count += shares[row] > 0
+    if count > _MANY * len(shares):
+        return len(shares)
+    count, line = 0, shares[None]
+    for start in range(0, len(shares), LANES):
+        if start + LANES <= len(shares):
+            bits = below(repeat(0.0), load(line, 0, start))
+        else:
+            bits = (1 << (len(shares) - start)) - 1
+        while bits:
+            rows[count], bits = start + lowest_bit(bits), bits & (bits - 1)
+            count += shares[rows[count]] > 0
+    return count
 
 
 @kernel
@@ -116,22 +163,60 @@ def whiten(covariances: Floats) -> tuple[Floats, Floats]:
 
 def whitened_gaps(columns: Floats, means: Floats, whiteners: Floats) -> Floats:
     """Squared Mahalanobis distances, components by rows. One whitener may serve all components."""
-    stacked = whiteners.transpose(0, 2, 1).reshape(-1, len(columns)).astype(columns.dtype)
-    centres, step = (means[:, None] @ whiteners)[:, 0].astype(columns.dtype), 1 + _BLOCK_CELLS // len(stacked)
-    starts = range(0, columns.shape[1], step)
-    blocks = [squared_gaps(stacked @ columns[:, start : start + step], centres) for start in starts]
-    return blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+    n_rows, fewest = columns.shape[1], TILE_BYTES // columns.itemsize
+    if n_rows < fewest:
+        return whitened_gaps(np.tile(columns, fewest), means, whiteners)[:, :n_rows].copy()
+    return _whitened_gaps(columns, np.array(means, order="C"), np.array(whiteners, order="C")).astype(
+        np.float32, copy=False
+    )
+
+
+@kernel
+def _whitened_gaps(columns: Floats, means: Floats, whiteners: Floats) -> Floats:
+    """A tile of rows is whitened four axes at a time, skipping the zeros of a triangular whitener."""
+    (count, width, axes), k, n_rows = whiteners.shape, len(means), columns.shape[1]
+    padded = axes + -axes % 4
+    weights, centres = np.zeros((count, width, padded), columns.dtype), np.zeros((k, axes), columns.dtype)
+    depths = np.zeros((count, padded // 4), np.intp)
+    for component in range(k):
+        own = min(component, count - 1)
+        for axis in range(axes):
+            centre = 0.0
+            for column in range(width):
+                weights[own, column, axis] = weight = whiteners[own, column, axis]
+                centre += weight * means[component, column]
+                depths[own, axis // 4] = max(depths[own, axis // 4], column + 1 if weight else 0)
+            centres[component, axis] = centre
+    gaps, white = np.empty((k, n_rows), columns.dtype), new_tile(columns, padded)
+    for tile in range(0, n_rows, white.shape[1]):
+        start = min(tile, n_rows - white.shape[1])  # the last tile overlaps the one before
+        for component in range(k):
+            for group in range(padded // 4 if component < count else 0):
+                a = b = c = d = spread(white, 0.0)
+                for column in range(depths[component, group]):
+                    cells, first = load_span(columns, column, start), 4 * group
+                    a = multiply_add(cells, spread(white, weights[component, column, first]), a)
+                    b = multiply_add(cells, spread(white, weights[component, column, first + 1]), b)
+                    c = multiply_add(cells, spread(white, weights[component, column, first + 2]), c)
+                    d = multiply_add(cells, spread(white, weights[component, column, first + 3]), d)
+                for offset, whitened in enumerate((a, b, c, d)):
+                    store_row(white, 4 * group + offset, whitened)
+            total = spread(white, 0.0)
+            for axis in range(axes):
+                total = add_squared_gap(total, load_row(white, axis), spread(white, centres[component, axis]))
+            store(gaps, component, start, total)
+    return gaps
 
 
 @kernel
 def squared_gaps(columns: Floats, centres: Floats, scales: Floats | None = None) -> Floats:
-    """Squared distances, centres by rows. `columns` is the data transposed, once or once for each centre."""
+    """Squared distances, centres by rows. `columns` is the data transposed."""
     k, width = centres.shape
     gaps = np.zeros((k, columns.shape[1]), np.float32)
     for centre in range(k):
         totals = gaps[centre]
         for column in range(width):
-            values, target = columns[(centre * width + column) % len(columns)], centres[centre, column]
+            values, target = columns[column], centres[centre, column]
             scale = np.float32(1) if scales is None else scales[centre, column]
             for row in range(len(totals)):
                 gap = np.float32((values[row] - target) * scale)

@@ -49,7 +49,16 @@ def posterior_of(log_densities: Floats, weights: Floats) -> Posterior:
 
 def hard_shares(labels: Ints, k: int, weights: Floats) -> Floats:
     """Each row wholly in its own cluster."""
-    return np.asarray((labels == np.arange(k, dtype=labels.dtype)[:, None]) * weights, np.float32)
+    return _hard_shares(labels.astype(np.int32), k, weights.astype(np.float32))
+
+
+@kernel
+def _hard_shares(labels: Ints, k: int, weights: Floats) -> Floats:
+    shares = np.zeros((k, len(labels)), np.float32)
+    for row, label in enumerate(labels):
+        if 0 <= label < k:
+            shares[label, row] = weights[row]
+    return shares
 
 
 @kernel
@@ -69,7 +78,7 @@ def _normalise(scores: Floats, weights: Floats) -> tuple[Ints, float]:
             totals[row] += own[row]
     likelihood = 0.0
     for row in range(n_rows):
-        likelihood += weights[row] * (top[row] + (np.log(totals[row]) if totals[row] > 1 else 0.0))
+        likelihood += weights[row] * (top[row] + _log_of_total(totals[row]))
         totals[row] = weights[row] / totals[row]
     for component in range(k):
         own = scores[component]
@@ -88,3 +97,13 @@ def _exp_of_negative(gap: np.float32) -> np.float32:
     for _ in range(4):
         power *= power
     return power if gap < _NEGLIGIBLE else np.float32(0)
+
+
+@kernel
+def _log_of_total(total: np.float32) -> np.float32:
+    """log(total) to five digits from 1 to 1,000, by the series for its eighth root: `np.log` stays scalar."""
+    root = np.sqrt(np.sqrt(np.sqrt(total)))
+    x, series = (root - np.float32(1)) / (root + np.float32(1)), np.float32(0)
+    for order in range(11, 0, -2):
+        series = np.float32(16 / order) + x * x * series
+    return np.float32(x * series)

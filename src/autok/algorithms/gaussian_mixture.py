@@ -39,7 +39,7 @@ def fit_gaussians(
     columns, correlated = np.ascontiguousarray(points.T), shape in ("tied", "full")
 
     def step(shares: Floats) -> tuple[Components, Floats]:
-        sizes, means, scatters = weighted_scatters(points, shares, correlated)
+        sizes, means, scatters = weighted_scatters(columns, shares, correlated)
         covariances = estimator(sizes, scatters)
         if correlated:
             whiteners, log_determinants = whiten(covariances[:1] if shape == "tied" else covariances[1:])
@@ -70,7 +70,7 @@ def fit_mixture(points: Floats, labels: Ints, tied: bool, max_steps: int) -> tup
 def cluster_moments(points: Floats, labels: Ints, k: int) -> tuple[Floats, Floats, Floats]:
     """Each cluster's size, mean and shrunk covariance. The pooled covariance comes before the others."""
     shares = hard_shares(labels, k, np.ones(len(points), np.float32))
-    sizes, means, scatters = weighted_scatters(points, shares, True)
+    sizes, means, scatters = weighted_scatters(np.ascontiguousarray(points.T), shares, True)
     return sizes, means, shrunk_covariances(sizes, scatters)
 
 

@@ -115,10 +115,7 @@ class LatentClassFitter:
             ordered = self._scores, self._frequencies, bases, tilts
             terms, gains, count, shared = _maximise(sums, *layout, *ordered, next(prices))
             priors = np.log((sums[:, width] + 1e-9) / self.n_rows)
-            coefficients = np.zeros(sums.shape, np.float32)
-            coefficients[:, :width], coefficients[:, first_square:] = terms[1], terms[0][:, self._gaussians]
-            coefficients[:, width] = priors + shared / self.n_rows
-            np.add.at(coefficients.T, self._presence, terms[2][:, self.starts].T)
+            coefficients = _coefficients(terms, priors + shared / self.n_rows, *layout, len(self._terms))
             classes = Classes(priors, terms[0], terms[1], terms[2], gains, count + k - 1)
             return classes, coefficients @ self._terms
 
@@ -193,6 +190,24 @@ def _maximise(
 
 
 @kernel
+def _coefficients(
+    terms: Floats, constants: Floats, bounds: Ints, kinds: Ints, presence: Ints, square: int, count: int
+) -> Floats:
+    """`terms` as each class's factor for each of the fitter's `count` rows of terms."""
+    coefficients, width = np.zeros((len(constants), count), np.float32), bounds[-1]
+    for cluster in range(len(constants)):
+        own, place = coefficients[cluster], square
+        for cell in range(width):
+            own[cell] = terms[1, cluster, cell]
+        own[width] = constants[cluster]
+        for column in range(len(kinds)):
+            own[presence[column]] += terms[2, cluster, bounds[column]]
+            if kinds[column] == _GAUSSIAN:
+                own[place], place = terms[0, cluster, bounds[column]], place + 1
+    return coefficients
+
+
+@kernel
 def _gaussian(totals: Floats, squares: Floats, sizes: Floats, terms: Floats) -> int:
     """Log densities against that of the whole standardised column. Returns the parameters of each class."""
     k, count, pooled = len(sizes), 1e-9, 0.0
@@ -255,32 +270,36 @@ def _tilt(
 
     A class gives a level the chance `base * exp(tilt * score + intercept)`. Returns the gain of the base.
     """
-    chances, expected, everyone = np.empty(len(scores)), np.empty(len(scores)), 1e-9
-    for frequency in frequencies:
-        everyone += frequency
+    k, count, everyone = len(sizes), 0, 1e-9
+    for level in range(len(scores)):
+        count, everyone = level + 1 if base[level] else count, everyone + frequencies[level]
+    factors, expected = np.empty((k, count)), np.empty(count)
+    for cluster in range(k):
+        for level in range(count):
+            factors[cluster, level] = np.exp(tilts[cluster] * scores[level]) if tilts[cluster] else 1.0
     rounds = 3 if np.any(tilts) else 8
     for turn in range(rounds + 1):
         expected[:] = 1e-300
-        for cluster in range(len(sizes)):
+        for cluster in range(k):
             total, mean, square = 1e-300, 0.0, 0.0
-            for level in range(len(scores)):
-                chances[level] = base[level] * np.exp(tilts[cluster] * scores[level]) if base[level] else 0.0
-                total += chances[level]
-                mean += chances[level] * scores[level]
-                square += chances[level] * scores[level] ** 2
-            intercepts[cluster], mean = -np.log(total), mean / total
+            for level in range(count):
+                chance = base[level] * factors[cluster, level]
+                total += chance
+                mean += chance * scores[level]
+                square += chance * scores[level] ** 2
             if turn == rounds:
+                intercepts[cluster] = -np.log(total)
                 continue
-            size = sizes[cluster] + _PRIOR_ROWS
+            size, mean = sizes[cluster] + _PRIOR_ROWS, mean / total
             step = (totals[cluster] / size - mean) / (square / total - mean * mean + 1e-9)
             step, total = max(-_STEEPEST_TILT, min(step, _STEEPEST_TILT)), 1e-300
             tilts[cluster] += step
-            for level in range(len(scores)):
-                chances[level] *= np.exp(step * scores[level]) if base[level] else 0.0
-                total += chances[level]
-            for level in range(len(scores)):
-                expected[level] += size * chances[level] / total
-        for level in range(len(scores) if turn < rounds else 0):
+            for level in range(count):
+                factors[cluster, level] *= np.exp(step * scores[level])
+                total += base[level] * factors[cluster, level]
+            for level in range(count):
+                expected[level] += size / total * base[level] * factors[cluster, level]
+        for level in range(count if turn < rounds else 0):
             base[level] *= frequencies[level] / expected[level]
     shared = 0.0
     for level in range(len(scores)):

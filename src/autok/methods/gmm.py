@@ -148,4 +148,5 @@ def _stretched_starts(
 
 def _log_volume(points: Floats, shares: Floats) -> float:
     """Of the scatter within the clusters, which is least for the likeliest partition of one shape."""
-    return float(np.linalg.slogdet(weighted_scatters(points, shares, True)[2].sum(axis=0))[1])
+    scatters = weighted_scatters(np.ascontiguousarray(points.T), shares, True)[2]
+    return float(np.linalg.slogdet(scatters.sum(axis=0))[1])

@@ -85,9 +85,11 @@ def _row_address(builder: Any, tile: Any, row: Any) -> Any:
     return builder.gep(builder.bitcast(tile.data, vector.as_pointer()), [row])
 
 
-def _block_address(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
+def _address(builder: Any, matrix: Any, row: Any, column: Any, count: int) -> Any:
+    """That of `count` cells as one vector."""
     cell = builder.add(builder.mul(row, builder.extract_value(matrix.shape, 1)), column)
-    return builder.bitcast(builder.gep(matrix.data, [cell]), _BLOCK.vector.as_pointer())
+    vector = ir.VectorType(matrix.data.type.pointee, count)
+    return builder.bitcast(builder.gep(matrix.data, [cell]), vector.as_pointer())
 
 
 def _fill(builder: Any, value: Any, count: int) -> Any:
@@ -128,6 +130,13 @@ def store_row(builder: Any, tile: Any, row: Any, lanes: Any) -> None:
     builder.store(lanes, _row_address(builder, tile, row), align=4)
 
 
+@_operation(lambda matrix, *_: _row_of(matrix)(matrix, _int, _int))
+def load_span(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """A tile's row from `matrix[row, column:]`, where `matrix` is C-contiguous."""
+    count = _tile_count(matrix.data.type.pointee)
+    return builder.load(_address(builder, matrix, row, column, count), align=4)
+
+
 @_operation(lambda tile, _: _row_of(tile)(tile, tile.dtype))
 def spread(builder: Any, tile: Any, value: Any) -> Any:
     """`value` in every lane of a row of `tile`."""
@@ -137,12 +146,13 @@ def spread(builder: Any, tile: Any, value: Any) -> Any:
 @_operation(lambda matrix, *_: _BLOCK(matrix, _int, _int))
 def load(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
     """`matrix[row, column : column + LANES]`, where `matrix` is C-contiguous float32."""
-    return builder.load(_block_address(builder, matrix, row, column), align=4)
+    return builder.load(_address(builder, matrix, row, column, LANES), align=4)
 
 
-@_operation(lambda matrix, *_: types.none(matrix, _int, _int, _BLOCK))
+@_operation(lambda matrix, _row, _column, lanes: types.none(matrix, _int, _int, lanes))
 def store(builder: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> None:
-    builder.store(lanes, _block_address(builder, matrix, row, column), align=4)
+    """A block or a tile's row, into `matrix[row, column:]`."""
+    builder.store(lanes, _address(builder, matrix, row, column, lanes.type.count), align=4)
 
 
 @_operation(lambda _: _BLOCK(types.float32))

@@ -6,6 +6,7 @@ import numpy as np
 
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.jit import kernel, read_only
 from autok.numeric.parallel import map_blocks
 
 # In ranges of the rest of the column. Even a long tail leaves no empty stretch of ten ranges, so clean data
@@ -13,6 +14,7 @@ from autok.numeric.parallel import map_blocks
 _WILD, _EXTREME = 10, 100
 _SHARE = 50  # one value in this many, at each end, may be wild
 _FEW, _FEW_SHARE = 5, 10  # or in a short column this many, up to a tenth
+_LINE_CELLS = 256  # short rows are compared several at a time, so that the loop is vectorised
 
 
 class WildCells(NamedTuple):
@@ -54,14 +56,29 @@ class Bulk(NamedTuple):
             return self.low - margin, self.high + margin
 
     def wild_cells(self, values: Floats) -> WildCells:
-        (low, high), width = self._bounds(_WILD), values.shape[1]
+        width = values.shape[1]
+        low, high = np.tile(self._bounds(_WILD), 1 + _LINE_CELLS // width)
 
         def find(rows: slice) -> Ints:
-            return np.flatnonzero((values[rows] < low) | (values[rows] > high)) + int(rows.start * width)
+            return _outside(read_only(values[rows].ravel()), low, high) + int(rows.start * width)
 
         rows, columns = np.divmod(np.concatenate(map_blocks(find, *values.shape)), width)
         found, (least, most) = values[rows, columns], self._bounds(_EXTREME)
         return WildCells(rows, columns, found, (found < least[columns]) | (found > most[columns]))
+
+
+@kernel
+def _outside(cells: Floats, low: Floats, high: Floats) -> Ints:
+    """The positions of the cells beyond their bounds, which repeat. Nearly always there are none."""
+    found = []
+    for start in range(0, len(cells), len(low)):
+        line, count = cells[start : start + len(low)], 0
+        for place in range(len(line)):
+            count += (line[place] < low[place]) | (line[place] > high[place])
+        for place in range(len(line) if count else 0):
+            if line[place] < low[place] or line[place] > high[place]:
+                found.append(start + place)
+    return np.array(found, np.intp)
 
 
 def find_bulk(values: Floats) -> Bulk:

@@ -9,9 +9,11 @@ from scipy.special import digamma
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.jit import kernel
 from autok.numeric.parallel import parallel_map
+from autok.numeric.simd import LANES, below, load, lowest_bit, repeat, subtract
 
 _TREE_COLUMNS = 4  # in more columns a k-d tree prunes too little to beat matrix products
 _BLOCK_ROWS = 256  # so that a block of products stays in the cache
+_TREE_BLOCK_ROWS = 1000  # a millisecond or two, which is worth a thread
 _ROWS_A_NEIGHBOUR, _LOCAL = 8, (3, 12)  # a neighbourhood must stay a small part of a small table
 _DIMENSIONS = (1, 16)  # a dozen neighbours cannot tell higher dimensions apart
 
@@ -54,7 +56,11 @@ def nearest_neighbours(points: Floats, count: int) -> Neighbours:
     """Exact, and quadratic in the rows beyond a few columns: for samples only."""
     count = min(count, len(points) - 1)
     if points.shape[1] <= _TREE_COLUMNS:
-        distances, indices = KDTree(points).query(points, np.arange(2, count + 2))
+        tree, ranks = KDTree(points), np.arange(2, count + 2)
+        # In the tree's own order, one query walks much the same nodes as the last.
+        parts = np.array_split(tree.indices, 1 + len(points) // _TREE_BLOCK_ROWS)
+        found = parallel_map(lambda rows: tree.query(points[rows], ranks), parts)
+        distances, indices = (np.vstack(each)[np.argsort(tree.indices)] for each in zip(*found, strict=True))
     else:
         points = points.astype(np.float32, copy=False)
         halves, everyone = np.einsum("ij,ij->i", points, points) / 2, np.arange(len(points), dtype=np.int32)
@@ -77,20 +83,26 @@ def keep_closest(
     """Put into the sorted lists of `rows` those of `others` that are closer, by their `products`.
 
     `halves` are half the others' squared lengths. A gap is that less the product, which ranks as distance.
+    Both are C-contiguous float32.
     """
-    last = indices.shape[1] - 1
+    last, count, lengths = indices.shape[1] - 1, len(halves), halves[None]
     for position, row in enumerate(rows):
         found, kept, own = indices[row], gaps[row], products[position]
-        worst = kept[last]
-        for other in range(len(halves)):
-            gap = halves[other] - own[other]
-            if gap < worst and others[other] != row:
-                place = last
-                while place and kept[place - 1] > gap:
-                    kept[place], found[place] = kept[place - 1], found[place - 1]
-                    place -= 1
-                kept[place], found[place] = gap, others[other]
-                worst = kept[last]
+        for start in range(0, count, LANES):
+            if start + LANES <= count:  # most blocks hold none that is closer
+                block = subtract(load(lengths, 0, start), load(products, position, start))
+                closer = below(block, repeat(kept[last]))
+            else:
+                closer = (1 << (count - start)) - 1
+            while closer:
+                other, closer = start + lowest_bit(closer), closer & (closer - 1)
+                gap = halves[other] - own[other]
+                if gap < kept[last] and others[other] != row:
+                    place = last
+                    while place and kept[place - 1] > gap:
+                        kept[place], found[place] = kept[place - 1], found[place - 1]
+                        place -= 1
+                    kept[place], found[place] = gap, others[other]
 
 
 @kernel

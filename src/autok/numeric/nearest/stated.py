@@ -6,6 +6,8 @@ import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
+from autok.numeric.nearest.scan import fill_tile, new_tile
+from autok.numeric.simd import add, if_less, larger, load_row, multiply_add, spread, store_row
 
 
 class Marginals(NamedTuple):
@@ -22,17 +24,37 @@ class Marginals(NamedTuple):
 
 @kernel
 def _likeliest(cells: Floats, priors: Floats, squares: Floats, slopes: Floats, intercepts: Floats) -> Ints:
-    winners, scores = np.empty(len(cells), np.int32), np.empty(len(priors))
-    for row in range(len(cells)):
+    """A tile of rows at a time, one to a lane. A gap is 0 in both `tile` and `stated`, so it adds nothing."""
+    winners, rows = np.empty(len(cells), np.int32), np.arange(len(cells)).astype(np.int32)
+    tile, stated, found = (
+        new_tile(cells, cells.shape[1]),
+        new_tile(cells, cells.shape[1]),
+        new_tile(cells, np.intp(1)),
+    )
+    zero, one, infinity = spread(tile, 0.0), spread(tile, 1.0), spread(tile, np.inf)
+    for start in range(0, len(cells), tile.shape[1]):
+        count = fill_tile(tile, cells, rows, start)
+        for column in range(len(tile)):
+            x = load_row(tile, column)
+            store_row(stated, column, if_less(x, infinity, one, zero))
+            store_row(tile, column, if_less(x, infinity, x, zero))
+        best, winner = spread(tile, -np.inf), zero
         for component in range(len(priors)):
-            scores[component] = priors[component]
-        for column in range(cells.shape[1]):
-            x = cells[row, column]
-            if not np.isnan(x):
-                for component in range(len(priors)):
-                    slope = squares[column, component] * x + slopes[column, component]
-                    scores[component] += slope * x + intercepts[column, component]
-        winners[row] = scores.argmax()
+            score, constant = zero, spread(tile, priors[component])
+            for column in range(len(tile)):
+                x = load_row(tile, column)
+                slope = multiply_add(
+                    spread(tile, squares[column, component]), x, spread(tile, slopes[column, component])
+                )
+                score = multiply_add(slope, x, score)
+                constant = multiply_add(
+                    spread(tile, intercepts[column, component]), load_row(stated, column), constant
+                )
+            score = add(score, constant)
+            winner, best = if_less(best, score, spread(tile, component), winner), larger(score, best)
+        store_row(found, 0, winner)
+        for lane in range(count):
+            winners[start + lane] = found[0, lane]
     return winners
 
 

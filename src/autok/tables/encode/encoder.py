@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -12,9 +13,10 @@ from autok.errors import InputError
 from autok.limits import DEFAULT_LIMITS, Limits
 from autok.monitor import Monitor
 from autok.numeric.arrays import Floats, Mask
+from autok.numeric.parallel import map_columns
 from autok.preprocess.layout import Layout
 from autok.read_options import DETECT, ReadOptions
-from autok.tables.encode.base import ColumnEncoding
+from autok.tables.encode.base import ColumnEncoding, Encoding
 from autok.tables.encode.category import CategoryEncoding
 from autok.tables.encode.embeddings.sentences import SentenceEncoding
 from autok.tables.encode.embeddings.sparse import SparseEncoding
@@ -128,11 +130,13 @@ class Encoder(BaseModel, frozen=True):
             whole = (taken := list(sources.values())) == list(range(len(table.names)))
             return np.ascontiguousarray(cells if whole else cells.take(taken, axis=1), np.float64)
         numbers = self._numbers(table, sources) if numbers is None else numbers
-        encoded: dict[int, Floats] = {}
-        for encoding in self.columns:
+
+        def encode(encoding: Encoding) -> list[Floats]:
             assert isinstance(encoding, ColumnEncoding)
-            parts = encoding.encode(table, [sources[p] for p in encoding.positions], numbers)
-            encoded.update(zip(encoding.positions, parts, strict=True))
+            return encoding.encode(table, [sources[p] for p in encoding.positions], numbers)
+
+        parts = chain.from_iterable(map_columns(encode, self.columns, table.n_rows))
+        encoded = dict(zip((p for encoding in self.columns for p in encoding.positions), parts, strict=True))
         return column_stack([encoded[position] for position in self.positions])
 
     def screen(

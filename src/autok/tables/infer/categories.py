@@ -43,9 +43,15 @@ def as_levels(column: pl.Series) -> pl.Series:
     if len(column) <= _FEW_ROWS:
         return pl.Series("level", [level_of(cell) for cell in column.to_list()], pl.String)
     cells = column.unique().drop_nulls()
-    levels = pl.Series([level_of(cell) for cell in cells.to_list()], dtype=pl.String)
-    text = column.cast(pl.String).rename("level")
-    return text.replace_strict(cells.cast(pl.String), levels, default=None, return_dtype=pl.String)
+    levels = pl.Series("level", [level_of(cell) for cell in cells.to_list()], pl.String)
+    return (
+        column.rename("level") if levels.equals(cells, check_dtypes=True) else _replace(column, cells, levels)
+    )
+
+
+def _replace(column: pl.Series, cells: pl.Series, replacements: pl.Series) -> pl.Series:
+    """`cells` are all that `column` holds. This is twice as quick as `replace_strict`."""
+    return replacements.gather(column.cast(pl.String).cast(pl.Enum(cells.cast(pl.String))).to_physical())
 
 
 def count_levels(column: pl.Series) -> LevelCounts:
@@ -83,7 +89,4 @@ def map_cells(column: pl.Series, number_of: Callable[[object], float]) -> Floats
     distinct = column.unique().drop_nulls()
     # Half the memory of the matrix that they are about to join, and exact for codes.
     numbers = pl.Series([float(number_of(cell)) for cell in distinct.to_list()], dtype=pl.Float32)
-    mapped = column.cast(pl.String).replace_strict(
-        distinct.cast(pl.String), numbers, default=None, return_dtype=pl.Float32
-    )
-    return mapped.to_numpy()
+    return _replace(column, distinct, numbers).to_numpy()

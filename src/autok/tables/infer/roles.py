@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from autok.numeric.parallel import map_columns
 from autok.read_options import DecimalMark
 from autok.spec import StatedRole
 from autok.tables.infer.column import CATEGORICAL, Column
@@ -101,12 +102,17 @@ def _by_type(
     """Every column by what it holds, and the range of each that holds numbers."""
     columns, ranges = [], {}
     positions = range(len(table.names))
-    tried = [p for p in positions if p in as_numbers or not _is_plainly_text(table, p)]
-    found = read_numbers(table, tried, decimal)
+
+    def if_plainly_text(position: int) -> Column | None:
+        is_text = position not in as_numbers and _is_plainly_text(table, position)
+        return _text_column(table, position) if is_text else None
+
+    texts = map_columns(if_plainly_text, positions, table.n_rows)
+    found = read_numbers(table, [p for p in positions if texts[p] is None], decimal)
     ends = extremes(table, found)
     for position in positions:
         if position not in found:
-            columns.append(_text_column(table, position))
+            columns.append(texts[position] or _text_column(table, position))
             continue
         numbers, (low, high), missing = found[position], ends[position], 0
         if np.isnan(low):

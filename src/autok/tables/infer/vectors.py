@@ -9,6 +9,7 @@ from autok.preprocess.vectors import FEWEST_COLUMNS
 
 _NUMBERED = re.compile(r"(.*?)[\[_. -]?\d+\]?")
 _SAYS_EMBEDDING = re.compile(r"(?i)embed|(?<![a-z])(?:emb|vec|vector)(?![a-z])")
+_FIRST_LOOK = 32  # rows; an embedding nearly always shows a sign in them, which spares a pass over all
 _FEWEST_NAMED = 16  # columns, where their name says what they are; fewer may be a position or a force
 
 
@@ -28,10 +29,14 @@ def find_vectors(names: Mapping[int, str], values: Callable[[int], Floats]) -> l
             return len(group) >= _FEWEST_NAMED
         if len(group) < FEWEST_COLUMNS:
             return False
-        signed = sum(bool((values(position) < 0).any()) for position in group)
+        signed = sum(_has_negative(values(position)) for position in group)
         return 2 * signed > len(group)
 
     return sorted(position for stem, group in by_stem.items() if is_vector(stem, group) for position in group)
+
+
+def _has_negative(values: Floats) -> bool:
+    return bool((values[:_FIRST_LOOK] < 0).any() or (values < 0).any())
 
 
 def says_embedding(name: str) -> bool:
