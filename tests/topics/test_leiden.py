@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import adjusted_rand_score
 
 from autok.algorithms.leiden import ladder, leiden
-from autok.numeric.nearest.by_angle import neighbours_by_angle
+from autok.methods.auto.topics.neighbours import neighbours_by_angle
 from benchmarks.generated_topics import generate_topics
 
 
@@ -47,7 +47,7 @@ def test_the_ladder_falls_and_passes_through_the_planted_communities():
     assert max(adjusted_rand_score(truth, level[pieces]) for level in levels) == 1
 
 
-@pytest.mark.parametrize(("rows", "recall"), [(900, 0.999), (6000, 0.9)])
+@pytest.mark.parametrize(("rows", "recall"), [(900, 0.999), (2001, 0.999), (6000, 0.9)])
 def test_neighbours_by_angle_are_the_nearest_or_nearly(rows, recall):
     units = generate_topics(rows, 40, 0, columns=64)[0]
     found = neighbours_by_angle(units, 10)

@@ -25,7 +25,7 @@ def leiden(graph: sparse.csr_array, resolution: float, seed: int) -> Ints:
 
     `graph` is symmetric. A loop adds to its node's degree.
     """
-    return _communities(*_without_loops(graph), resolution, np.random.default_rng(seed))
+    return _communities(*_without_loops(graph), float(resolution), np.random.default_rng(seed))
 
 
 def ladder(graph: sparse.csr_array, seed: int) -> tuple[Ints, list[Ints]]:
@@ -55,20 +55,27 @@ def _without_loops(graph: sparse.csr_array) -> tuple[Edges, Floats]:
     return _merge(edges, np.arange(count, dtype=np.int32), count), np.asarray(graph.sum(axis=1), np.float64)
 
 
+@kernel
 def _communities(edges: Edges, degrees: Floats, resolution: float, rng: np.random.Generator) -> Ints:
     """Move nodes, refine the communities into parts and merge each part into a node, until none merges."""
     count, price = len(degrees), resolution / (degrees.sum() or 1.0)
-    nodes = np.arange(count, dtype=np.int32)  # for each original node, the merged one that holds it
+    nodes = np.arange(count).astype(np.int32)  # for each original node, the merged one that holds it
     communities = nodes.copy()
     while True:
-        order = rng.permutation(count).astype(np.int32)
+        order = np.zeros(count, np.int32)
+        for node in range(count):  # a shuffle; numba takes seconds to compile NumPy's
+            place = int(rng.random() * (node + 1))
+            order[node], order[place] = order[place], node
         _move_nodes(edges, degrees, price, communities, order)
         parts = _refine(edges, degrees, price, communities, order)
-        if (merged := int(parts.max()) + 1) == count:
+        merged = parts.max() + 1
+        if merged == count:
             return nodes
-        inherited = np.empty(merged, np.int32)
-        inherited[parts] = _renumbered(communities)
-        edges, degrees = _merge(edges, parts, merged), cluster_sizes(parts, merged, degrees)
+        inherited, totals = np.empty(merged, np.int32), np.zeros(merged)
+        for node, community in enumerate(_renumbered(communities)):
+            inherited[parts[node]] = community
+            totals[parts[node]] += degrees[node]
+        edges, degrees = _merge(edges, parts, merged), totals
         nodes, communities, count = parts[nodes], inherited, merged
 
 

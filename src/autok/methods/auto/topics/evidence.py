@@ -6,16 +6,17 @@ tight handful of rows within a broad topic.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from autok.algorithms.knn_graph import shared_neighbour_graph
 from autok.methods.auto.stability import overlaps
-from autok.methods.auto.topics.levels import FEWEST_ROWS, Level, Placing, find_levels
-from autok.numeric.arrays import Floats, Ints, Mask
+from autok.methods.auto.topics.levels import FEWEST_ROWS, Level, Placing, find_levels, place
+from autok.methods.auto.topics.neighbours import neighbours_by_angle
+from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
-from autok.numeric.nearest.by_angle import neighbours_by_angle
 from autok.numeric.nearest.neighbours import Neighbours
 from autok.numeric.parallel import parallel_map
 
@@ -46,7 +47,7 @@ class Candidate:
         # Between modularity, which a few topics cannot raise far, and kappa, which two raise most easily.
         cohesion = max(self.together - self.by_chance, 0) / max(1 - self.by_chance, 1e-9) ** 0.5
         # A root, since the silhouettes of broad topics are low however real they are.
-        return float(self.recurrence * cohesion * max(self.silhouette, 1e-4) ** 0.25)
+        return float(self.recurrence * cohesion * max(self.silhouette, 1e-4) ** 0.5)
 
     def stability(self, units: Floats, labels: Ints, k: int) -> Floats:
         """For each topic in `labels`, its Jaccard overlap with its best match in each half, averaged."""
@@ -54,49 +55,70 @@ class Candidate:
         return sum(found, np.zeros(k)) / 2
 
 
+class _Placed(NamedTuple):
+    """A level, and where it puts the rows that are scored."""
+
+    level: Level
+    placing: Placing
+    pairs: float  # the share of pairs of those rows that have one topic
+
+
 class Evidence:
     """The neighbour graph and its levels, and the levels that each half of the rows gives alone."""
 
     def __init__(self, units: Floats, seed: int) -> None:
-        neighbours = neighbours_by_angle(units, _LISTED)
-        in_first = np.arange(len(units)) < len(units) // 2
+        neighbours, middle = neighbours_by_angle(units, _LISTED), len(units) // 2
         self.graph = _graph(neighbours, _NEIGHBOURS)
-
-        def search(half: Mask | None) -> list[Level]:
-            if half is None:
-                return find_levels(units, self.graph, FEWEST_ROWS, seed)
-            graph = _graph(neighbours.among(half), _NEIGHBOURS_IN_A_HALF)
-            return find_levels(units[half], graph, _FEWEST_IN_A_HALF, seed)
-
-        self.levels, *self.halves = parallel_map(search, [None, in_first, ~in_first])
         # Levels are scored on some rows and their nearest neighbours.
         anchors = np.arange(0, len(units), 1 + len(units) // _ANCHORS)
         links = np.column_stack([anchors, neighbours.indices[anchors, :_NEAREST]])
         scored, places = np.unique(links, return_inverse=True)
         self._scored, self._links = units[scored], places.reshape(links.shape)
-        self._placed_by_halves = parallel_map(self._place, self.halves)
+
+        def search(half: slice | None) -> list[_Placed]:
+            if half is None:
+                return self._place(find_levels(units, self.graph, FEWEST_ROWS, seed))
+            is_inside = np.zeros(len(units), np.bool_)
+            is_inside[half] = True
+            graph = _graph(neighbours.among(is_inside), _NEIGHBOURS_IN_A_HALF)
+            return self._place(find_levels(units[half], graph, _FEWEST_IN_A_HALF, seed))
+
+        whole, *self._halves = parallel_map(search, [None, slice(middle), slice(middle, None)])
+        self.levels, *self.halves = ([each.level for each in part] for part in (whole, *self._halves))
+        self.candidates = list(map(self._weigh, whole))
 
     def weigh(self, levels: list[Level]) -> list[Candidate]:
         """`levels` must share their pieces."""
-        return [self._weigh(*each) for each in zip(levels, self._place(levels), strict=True)]
+        return list(map(self._weigh, self._place(levels)))
 
-    def _place(self, levels: list[Level]) -> list[Placing]:
-        if not levels:
-            return []
-        products = levels[0].pieces.means @ self._scored.T
-        return [level.place(products) for level in levels]
+    def _place(self, levels: list[Level]) -> list[_Placed]:
+        placed = []
+        for level, placing in zip(levels, place(levels, self._scored), strict=True):
+            sizes, count = np.bincount(placing.labels), len(placing.labels)
+            placed.append(_Placed(level, placing, float(sizes @ sizes - count) / (count * (count - 1))))
+        return placed
 
-    def _weigh(self, level: Level, placing: Placing) -> Candidate:
-        labels, anchors = placing.labels, self._links[:, 0]
-        together = (labels[self._links[:, 1:]] == labels[anchors, None]).mean()
-        by_chance = ((np.bincount(labels) / len(labels)) ** 2).sum()
-        recurrence, matches = 0.0, []
-        for half, placings in zip(self.halves, self._placed_by_halves, strict=True):
-            if rands := [_rand(labels, other.labels) for other in placings]:
-                recurrence += max(*rands, 0) / 2
-                matches.append(half[int(np.argmax(rands))])
-        silhouette = _silhouettes(placing, level.sizes)[anchors].mean()
-        return Candidate(level, recurrence, float(together), float(by_chance), float(silhouette), matches)
+    def _weigh(self, placed: _Placed) -> Candidate:
+        level, placing, pairs = placed
+        linked = placing.labels[self._links]
+        together = np.count_nonzero(linked[:, 1:] == linked[:, :1]) / linked[:, 1:].size
+        matches = [_best_match(placed, half) for half in self._halves if half]
+        silhouette = _silhouettes(placing, level.sizes)[self._links[:, 0]].mean()
+        recurrence = sum(max(rand, 0) for rand, _ in matches) / 2
+        return Candidate(level, recurrence, together, pairs, float(silhouette), [each for _, each in matches])
+
+
+def _best_match(one: _Placed, others: list[_Placed]) -> tuple[float, Level]:
+    """The highest adjusted Rand index with any of `others`. Sizes alone rule out most of them."""
+    bounds = [_rand(one.pairs, other.pairs, min(one.pairs, other.pairs)) for other in others]
+    best, match = -np.inf, others[0]
+    for bound, other in sorted(zip(bounds, others, strict=True), key=lambda each: -each[0]):
+        if bound <= best:
+            break
+        in_both = _pairs_in_both(one.placing.labels, other.placing.labels)
+        if (rand := _rand(one.pairs, other.pairs, in_both)) > best:
+            best, match = rand, other
+    return best, match.level
 
 
 def _graph(neighbours: Neighbours, count: int) -> sparse.csr_array:
@@ -105,24 +127,19 @@ def _graph(neighbours: Neighbours, count: int) -> sparse.csr_array:
     )
 
 
+def _rand(in_one: float, in_other: float, in_both: float) -> float:
+    """The adjusted Rand index, from the shares of pairs that are together."""
+    expected = in_one * in_other
+    return (in_both - expected) / max((in_one + in_other) / 2 - expected, 1e-12)
+
+
 @kernel
-def _rand(one: Ints, other: Ints) -> float:
-    """The adjusted Rand index."""
-    table = np.zeros((one.max() + 1, other.max() + 1), np.int32)
-    rows, columns = np.zeros(table.shape[0], np.int32), np.zeros(table.shape[1], np.int32)
-    in_both = in_one = in_other = 0
-    for place in range(len(one)):
-        row, column = one[place], other[place]
-        in_both, in_one, in_other = (
-            in_both + table[row, column],
-            in_one + rows[row],
-            in_other + columns[column],
-        )
-        table[row, column] += 1
-        rows[row] += 1
-        columns[column] += 1
-    expected = in_one / (len(one) * (len(one) - 1) / 2) * in_other
-    return (in_both - expected) / max((in_one + in_other) / 2 - expected, 1e-9)
+def _pairs_in_both(one: Ints, other: Ints) -> float:
+    table, pairs = np.zeros((one.max() + 1, other.max() + 1), np.int32), 0
+    for row in range(len(one)):
+        pairs += table[one[row], other[row]]
+        table[one[row], other[row]] += 1
+    return pairs / (len(one) * (len(one) - 1) / 2)
 
 
 def _silhouettes(placing: Placing, sizes: Floats) -> Floats:

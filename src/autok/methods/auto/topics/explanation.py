@@ -2,6 +2,7 @@
 
 from autok.core.problem import Problem
 from autok.methods.auto.explanation import alternative
+from autok.methods.auto.topics.choice import middle
 from autok.methods.auto.topics.evidence import Candidate
 from autok.notes import Note
 from autok.result import Alternative, KScore, Structure
@@ -23,7 +24,9 @@ def explain(winner: Candidate, k: int, allowed: list[Candidate], is_limited: boo
     chosen = f"the best of {len(allowed)} levels of detail" + ", within the limits that you set" * is_limited
     if len(allowed) == 1:
         chosen = "the only level of detail" + " within the limits that you set" * is_limited
-    elif best is not winner:
+    elif winner is not best and winner is middle(allowed):
+        chosen = f"in the middle of those that score about {chosen}"
+    elif winner is not best:
         chosen = f"preferred to {best.k} broader ones, which score higher but hold distinct groups"
     return (
         f"{k} clusters, found by angle in the graph of nearest neighbours, were {chosen}: "

@@ -33,6 +33,10 @@ class Pieces(NamedTuple):
         count = int(labels.max()) + 1
         return cls(cluster_means(units, labels, count).astype(np.float32), cluster_sizes(labels, count))
 
+    def products(self) -> Floats:
+        """Of each mean with each."""
+        return self.means @ self.means.T
+
 
 class Placing(NamedTuple):
     """For each row: its topic, and its mean cosine with the rows of that topic and of the best other."""
@@ -78,23 +82,11 @@ class Level:
     def label(self, units: Floats) -> Ints:
         return np.asarray((units @ self.centres.T).argmax(axis=1))
 
-    def place(self, products: Floats) -> Placing:
-        """From the products of the pieces' means with some rows, one row to a column."""
-        shares = (self.pieces.sizes / self.sizes[self.topics]).astype(np.float32)
-        order = np.argsort(self.topics, kind="stable")[np.count_nonzero(self.topics < 0) :]
-        lengths = np.sqrt(np.einsum("ij,ij->i", self.means, self.means)).clip(1e-9)
-        return Placing(*_place(products, order, self.topics, shares, lengths))
-
     def merged(self, counts: list[int]) -> list["Level"]:
         """By Ward's linkage to each of `counts`, and then by k-means steps that move whole pieces."""
-        cuts = ward_cuts(self.means, self.sizes, counts)
-        return [Level.of(self.pieces, np.append(cut, -1)[self.topics])._settled(_STEPS) for cut in cuts]
-
-    def _settled(self, steps: int) -> "Level":
-        moved = Level.of(self.pieces, self.label(self.pieces.means))
-        if not steps or moved.k < self.k or np.array_equal(moved.topics, self.topics):
-            return self
-        return moved._settled(steps - 1)
+        cuts, products = ward_cuts(self.means, self.sizes, counts), self.pieces.products()
+        topics = (np.append(cut, -1).astype(np.int32)[self.topics] for cut in cuts)
+        return [Level.of(self.pieces, _settled(each, self.pieces.sizes, products)) for each in topics]
 
 
 def find_levels(units: Floats, graph: sparse.csr_array, least: float, seed: int) -> list[Level]:
@@ -111,26 +103,52 @@ def find_levels(units: Floats, graph: sparse.csr_array, least: float, seed: int)
     return [level for level in levels if level.k > 1]
 
 
+def place(levels: list[Level], units: Floats) -> list[Placing]:
+    """`levels` must share their pieces."""
+    if not levels:
+        return []
+    pieces = levels[0].pieces
+    with_rows, with_pieces = pieces.means @ units.T, pieces.products()
+    return [Placing(*_place(level.topics, pieces.sizes, with_pieces, with_rows)) for level in levels]
+
+
+def _settled(topics: Ints, sizes: Floats, with_pieces: Floats) -> Ints:
+    """It stops short of a step that would empty a topic."""
+    for _ in range(_STEPS):
+        moved = _place(topics, sizes, with_pieces, with_pieces)[0]
+        if (moved == topics).all() or np.count_nonzero(np.bincount(moved)) <= topics.max():
+            break
+        topics = moved
+    return topics
+
+
 @kernel
 def _place(
-    products: Floats, order: Ints, topics: Ints, shares: Floats, lengths: Floats
+    topics: Ints, sizes: Floats, with_pieces: Floats, with_rows: Floats
 ) -> tuple[Ints, Floats, Floats]:
-    """`order` lists the pieces topic by topic."""
-    count = products.shape[1]
+    """A `Placing`, from the products of the pieces' means with each other and with the rows."""
+    count = with_rows.shape[1]
     labels, total = np.zeros(count, np.int32), np.zeros(count, np.float32)
     best = np.full(count, -np.inf, np.float32)
     inside, outside = np.full(count, -1, np.float32), np.full(count, -1, np.float32)
-    for place, piece in enumerate(order):
-        topic, share = topics[piece], shares[piece]
+    members = np.empty(len(topics), np.uintp)
+    for topic in range(topics.max() + 1):
+        found, size, square = 0, 0.0, 0.0  # `square` is that of the length of the topic's sum
+        for piece in range(len(topics)):
+            if topics[piece] != topic:
+                continue
+            weight, crossed = np.float32(sizes[piece]), 0.0
+            for earlier in members[:found]:
+                crossed += sizes[earlier] * with_pieces[piece, earlier]
+            square += weight * (2 * crossed + weight * with_pieces[piece, piece])
+            members[found], found, size = piece, found + 1, size + sizes[piece]
+            for row in range(count):
+                total[row] += weight * with_rows[piece, row]
+        share, scale = np.float32(1 / size), np.float32(1 / np.sqrt(max(square, 1e-18)))
         for row in range(count):
-            total[row] += share * products[piece, row]
-        if place + 1 < len(order) and topics[order[place + 1]] == topic:
-            continue
-        scale = np.float32(1) / lengths[topic]
-        for row in range(count):
-            mean, before, leader = total[row], inside[row], labels[row]
-            wins = mean * scale > best[row]
+            mean, cosine, before, leader = total[row] * share, total[row] * scale, inside[row], labels[row]
+            wins = cosine > best[row]
             outside[row] = max(outside[row], before if wins else mean)
-            inside[row], labels[row] = mean if wins else before, topic if wins else leader
-            best[row], total[row] = max(best[row], mean * scale), 0
+            inside[row], labels[row] = mean if wins else before, np.int32(topic) if wins else leader
+            best[row], total[row] = max(best[row], cosine), 0
     return labels, inside, outside

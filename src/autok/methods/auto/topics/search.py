@@ -64,7 +64,7 @@ def find_topics(problem: Problem) -> Partition | None:
 def _search(problem: Problem, size: int) -> tuple[Directions, Evidence, list[Candidate]]:
     directions = draw_directions(problem, size)
     evidence = Evidence(directions.units, problem.spec.seed)
-    return directions, evidence, best_of_each_count(evidence.weigh(evidence.levels))
+    return directions, evidence, best_of_each_count(evidence.candidates)
 
 
 def _may_be_vectors(problem: Problem) -> bool:
