@@ -22,8 +22,11 @@ def entry(function: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    """A function that is compiled into the kernels that call it, and stays plain Python otherwise."""
-    return cast(Function, register_jitable(no_cfunc_wrapper=True, **_OPTIONS)(function))
+    """A function that is compiled into the kernels that call it, and stays plain Python otherwise.
+
+    It is always inlined: a call would copy every field of the evaluator, and take as long as the work.
+    """
+    return cast(Function, register_jitable(no_cfunc_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
 def record(**fields: Any) -> Record:
