@@ -1,13 +1,13 @@
 """Each row's likeliest component by its stated cells alone. A gap is NaN, and a tie goes to the first."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel
 from autok.numeric.nearest.scan import fill_tile, new_tile
-from autok.numeric.simd import add, if_less, larger, load_row, multiply_add, spread, store_row
+from autok.numeric.simd import if_less, larger, load_row, multiply_add, spread, store_row
 
 
 class Marginals(NamedTuple):
@@ -24,34 +24,39 @@ class Marginals(NamedTuple):
 
 @kernel
 def _likeliest(cells: Floats, priors: Floats, squares: Floats, slopes: Floats, intercepts: Floats) -> Ints:
-    """A tile of rows at a time, one to a lane. A gap is 0 in both `tile` and `stated`, so it adds nothing."""
-    winners, rows = np.empty(len(cells), np.int32), np.arange(len(cells)).astype(np.int32)
-    tile, stated, found = (
-        new_tile(cells, cells.shape[1]),
-        new_tile(cells, cells.shape[1]),
-        new_tile(cells, np.intp(1)),
-    )
+    """Rows go a tile at a time, one to a lane. A gap is 0 in both `tile` and `stated`, so it adds nothing."""
+    (n_rows, width), last = cells.shape, len(priors) - 1
+    winners, rows = np.empty(n_rows, np.int32), np.arange(n_rows).astype(np.int32)
+    tile, stated, found = new_tile(cells, width), new_tile(cells, width), new_tile(cells, np.intp(1))
     zero, one, infinity = spread(tile, 0.0), spread(tile, 1.0), spread(tile, np.inf)
-    for start in range(0, len(cells), tile.shape[1]):
+
+    def with_cell(score: Any, column: int, component: np.uintp) -> Any:
+        x, square, slope = load_row(tile, column), squares[column, component], slopes[column, component]
+        term = multiply_add(
+            multiply_add(spread(tile, square), x, spread(tile, slope)),
+            x,
+            spread(tile, intercepts[column, component]),
+        )
+        return multiply_add(term, load_row(stated, column), score)
+
+    for start in range(0, n_rows, tile.shape[1]):
         count = fill_tile(tile, cells, rows, start)
-        for column in range(len(tile)):
+        for column in range(width):
             x = load_row(tile, column)
             store_row(stated, column, if_less(x, infinity, one, zero))
             store_row(tile, column, if_less(x, infinity, x, zero))
         best, winner = spread(tile, -np.inf), zero
-        for component in range(len(priors)):
-            score, constant = zero, spread(tile, priors[component])
-            for column in range(len(tile)):
-                x = load_row(tile, column)
-                slope = multiply_add(
-                    spread(tile, squares[column, component]), x, spread(tile, slopes[column, component])
+        for first in range(0, len(priors), 3):
+            a, b, c = np.uintp(first), np.uintp(min(first + 1, last)), np.uintp(min(first + 2, last))
+            of_a, of_b, of_c = spread(tile, priors[a]), spread(tile, priors[b]), spread(tile, priors[c])
+            for column in range(width):
+                of_a, of_b, of_c = (
+                    with_cell(of_a, column, a),
+                    with_cell(of_b, column, b),
+                    with_cell(of_c, column, c),
                 )
-                score = multiply_add(slope, x, score)
-                constant = multiply_add(
-                    spread(tile, intercepts[column, component]), load_row(stated, column), constant
-                )
-            score = add(score, constant)
-            winner, best = if_less(best, score, spread(tile, component), winner), larger(score, best)
+            for offset, score in enumerate((of_a, of_b, of_c)):  # a repeat of the last ties, and loses
+                winner, best = if_less(best, score, spread(tile, first + offset), winner), larger(score, best)
         store_row(found, 0, winner)
         for lane in range(count):
             winners[start + lane] = found[0, lane]
