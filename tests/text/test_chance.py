@@ -10,6 +10,15 @@ from autok.pipeline import cluster
 from autok.tables import as_table
 from tests.text.corpora import corpus
 
+RELATED_WORDS = [
+    "lion tiger wolf zebra giraffe elephant rabbit monkey leopard otter badger squirrel donkey camel gorilla "
+    "panda moose hyena llama bison",
+    "violin piano trumpet guitar flute cello drums clarinet saxophone harp trombone banjo oboe accordion "
+    "tuba ukulele harmonica bassoon mandolin xylophone",
+    "mortgage loan invoice pension dividend tax salary interest deposit overdraft refund budget debt credit "
+    "payment insurance savings profit rent bank",
+]
+
 
 def run(data, **fields):
     return cluster(as_table(data), Spec(**fields))
@@ -19,7 +28,17 @@ def noise(rows, columns, density):
     return sparse.random_array((rows, columns), density=density, rng=np.random.default_rng(0))
 
 
-@pytest.mark.parametrize("shape", [(300, 2000, 0.01), (1000, 5000, 0.002), (3000, 300, 0.01)])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        (30, 500, 0.02),
+        (100, 2000, 0.01),
+        (100, 5000, 0.002),
+        (300, 2000, 0.01),
+        (1000, 5000, 0.002),
+        (3000, 300, 0.01),
+    ],
+)
 def test_a_random_sparse_matrix_is_one_cluster(shape):
     result = run(noise(*shape)).result
     assert (result.k, result.structure) == (1, "none")
@@ -34,10 +53,29 @@ def test_a_random_sparse_matrix_with_whole_weights_is_one_cluster():
     assert AutoCluster().fit(noise(1000, 500, 0.01), sample_weight=weights).n_clusters_ == 1
 
 
-def test_texts_of_random_words_are_one_cluster(no_model):
+@pytest.mark.parametrize("count", [30, 100, 380, 500])
+def test_texts_of_random_words_are_one_cluster(count, no_model):
     rng = np.random.default_rng(0)
     words = ["".join(rng.choice(list("бвгджзклмнпрстфя"), 6)) for _ in range(300)]
-    assert run({"text": [" ".join(rng.choice(words, 6)) for _ in range(500)]}).result.k == 1
+    assert run({"text": [" ".join(rng.choice(words, 6)) for _ in range(count)]}).result.k == 1
+
+
+@pytest.mark.parametrize("count", [100, 380])
+def test_texts_of_random_english_words_are_one_cluster(count):
+    rng, words = np.random.default_rng(0), " ".join(RELATED_WORDS).split()
+    assert run({"text": [" ".join(rng.choice(words, 6)) for _ in range(count)]}).result.k == 1
+
+
+def test_a_few_texts_may_have_topics_and_share_no_word():
+    texts = [f"I asked about the {word}" for words in RELATED_WORDS for word in words.split()]
+    assert adjusted_rand_score(np.arange(60) // 20, run({"text": texts}).result.labels) > 0.7
+
+
+def test_sparse_rows_may_differ_in_their_values_alone():
+    rows, topics = noise(300, 400, 0.2).tocoo(), np.arange(300) % 4
+    rows.data = np.where(rows.col % 4 == topics[rows.row], 2.0, 1.0) + rows.data
+    rows.data **= 2
+    assert adjusted_rand_score(topics, run(rows).result.labels) > 0.7
 
 
 def test_sparse_topics_are_found_though_half_of_the_terms_are_random():

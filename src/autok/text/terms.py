@@ -17,6 +17,7 @@ _SPLIT_VOWELS = {
     "\u0ecd\u0eb2": "\u0eb3",
 }  # of Thai and Lao, which NFKC takes apart
 _SYLLABLES, _LETTERS = 2, 4  # in an n-gram: about the length of a word's root
+_STEM = 5  # letters
 
 UNSPACED = rf"^[\p{{Han}}{_UNSPACED_LETTERS}]"
 
@@ -29,6 +30,11 @@ def count_words(texts: pl.Series) -> tuple[Any, list[str]]:
 def count_ngrams(texts: pl.Series, terms: list[str] | None = None) -> tuple[Any, list[str]]:
     """The same for runs of a few characters, which a word shares with its inflections and compounds."""
     return _count(texts, ~pl.col("run").str.contains(r"^\p{Hiragana}"), terms)
+
+
+def stems(texts: pl.Series) -> pl.Series:
+    """Texts with each word cut short, so that most of its inflections are one."""
+    return folded(texts).str.replace_all(rf"({_SPACED}{{{_STEM}}}){_SPACED}+", "$1")
 
 
 def folded(texts: pl.Series) -> pl.Series:

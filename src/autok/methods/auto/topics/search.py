@@ -25,6 +25,7 @@ _PROBED_ROWS = 500  # enough to see each column's extent
 _TRIAL_ROWS = 4000  # enough to show that there are many topics, though not to find them all
 _WORTH_GROWING = 1.25  # times the sample
 _FEW = 12  # so few groups are better left to the search for tables, which tries other scalings and shapes
+_ROWS_FOR_MANY_GROUPS = 400  # in fewer, the small groups that chance gives may be few
 _FINER_STILL = 1.15  # times the greatest excess over chance of a few groups
 _LEAST_RECURRENCE = 0.25  # under this, the halves of the rows have next to nothing in common
 _FAINT = 0.55  # in recurrence; a faint small group beside a large one takes a mixture to find
@@ -49,11 +50,12 @@ def find_topics(problem: Problem) -> Partition | None:
         directions, evidence, candidates = _search(problem, grown)
     problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=len(candidates)))
     found = gaps(directions, evidence.halves, problem.spec.seed)
-    if (is_faint := _is_faint_and_lopsided(candidates)) and not _is_fine_grained(list(found)):
+    is_chance = _is_sharing_by_chance(problem, directions, candidates)
+    is_faint = not is_chance and _is_faint_and_lopsided(candidates)
+    if is_faint and not _is_fine_grained(list(found)):
         return None
-    is_real = is_faint or (_recurs(candidates) and any(found))
-    is_real = is_real and not _is_sharing_by_chance(problem, directions, choose(candidates))
-    if not is_real and len(directions) < _FEWEST_TO_RULE_OUT:
+    is_real = is_faint or (not is_chance and _recurs(candidates) and any(found))
+    if not (is_real or is_chance) and len(directions) < _FEWEST_TO_RULE_OUT:
         return None
     if not is_real and problem.k_range[0] == 1:
         reason = "no division of them stands out from what one group would give. Set k to get segments anyway"
@@ -98,10 +100,14 @@ def _is_faint_and_lopsided(candidates: list[Candidate]) -> bool:
     return _recurs(candidates) and (best := choose(candidates)).level.is_lopsided and best.recurrence < _FAINT
 
 
-def _is_sharing_by_chance(problem: Problem, directions: Directions, best: Candidate) -> bool:
-    """Chance gives many small groups. A few broad ones can be real, and too faint for neighbours to show."""
-    is_in_doubt = best.k > _FEW and explanation.structure(best, is_cut_short=False) != "strong"
-    return is_in_doubt and are_dealt_at_random(problem, directions.sample.rows)
+def _is_sharing_by_chance(problem: Problem, directions: Directions, candidates: list[Candidate]) -> bool:
+    """Among many rows, chance gives many small groups. A few broad ones may then each rest on one term."""
+    best = choose(candidates) if candidates else None
+    if best and explanation.structure(best, is_cut_short=False) == "strong":
+        return False
+    in_many_groups = best is not None and best.k > _FEW
+    is_in_doubt = in_many_groups or len(directions) < _ROWS_FOR_MANY_GROUPS
+    return is_in_doubt and are_dealt_at_random(problem, directions.sample.rows, in_many_groups=in_many_groups)
 
 
 def _is_fine_grained(found: list[Gap]) -> bool:

@@ -11,29 +11,37 @@ from scipy import sparse
 
 from autok.core.features import Features
 from autok.core.problem import Problem
+from autok.methods.auto.topics.levels import FEWEST_ROWS
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.parallel import map_blocks
 from autok.preprocess.vectors import is_mostly_zero
 
-_MOST_ROWS, _MOST_CELLS = 20_000, 300_000  # bound the time; only cells that are not zero count
-_COMMON = 0.2  # of the rows; a term in more is part of the phrasing
+_MOST_ROWS, _MOST_CELLS = 5000, 40_000  # bound the time; only cells that are not zero count
+_COMMON = 0.2  # of the rows; a term in more cannot be what makes many groups
 _FEWEST_TERMS = 3  # shared ones in a typical row; with fewer, two rows can hardly meet in more than one
+_CROWDED = 0.5  # of the cells; with more in use, few can move in a shuffle
 _ROUNDS = 5  # of swaps, after which next to no cell is where it was
-_ANCHORS, _NEAREST = 500, 3
-_SURE = 3.0  # standard errors
+_ANCHORS, _NEAREST = 400, 3
+_LEAST_SPREADS = 0.5, 1e-4  # of `_in_common`, which may be the same in every shuffle of a few rows
+_SURE = {3: 20.0, 10: 4.0}  # standard deviations, after so many shuffles; most real topics need only a few
 
 
-def are_dealt_at_random(problem: Problem, rows: Ints) -> bool:
-    """Whether `rows` are as like their nearest neighbours as they would be with their terms shuffled."""
+def are_dealt_at_random(problem: Problem, rows: Ints, *, in_many_groups: bool) -> bool:
+    """Whether `rows` have as much in common as they would with their terms shuffled."""
     rows = rows[np.sort(np.unique(rows, return_index=True)[1])][:_MOST_ROWS]
     if (matrix := _terms(problem.features, rows)) is None or not matrix.nnz:
         return False
-    matrix = _telling(matrix[: max(_ANCHORS, matrix.indptr.searchsorted(_MOST_CELLS))])
-    if np.median(np.diff(matrix.indptr)) < _FEWEST_TERMS:
+    matrix = matrix[: max(_ANCHORS, matrix.indptr.searchsorted(_MOST_CELLS))]
+    if not _can_be_judged(matrix := _telling(matrix, _COMMON if in_many_groups else 1)):
         return False
-    shuffled = _shuffled(matrix, np.random.default_rng(problem.spec.seed))
-    excess = _likeness(matrix) - _likeness(shuffled)
-    return bool(abs(excess.mean()) < _SURE * excess.std() / len(excess) ** 0.5)
+    rng, found = np.random.default_rng(problem.spec.seed), _in_common(matrix)
+    by_chance: list[Floats] = []
+    for count, sure in _SURE.items():
+        by_chance += [_in_common(_shuffled(matrix, rng)) for _ in range(count - len(by_chance))]
+        spread = np.std(by_chance, axis=0, ddof=1) + _LEAST_SPREADS
+        if (abs(found - np.mean(by_chance, axis=0)) > sure * spread).any():
+            return False
+    return True
 
 
 def _terms(features: Features, rows: Ints) -> Any:
@@ -50,15 +58,24 @@ def _terms(features: Features, rows: Ints) -> Any:
     return sparse.vstack(blocks, format="csr")
 
 
-def _telling(matrix: Any) -> Any:
-    """The terms that several rows have but few do, the rarer weighing more."""
+def _telling(matrix: Any, commonest: float) -> Any:
+    """The terms that several rows have, up to the share `commonest` of them. The rarer weigh more."""
     terms, places, holders = np.unique(matrix.indices, return_inverse=True, return_counts=True)
     n_rows = matrix.shape[0]
-    weights = np.log(n_rows / holders) * ((holders > 1) & (holders <= _COMMON * n_rows))
+    weights = np.log(n_rows / holders) * ((holders > 1) & (holders <= commonest * n_rows))
     values = matrix.data / abs(matrix.data).max() * weights[places]
     weighted = sparse.csr_array((values, places, matrix.indptr.copy()), (n_rows, len(terms)))
     weighted.eliminate_zeros()
     return weighted
+
+
+def _can_be_judged(matrix: Any) -> bool:
+    """Not if it is crowded, or if a typical row has so few terms that a widely held one is its topic."""
+    holders = np.bincount(matrix.indices, minlength=1)
+    if matrix.nnz > _CROWDED * matrix.shape[0] * np.count_nonzero(holders):
+        return False
+    in_groups = np.unique(matrix.tocoo().row[holders[matrix.indices] >= FEWEST_ROWS])
+    return bool(np.median(np.diff(matrix.indptr)) >= _FEWEST_TERMS or 2 * len(in_groups) < matrix.shape[0])
 
 
 def _shuffled(matrix: Any, rng: np.random.Generator) -> Any:
@@ -76,10 +93,20 @@ def _shuffled(matrix: Any, rng: np.random.Generator) -> Any:
     return sparse.csr_array((cells.data, (rows, cells.col)), matrix.shape)
 
 
-def _likeness(matrix: Any) -> Floats:
-    """For some rows, their mean cosine with the nearest others."""
-    units = sparse.diags_array(1 / np.sqrt(matrix.power(2).sum(axis=1)).clip(1e-150)) @ matrix
-    cosines = (units[:_ANCHORS].astype(np.float32) @ units.T.astype(np.float32)).toarray()
-    np.fill_diagonal(cosines, 0)
+def _in_common(matrix: Any) -> Floats:
+    """How often some rows share a pair of terms with another row, and their mean cosine with the nearest.
+
+    The first is much the keener test. The second also sees rows that are alike only in their values.
+    """
+    shared = _with_anchors((matrix != 0).astype(np.float32))
+    cosines = _with_anchors(
+        sparse.diags_array(1 / np.sqrt(matrix.power(2).sum(axis=1)).clip(1e-150)) @ matrix
+    )
     cosines.partition(-_NEAREST)
-    return np.asarray(cosines[:, -_NEAREST:].mean(axis=1))
+    return np.array([np.vdot(shared, shared - 1) / 4, cosines[:, -_NEAREST:].mean()])
+
+
+def _with_anchors(matrix: Any) -> Floats:
+    products: Floats = (matrix[:_ANCHORS].astype(np.float32) @ matrix.T.astype(np.float32)).toarray()
+    np.fill_diagonal(products, 0)
+    return products

@@ -21,7 +21,6 @@ from autok.tables.lazy import pl
 from autok.tables.table import Table, listed
 
 MOST_TEXTS = 1_000_000  # rows; their vectors take about 3 GB
-_FEWEST_TO_COUNT = 400  # fewer texts can have topics and yet repeat too few words to show them
 _SHARE_OF_A_RUN = 0.8  # of its time, roughly, for the progress that is shown
 
 
@@ -36,7 +35,7 @@ class Embedding(Encoding, frozen=True):
 
     @abstractmethod
     def count_terms(self, table: Table, rows: Ints) -> Any:
-        """A CSR array of the words or columns that these rows have; None if they are too few to judge."""
+        """A CSR array of the words or columns that these rows have; None if those say too little."""
 
 
 class TextEmbedding(Embedding, frozen=True):
@@ -67,11 +66,9 @@ class TextEmbedding(Embedding, frozen=True):
         return vectors
 
     def count_terms(self, table: Table, rows: Ints) -> Any:
-        from autok.text.terms import count_words
+        from autok.text.terms import count_words, stems
 
-        if len(rows) < _FEWEST_TO_COUNT:
-            return None
-        return count_words(read_texts(table, self.positions, self.longest).gather(rows))[0]
+        return count_words(stems(read_texts(table, self.positions, self.longest).gather(rows)))[0]
 
     def notes(self, table: Table, columns: list[Column], missing: int) -> Iterator[Note]:
         names = [table.names[position] for position in self.positions]

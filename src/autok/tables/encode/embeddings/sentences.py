@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
+
+import numpy as np
 
 from autok.errors import InputError
 from autok.notes import Note
-from autok.numeric.arrays import Floats
+from autok.numeric.arrays import Floats, Ints
 from autok.tables.encode.embeddings.base import TextEmbedding
 from autok.tables.infer.column import Column
 from autok.tables.lazy import pl
 from autok.tables.table import Table, listed, quoted
 
 _NOTABLE_SHARE = 0.05  # of the texts; fewer that seem foreign are mostly names and slang
+# A few texts may share topics in meaning alone, if over this share of their words are in no other text.
+_MANY_TEXTS, _VARIED = 400, 0.2
 
 
 class SentenceEncoding(TextEmbedding, frozen=True):
@@ -38,6 +42,11 @@ class SentenceEncoding(TextEmbedding, frozen=True):
                 "Set AUTOK_TEXT_MODEL to the first, or fit again"
             )
         return embedder.embed(texts.to_list())
+
+    def count_terms(self, table: Table, rows: Ints) -> Any:
+        counts = super().count_terms(table, rows)
+        used_once = np.count_nonzero(np.bincount(counts.indices) == 1)
+        return None if len(rows) < _MANY_TEXTS and used_once > _VARIED * counts.nnz else counts
 
     def notes(self, table: Table, columns: list[Column], missing: int) -> Iterator[Note]:
         names = [table.names[position] for position in self.positions]
