@@ -8,6 +8,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from autok import AutoCluster
+from autok.methods.auto.topics.remainder import is_only_noise_around
 from autok.model import Model
 from benchmarks.generated_topics import generate_topics
 
@@ -122,6 +123,16 @@ def test_a_few_gaussian_groups_in_many_columns_keep_their_lengths(along_one_line
     model = AutoCluster().fit(centres[truth] + rng.normal(size=(1200, 200)))
     assert adjusted_rand_score(truth, model.labels_) == 1
     assert not model.model_.space.unit_length
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_smaller_groups_show_in_what_a_few_centres_leave(seed):
+    rng = np.random.default_rng(seed)
+    clouds = 3 * rng.normal(size=(8, 128))[np.arange(1000) % 8] + rng.normal(size=(1000, 128))
+    correlated = clouds @ (rng.normal(size=(128, 128)) / np.arange(1, 129)[:, None] ** 0.5)
+    faint = clouds + 0.6 * rng.normal(size=(300, 128))[rng.integers(300, size=1000)]
+    found = [is_only_noise_around(12, X.astype(np.float32)) for X in (clouds, correlated, faint)]
+    assert found == [True, True, False]
 
 
 def test_recognises_embeddings_that_are_not_of_length_1():

@@ -11,6 +11,7 @@ from autok.methods.auto.topics.chance import Gap, gaps
 from autok.methods.auto.topics.choice import best_of_each_count, choose
 from autok.methods.auto.topics.directions import Directions, draw_directions, sample_size
 from autok.methods.auto.topics.evidence import Candidate, Evidence
+from autok.methods.auto.topics.remainder import is_only_noise_around
 from autok.methods.auto.topics.terms import are_dealt_at_random
 from autok.monitor import Progress
 from autok.preprocess.sampling import distinct_rows
@@ -22,6 +23,7 @@ _FEWEST_TO_RULE_OUT = 40  # among fewer, finding no topics says little, and the 
 _WIDE = 100  # columns
 _MANY_ROWS = 1000  # fewer hold no more groups than the search for tables can find
 _PROBED_ROWS = 500  # enough to see each column's extent
+_GLANCED_ROWS = 2000  # their pairs show even faint topics, and a thousand of them
 _TRIAL_ROWS = 4000  # enough to show that there are many topics, though not to find them all
 _WORTH_GROWING = 1.25  # times the sample
 _FEW = 12  # so few groups are better left to the search for tables, which tries other scalings and shapes
@@ -86,6 +88,8 @@ def _has_rows(problem: Problem, count: int) -> bool:
 
 def _has_fine_topics(problem: Problem) -> bool:
     """A small search, so that a wide table of a few plain groups loses little time to it."""
+    if is_only_noise_around(_FEW, problem.points(problem.sample_rows(_GLANCED_ROWS)).astype(np.float32)):
+        return False
     directions, evidence, candidates = _search(problem, _TRIAL_ROWS)
     return _recurs(candidates) and _is_fine_grained(
         list(gaps(directions, evidence.halves, problem.spec.seed))
