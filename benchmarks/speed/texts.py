@@ -3,9 +3,10 @@
 import numpy as np
 
 from benchmarks.speed.measuring import isolated, measured
-from benchmarks.speed.table import Row
+from benchmarks.speed.table import Row, growth_row
 
 TOPICS, TOPIC_WORDS, BATCH = 60, 25, 32
+WARMING_ROWS = 4200  # UMAP compiles its approximate search only past 4,096 rows
 _OPENINGS = [
     "How do I",
     "Why does the",
@@ -17,13 +18,14 @@ _OPENINGS = [
 
 
 def texts(setting):
-    path, warm_up = setting.scratch / "texts.csv", setting.scratch / "few.csv"
-    truth = isolated(_write, path, setting.scaled(20_000))
-    isolated(_write, warm_up, 4200)  # UMAP compiles its approximate search only past 4,096 rows
+    rows = setting.scaled(20_000)
+    path, tenth, warm_up = (setting.scratch / f"{name}.csv" for name in ("texts", "tenth", "warm-up"))
+    truth = isolated(_write, {path: rows, tenth: rows // 10, warm_up: WARMING_ROWS})[path]
     (ours, labels), (theirs, peer_labels) = (isolated(_warm, run, path, warm_up) for run in (_autok, _peer))
     (k, ari), (peer_k, peer_ari) = (_judged(truth, each) for each in (labels, peer_labels))
+    work = f"{rows:,} short texts, from CSV to named topics"
     yield Row(
-        f"{len(truth):,} short texts, from CSV to named topics",
+        work,
         ours,
         f"the same model in batches of {BATCH}, UMAP and HDBSCAN",
         theirs,
@@ -31,9 +33,10 @@ def texts(setting):
         checks=f"K {k} of {TOPICS}, ARI {ari:.3f}; the peer K {peer_k}, ARI {peer_ari:.3f}",
         checks_hold=ari >= peer_ari,
     )
+    yield growth_row(work, ours, isolated(_warm, _autok, tenth, tenth)[0], rows // 10)
 
 
-def _write(path, rows):
+def _write(sizes):
     """Topics of uneven size. Each is the words nearest in meaning to one, and a text has a few of them."""
     import polars as pl
     from tokenizers import Tokenizer
@@ -47,13 +50,17 @@ def _write(path, rows):
     vectors = load_embedder().embed(words.tolist())
     own = np.argsort(-vectors[rng.choice(len(words), TOPICS, replace=False)] @ vectors.T)[:, :TOPIC_WORDS]
     shares = 1 / np.arange(5, 5 + TOPICS)
-    truth = rng.choice(TOPICS, rows, p=shares / shares.sum())
-    lines = []
-    for topic in truth:
-        chosen = [*rng.choice(own[topic], rng.integers(3, 7)), *rng.choice(len(words), rng.geometric(0.3))]
-        lines.append(f"{rng.choice(_OPENINGS)} {' '.join(words[rng.permutation(chosen)])}?")
-    pl.DataFrame({"question": lines}).write_csv(path)
-    return truth
+    truths = {}
+    for path, rows in sizes.items():
+        truths[path], lines = rng.choice(TOPICS, rows, p=shares / shares.sum()), []
+        for topic in truths[path]:
+            chosen = [
+                *rng.choice(own[topic], rng.integers(3, 7)),
+                *rng.choice(len(words), rng.geometric(0.3)),
+            ]
+            lines.append(f"{rng.choice(_OPENINGS)} {' '.join(words[rng.permutation(chosen)])}?")
+        pl.DataFrame({"question": lines}).write_csv(path)
+    return truths
 
 
 def _warm(run, path, warm_up):

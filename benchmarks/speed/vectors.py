@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.generated_topics import generate_topics
 from benchmarks.speed.library import judged
 from benchmarks.speed.measuring import Figure, isolated, measured
-from benchmarks.speed.table import Row
+from benchmarks.speed.table import Row, growth_row
 
 TOPICS = 300
 WARMING_ROWS = 20_000  # enough to reach the code that either side keeps for large inputs
@@ -18,7 +18,7 @@ def beside_evoc(setting):
     checks = f"K {ours.k}, ARI {ours.ari:.3f}; EVoC K {theirs.k}, ARI {theirs.ari:.3f}"
     yield Row(work, ours.figure, "EVoC", theirs.figure, 3, checks=checks, checks_hold=ours.ari >= theirs.ari)
     tenth = isolated(_fit_generated, _autok, rows // 10)
-    yield Row(work, ours.figure, f"itself on {rows // 10:,} rows", tenth.figure, at_most=11)
+    yield growth_row(work, ours.figure, tenth.figure, rows // 10)
     if setting.shared:
         paths = sorted((setting.shared / "data/wild/vectors").glob("*.npz"))
         (ours, our_ari), (theirs, ari) = (isolated(_fit_files, cluster, paths) for cluster in (_autok, _evoc))

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from autok.algorithms.disjoint_set import find, set_labels
+from autok.algorithms.mst import prim
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means
 from autok.numeric.jit import kernel
@@ -59,9 +59,9 @@ def _bridges(points: Floats, patches: Ints, ends: Ints) -> Ints:
     centres = cluster_means(points.astype(np.float64), patches, patches.max() + 1)
     costs = 2 + cdist(centres, centres)
     costs[patches[ends[0]], patches[ends[1]]] = costs[patches[ends[1]], patches[ends[0]]] = 1
-    tree = minimum_spanning_tree(np.triu(costs, 1)).tocoo()
+    pairs, heights = prim(costs, np.zeros(len(costs)))
     bridges = []
-    for one, other in zip(tree.row[tree.data > 1], tree.col[tree.data > 1], strict=True):
+    for one, other in sorted(map(sorted, pairs[heights > 1].tolist())):
         here, there = np.flatnonzero(patches == one), np.flatnonzero(patches == other)
         row, column = divmod(cdist(points[here], points[there]).argmin(), len(there))
         bridges.append((here[row], there[column]))
@@ -116,15 +116,15 @@ def smoothed(labels: Ints, neighbours: Ints, rounds: int) -> Ints:
         for row in range(len(labels)):
             own, others = labels[row], 0
             for place in range(count):
-                others += labels[neighbours[row, place]] != own
+                others += labels[np.uintp(neighbours[row, place])] != own
             if _DISSENT * others < count:
                 continue
             winner, votes[own] = own, 1 / 3
             for place in range(count):
-                label = labels[neighbours[row, place]]
+                label = labels[np.uintp(neighbours[row, place])]
                 votes[label] += 1 / (3 + place)
                 winner = label if votes[label] > votes[winner] else winner
             for place in range(count):
-                votes[labels[neighbours[row, place]]] = 0
+                votes[labels[np.uintp(neighbours[row, place])]] = 0
             labels[row], votes[own] = winner, 0
     return labels

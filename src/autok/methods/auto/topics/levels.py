@@ -5,7 +5,6 @@ pieces then give its topic at any level, without another pass over its columns.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from autok.algorithms.linkage import ward_cuts
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means, cluster_sizes, unit_length
 from autok.numeric.jit import kernel
+from autok.numeric.parallel import unlocked_property
 
 FEWEST_ROWS = 5  # that a topic's centre stands for, so that the model holds no one's row
 _BROAD = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19)  # numbers of topics that are also reached by merging
@@ -62,7 +62,7 @@ class Level:
         numbers = np.append(np.where(kept, kept.cumsum() - 1, -1), -1).astype(np.int32)
         return cls(pieces, numbers[topics], sizes[kept])
 
-    @cached_property
+    @unlocked_property
     def k(self) -> int:
         return len(self.sizes)
 
@@ -71,11 +71,11 @@ class Level:
         """Whether one topic is most of the rows. It then lies around the middle, where angles are noise."""
         return bool(self.sizes.max() > _DOMINANT * self.sizes.sum())
 
-    @cached_property
+    @unlocked_property
     def means(self) -> Floats:
         return cluster_means(self.pieces.means, self.topics, self.k, self.pieces.sizes).astype(np.float32)
 
-    @cached_property
+    @unlocked_property
     def centres(self) -> Floats:
         return unit_length(self.means)
 
