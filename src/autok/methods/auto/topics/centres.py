@@ -13,6 +13,7 @@ from autok.methods.common.sizes import hold_size_by_centres
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import closeness_to, cluster_sizes, unit_length
+from autok.numeric.parallel import map_blocks
 
 _HOPS = 2  # over the graph; further ones change few labels
 _STEPS = 10  # of k-means, which settles the border of a topic that angles cannot
@@ -83,13 +84,18 @@ def _discriminants(points: Floats, labels: Ints) -> Floats:
     """
     means = Pieces.of(points, labels).means
     points, labels = points[:_SCATTER_ROWS], labels[:_SCATTER_ROWS]
-    residuals = points - means[labels]
-    scatter = residuals.T @ residuals
+
+    def scatter_of(rows: slice) -> Floats:
+        residuals = points[rows] - means[labels[rows]]
+        return residuals.T @ residuals
+
+    scatter = np.sum(map_blocks(scatter_of, *points.shape), axis=0)
     scatter[np.diag_indices_from(scatter)] += scatter.diagonal().mean() + 1e-12
     axes = unit_length(np.linalg.solve(scatter / scatter.max(), means.T).T)
-    lengths = np.sum(axes * means, axis=1, keepdims=True)
-    choices: list[Floats] = [axes * lengths.mean(), axes * lengths]
-    return max(choices, key=lambda centres: np.mean(closeness_to(centres, points).argmax(axis=1) == labels))
+    lengths, along = np.sum(axes * means, axis=1), points @ axes.T
+    choices = np.full_like(lengths, lengths.mean()), lengths
+    best = max(choices, key=lambda each: np.mean((along * each - each**2 / 2).argmax(axis=1) == labels))
+    return np.asarray(axes * best[:, None])
 
 
 def _are_large(directions: Directions, labels: Ints, k: int, low: int, stated: int) -> Mask:

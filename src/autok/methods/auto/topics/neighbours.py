@@ -11,8 +11,7 @@ from autok.numeric.parallel import map_blocks, parallel_map
 
 _FEW_ROWS = 1000  # for fewer, no way is quicker than the plain one
 _EXACT_ROWS = 4000  # up to here, comparing all pairs is about as quick as an inverted file
-_BLOCK_ROWS = 256
-_GROUPS = 128  # of a row's products; so many that few of its neighbours share one
+_BLOCKS = 4  # a power of two; the products of two blocks then stay in the cache
 _ROWS_A_CELL, _PROBES = 200, 6
 _STEPS = 2  # of k-means; the cells need only keep near rows together
 _QUERIES = 4000  # the most rows to a thread, so that each cell meets a few hundred at once
@@ -41,24 +40,18 @@ class _Lists:
 
 
 def _compare_all(units: Floats, lists: _Lists) -> None:
-    """Long rows spend their time on the products, so each pair's is taken once and then mirrored."""
-    size, count = lists.gaps.shape
-    products = np.empty((size, size), np.float32)
-    blocks = [slice(start, start + _BLOCK_ROWS) for start in range(0, size, _BLOCK_ROWS)]
+    """Long rows spend their time on the products, so those of two blocks are taken once and serve both."""
+    rows, vectors = np.array_split(lists.rows, _BLOCKS), np.array_split(units, _BLOCKS)
 
-    def multiply(rows: slice) -> None:
-        np.matmul(units[rows], units[rows.start :].T, out=products[rows, rows.start :])
-        products[rows.stop :, rows] = products[rows, rows.stop :].T
+    def compare(pair: tuple[int, int]) -> None:
+        one, other = pair
+        products = vectors[one] @ vectors[other].T
+        lists.offer(products, rows[one], rows[other])
+        if one != other:
+            lists.offer(products.T.copy(), rows[other], rows[one])
 
-    def select(rows: slice) -> None:
-        # The best of `count` groups, beside the row's own, set a bar that few but its neighbours pass.
-        grouped = products[rows, : size - size % _GROUPS].reshape(-1, size // _GROUPS, _GROUPS)
-        bar = np.partition(grouped.max(axis=1), -count - 1)[:, -count - 1, None]
-        lists.gaps[rows] = np.nextafter(0.5 - bar, np.float32(np.inf))
-        lists.offer(products[rows], lists.rows[rows], lists.rows)
-
-    parallel_map(multiply, blocks)
-    parallel_map(select, blocks)
+    for turn in range(_BLOCKS):  # no block is in two pairs of a turn, so threads never write to one list
+        parallel_map(compare, [(one, one ^ turn) for one in range(_BLOCKS) if one <= one ^ turn])
 
 
 def _compare_near_cells(units: Floats, lists: _Lists) -> None:
