@@ -17,6 +17,11 @@ class InputError(AutokError, ValueError):
         self.column = column
 
 
+class EmptyTableError(InputError):
+    def __init__(self, message: str = "the table has no rows") -> None:
+        super().__init__(message, field="data")
+
+
 class LimitError(InputError):
     """The input is larger than a configured limit allows."""
 

@@ -13,7 +13,6 @@ from autok.model import Model
 from autok.monitor import ProgressCallback
 from autok.numeric.arrays import Floats, Ints
 from autok.pipeline import cluster
-from autok.profile.chart_data import make_chart_data
 from autok.spec import MethodName, Objective, Scale, Spec, StatedRole
 from autok.tables import Table, as_table
 from autok.tables.lazy import pl
@@ -88,13 +87,13 @@ class AutoCluster(ClusterMixin, TransformerMixin, BaseEstimator):  # type: ignor
         self._fitted_on_pandas = hasattr(X, "iloc")
         self.result_ = clustering.result
         self.model_ = clustering.model
-        self.labels_ = clustering.labelling.input_labels
+        self.labels_ = clustering.labels
         self.n_clusters_ = self.result_.k
         self.classes_ = np.array(self.model_.numbers)
         self.cluster_centers_ = np.array(self.result_.centers, float)
         self.cs_ = self.result_.cs
         self.fe_count_ = self.result_.fe_count
-        self._chart_data = make_chart_data(clustering.labelling)
+        self._chart_data = clustering.chart_data()
         return self
 
     def predict(self, X: Any) -> Ints:

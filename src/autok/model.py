@@ -55,7 +55,13 @@ class Model(BaseModel, frozen=True):
         return cluster_numbers(len(self.means), self.gone)
 
     @classmethod
-    def of(cls, encoder: Encoder, labelling: Labelling, cluster_names: dict[int, str] | None = None) -> Self:
+    def of(
+        cls,
+        encoder: Encoder,
+        labelling: Labelling,
+        reference: Reference | None = None,
+        cluster_names: dict[int, str] | None = None,
+    ) -> Self:
         """The model that gives the rows of a run their labels again."""
         partition = labelling.partition
         return cls(
@@ -65,7 +71,7 @@ class Model(BaseModel, frozen=True):
             means=labelling.means,
             gone=partition.gone or [],
             cluster_names=cluster_names or {},
-            reference=Reference.of(labelling),
+            reference=reference,
         )
 
     @classmethod

@@ -7,7 +7,6 @@ import numpy as np
 from autok.numeric.arrays import Floats
 from autok.numeric.parallel import core_allowance
 from autok.pipeline import cluster
-from autok.profile.chart_data import make_chart_data
 from autok.registry import METHODS
 from autok.spec import Spec
 from autok.tables import as_table
@@ -18,7 +17,7 @@ def warm_up() -> None:
     with core_allowance(lambda: 1):
         for values, spec in _jobs():
             clustering = cluster(as_table(values), spec)
-            make_chart_data(clustering.labelling)
+            clustering.chart_data()
             clustering.model.drift(values[:1])
 
 

@@ -83,7 +83,7 @@ def test_columns_are_chosen_by_name_or_position(table, run):
     [
         ("cluster", "FILE"),
         ("cluster missing.csv", "no such file"),
-        ("cluster .", "folder"),
+        ("compare .", "folder"),
         ("cluster table.csv --k-mx 3", "--k-mx"),
         ("cluster table.csv --k three", "integer"),
         ("cluster table.csv --k-min 5 --k-max 2", "k_min"),

@@ -33,6 +33,7 @@ def test_works_in_a_pipeline():
 def test_parameters_are_the_specs_fields_with_their_defaults():
     defaults = {name: field.default for name, field in Spec.model_fields.items()}
     del defaults["webhook_url"]  # it needs a service
+    del defaults["source"], defaults["destination"]  # an estimator is given its rows
     defaults["random_state"] = defaults.pop("seed")
     assert vars(AutoCluster()) == AutoCluster().get_params() == defaults
     assert AutoCluster(**{name: name for name in defaults}).get_params() == {name: name for name in defaults}

@@ -7,7 +7,10 @@ from autok.core.features import Features
 from autok.core.labelling import Labelling
 from autok.core.problem import Partition, Problem
 from autok.preprocess.layout import Layout
+from autok.profile.chart_data import make_chart_data
+from autok.profile.profiler import Profiler
 from autok.profile.profiles import profile_clusters
+from autok.profile.tally import LabelledRows
 from autok.spec import Spec
 
 PLACE = Layout((0, 0), ((0, 1),))
@@ -43,8 +46,23 @@ def labelled(values, labels, *, names=None, weights=None, usable=None, layout=No
     return Labelling(problem, partition, points, labels, np.bincount(labels[labels >= 0]))
 
 
+def _tallied(labelling, categories=None):
+    features = labelling.problem.features
+    rows = LabelledRows(features, labelling.points, labelling.labels, categories or {})
+    profiler = Profiler(labelling, rows, len(features.usable))
+    return profiler, profiler.own_tally()
+
+
+def profiles_of(labelling, categories=None):
+    return profile_clusters(*_tallied(labelling, categories))
+
+
+def chart_data_of(labelling):
+    return make_chart_data(*_tallied(labelling))
+
+
 def profiled(values, labels, categories=None, **features):
-    return profile_clusters(labelled(values, labels, **features), categories or {})
+    return profiles_of(labelled(values, labels, **features), categories)
 
 
 def across_the_date_line():

@@ -7,9 +7,8 @@ import polars as pl
 import pytest
 
 from autok.preprocess.layout import Layout
-from autok.profile.profiles import profile_clusters
 from autok.profile.wording import common_decimals, number, percent, tick_labels
-from tests.report.labellings import around, labelled, profiled
+from tests.report.labellings import around, labelled, profiled, profiles_of
 
 
 def descriptions(values, labels, **features):
@@ -81,7 +80,7 @@ def test_a_column_that_had_no_weight_is_not_named():
     labelling = labelled(*around([[0, 0], [3, 30]]))
     space = labelling.partition.space.with_scaling(np.zeros(2), np.array([1.0, 0]))
     labelling = replace(labelling, partition=replace(labelling.partition, space=space))
-    assert all("x1" not in cluster.description for cluster in profile_clusters(labelling, {}).clusters)
+    assert all("x1" not in cluster.description for cluster in profiles_of(labelling).clusters)
 
 
 def test_rings_are_told_apart_by_their_reach():

@@ -11,7 +11,7 @@ import pytest
 
 from autok import compare
 from autok.pipeline import cluster
-from autok.profile.chart_data import ChartData, make_chart_data
+from autok.profile.chart_data import ChartData
 from autok.report.html import render_comparison, render_embedded, render_report
 from autok.report.palette import mark
 from autok.report.scatter import scatter_chart
@@ -19,7 +19,7 @@ from autok.result import Alternative, Changes, Move, Result, Rule
 from autok.spec import Spec
 from autok.tables import as_table
 from autok_service.cli.summaries import result_lines
-from tests.report.labellings import PLACE, across_the_date_line, around, labelled
+from tests.report.labellings import PLACE, across_the_date_line, around, chart_data_of, labelled
 from tests.support import blobs
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -45,7 +45,7 @@ class Document(HTMLParser):
 def stored(data, **fields):
     """A result and its chart_data after a trip through JSON, as the service keeps them."""
     run = cluster(as_table(data), Spec(**{"method": "kmeans"} | fields))
-    chart_data = ChartData.model_validate_json(make_chart_data(run.labelling).model_dump_json())
+    chart_data = ChartData.model_validate_json(run.chart_data().model_dump_json())
     return Result.model_validate_json(run.result.model_dump_json(exclude={"labels"})), chart_data
 
 
@@ -231,7 +231,7 @@ def test_an_axis_says_which_way_each_column_goes():
 
 
 def test_a_map_is_marked_in_real_longitudes():
-    chart_data = make_chart_data(labelled(*across_the_date_line(), layout=PLACE))
+    chart_data = chart_data_of(labelled(*across_the_date_line(), layout=PLACE))
     ticks = [float(text) for text in re.findall(r">(-?\d+)</text>", scatter_chart(chart_data, []))]
     assert -180 == min(ticks) < max(ticks) < 180
 

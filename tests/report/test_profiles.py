@@ -12,9 +12,15 @@ from hypothesis import strategies as st
 from scipy.stats import circmean
 
 from autok.preprocess.layout import Layout
-from autok.profile.chart_data import make_chart_data
-from autok.profile.profiles import profile_clusters
-from tests.report.labellings import PLACE, across_the_date_line, around, labelled, profiled
+from tests.report.labellings import (
+    PLACE,
+    across_the_date_line,
+    around,
+    chart_data_of,
+    labelled,
+    profiled,
+    profiles_of,
+)
 
 
 def as_json(profiles):
@@ -139,7 +145,7 @@ def test_memory_does_not_grow_with_levels():
         labelling = labelled(codes, codes[:, 0] % 2, layout=Layout((levels,) * 4))
         assert labelling.silhouettes  # of a sample, so of a fixed size
         tracemalloc.start()
-        profile_clusters(labelling, {})
+        profiles_of(labelling)
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most
@@ -222,7 +228,7 @@ def test_silhouette_analysis_matches_scikit_learn():
 def test_the_answer_stays_small(k, each, width, most_bytes):
     values, labels = around(np.random.default_rng(0).normal(size=(k, width)) * 9, each)
     assert len(as_json(profiled(values, labels))) < most_bytes
-    assert len(make_chart_data(labelled(values, labels)).model_dump_json()) < 150_000
+    assert len(chart_data_of(labelled(values, labels)).model_dump_json()) < 150_000
 
 
 @st.composite
@@ -256,7 +262,7 @@ def test_profiles_are_finite_distinct_and_independent_of_row_order(clustering):
     )
     as_json(first)
     json.dumps(
-        make_chart_data(labelled(values, labels, weights=weights, **columns)).model_dump(), allow_nan=False
+        chart_data_of(labelled(values, labels, weights=weights, **columns)).model_dump(), allow_nan=False
     )
     assert len({cluster.description for cluster in first.clusters}) == len(first.clusters)
     assert first.outliers.count == second.outliers.count

@@ -6,7 +6,7 @@ import pytest
 
 from autok import Spec
 from autok.pipeline import cluster
-from autok.profile.chart_data import ChartData, make_chart_data
+from autok.profile.chart_data import ChartData
 from autok.profile.topics.ordering import order_topics
 from autok.profile.topics.words import find_keywords
 from autok.report.html import render_report
@@ -18,7 +18,7 @@ from tests.text.corpora import embedded_topics
 
 def run(data, k):
     fitted = cluster(as_table(data), Spec(method="ward", k=k, min_cluster_size=2))
-    return fitted.result, ChartData.model_validate_json(make_chart_data(fitted.labelling).model_dump_json())
+    return fitted.result, ChartData.model_validate_json(fitted.chart_data().model_dump_json())
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,7 @@ def test_a_far_row_of_an_embedding_is_an_outlier_with_its_own_values(method):
     typical = fitted.result.clusters[outlier.cluster].typical_row.row
     assert (outlier.row, outlier.column, fitted.result.separating_columns) == (8, "column_20", [])
     assert [outlier.value, outlier.expected] == pytest.approx(vectors[[7, typical - 1], 20])
-    assert "1 row far outside" in render_report(fitted.result, make_chart_data(fitted.labelling))
+    assert "1 row far outside" in render_report(fitted.result, fitted.chart_data())
 
 
 def test_many_measurements_keep_their_columns():

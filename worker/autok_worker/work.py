@@ -12,7 +12,6 @@ from autok.comparison import ComparisonSpec, Run, run_once, summarize
 from autok.model import Model
 from autok.monitor import Progress
 from autok.numeric.parallel import core_allowance
-from autok.profile.chart_data import make_chart_data
 from autok.spec import Spec
 from autok.tables import Table
 from autok_jobs.blobs import Staged, load, stage
@@ -54,7 +53,7 @@ class Work:
             "labels": orjson.dumps(labelling.input_labels, option=orjson.OPT_SERIALIZE_NUMPY),
             "distances": np.asarray(labelling.input_distances, "<f8").tobytes(),
             "model": clustering.model.model_dump_json().encode(),
-            CHART_DATA_BLOB: make_chart_data(labelling).model_dump_json().encode(),
+            CHART_DATA_BLOB: clustering.chart_data().model_dump_json().encode(),
         }
         result = clustering.result.model_dump_json(exclude={"labels"}).encode()
         return Outcome(result, {name: self._stage(blob) for name, blob in blobs.items()})

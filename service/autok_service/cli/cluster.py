@@ -9,23 +9,26 @@ from autok.spec import Spec
 from autok_service.cli.files import check_files, row_format, source_of, write
 from autok_service.cli.progress import progress_bar
 from autok_service.cli.spec_flags import stated_fields
+from autok_service.cli.streams import destination_for, local_inputs, read_unless_streamed, settle_operands
 from autok_service.cli.summaries import result_lines
 from autok_service.cli.terminal import show, show_json, tell
 
 
 def cluster(arguments: Namespace) -> None:
-    spec = Spec.parse(stated_fields(arguments, Spec))
+    settle_operands(arguments)
+    spec = Spec.parse(
+        {name: value for name, value in stated_fields(arguments, Spec).items() if value is not None}
+    )
     outputs = {"--output": arguments.output, "--report": arguments.report, "--model": arguments.model}
     if arguments.publish is not None and arguments.url is None:
         raise InputError("--publish keeps the model on a service, so it needs --url; --model writes a file")
     previous = _previous_file(spec, arguments)
-    check_files([arguments.file, previous] if previous else [arguments.file], outputs)
-    run = _cluster_here if arguments.url is None else _cluster_on_the_service
-    result = run(source_of(arguments.file), spec, arguments)
+    check_files(local_inputs(arguments) + ([previous] if previous else []), outputs)
+    result = (_cluster_here if arguments.url is None else _cluster_on_the_service)(spec, arguments)
     if arguments.json:
         show_json(result)
         return
-    written = [str(path) for path in outputs.values() if path]
+    written = [str(path) for path in (*outputs.values(), spec.destination) if path]
     hint = "--output FILE writes each row's cluster; --report FILE draws the clusters."
     show([*result_lines(result), "", f"Wrote {', '.join(written)}" if written else hint])
 
@@ -37,40 +40,50 @@ def _previous_file(spec: Spec, arguments: Namespace) -> Path | None:
     return Path(spec.previous)
 
 
-def _cluster_here(source: Path | bytes, spec: Spec, arguments: Namespace) -> Result:
+def _cluster_here(spec: Spec, arguments: Namespace) -> Result:
     from autok import pipeline
     from autok.model import Model
     from autok.tables import export_rows, read_table
     from autok_service.cli.compiling import compile_notice
 
     previous = None if spec.previous is None else Model.load(spec.previous)
-    table = read_table(source, spec)
+    table = read_unless_streamed(arguments, lambda file: read_table(file, spec))
     with compile_notice(), progress_bar() as on_progress:
-        clustering = pipeline.cluster(table, spec, on_progress, previous=previous)
-        labelling = clustering.labelling
+        if table is None:
+            from autok.streaming import cluster_source
+
+            with destination_for(arguments) as destination:
+                spec = spec.model_copy(update={"source": arguments.source, "destination": destination})
+                clustering = cluster_source(spec, on_progress, previous=previous)
+        else:
+            clustering = pipeline.cluster(table, spec, on_progress, previous=previous)
+            labels, distances = (
+                (clustering.labels, clustering.distances) if arguments.output else (None, None)
+            )
+            if labels is not None and distances is not None:
+                write(arguments.output, export_rows(table, labels, distances, row_format(arguments.output)))
         if arguments.model:
             write(arguments.model, [clustering.model.model_dump_json().encode()])
-        if arguments.output:
-            columns = labelling.input_labels, labelling.input_distances
-            write(arguments.output, export_rows(table, *columns, row_format(arguments.output)))
         if arguments.report:
-            from autok.profile.chart_data import make_chart_data
             from autok.report.html import render_report
 
-            write(arguments.report, [render_report(clustering.result, make_chart_data(labelling)).encode()])
+            write(arguments.report, [render_report(clustering.result, clustering.chart_data()).encode()])
     return clustering.result
 
 
-def _cluster_on_the_service(source: Path | bytes, spec: Spec, arguments: Namespace) -> Result:
+def _cluster_on_the_service(spec: Spec, arguments: Namespace) -> Result:
     from autok.client import Client
     from autok.client.models import check_model_name
 
     if arguments.publish is not None:
         check_model_name(arguments.publish)
+    if spec.source and arguments.output:
+        raise InputError("--output: a service writes the rows of a source to --destination")
+    data = None if spec.source else source_of(arguments.file)
     previous = _previous_file(spec, arguments) or spec.previous
     with Client(arguments.url) as client, progress_bar() as on_progress:
         job = client.submit(
-            source, previous=previous, **spec.model_dump(exclude_unset=True, exclude={"previous"})
+            data, previous=previous, **spec.model_dump(exclude_unset=True, exclude={"previous"})
         )
         with job.canceled_if_interrupted():
             result = job.wait(on_progress)

@@ -32,6 +32,7 @@ def build_parser() -> ArgumentParser:
         return added
 
     cluster = command("cluster", "FILE ", "cluster", "Cluster a file. Needs no server.")
+    _add_streamed_table(cluster)
     _add_run_flags(cluster)
     _add_file_flag(cluster, "-o", "--output", help=_OUTPUT)
     _add_file_flag(cluster, "--model", help="Save the fitted model, for autok predict.")
@@ -40,8 +41,11 @@ def build_parser() -> ArgumentParser:
 
     predict = command("predict", "MODEL FILE ", "predict", "Assign new rows to a saved model's clusters.")
     _add_model_flags(predict)
-    _add_table_flags(predict)
+    _add_streamed_table(predict)
+    _add_json_flag(predict)
     _add_file_flag(predict, "-o", "--output", help=_OUTPUT)
+    for name in ("source", "destination"):
+        predict.add_argument(f"--{name}", metavar="URL", help=Spec.model_fields[name].description)
     add_spec_flags(predict, ReadOptions)
 
     sql = command("sql", "MODEL ", "models", "Print one SELECT that labels a table inside your database.")
@@ -52,6 +56,7 @@ def build_parser() -> ArgumentParser:
     _add_model_actions(command("models", "ACTION ", "models", "Publish and manage a service's named models."))
 
     compare = command("compare", "FILE ", "compare", "Compare methods on a file, over many seeds.")
+    _add_file_flag(compare, "file", help=_TABLE)
     _add_run_flags(compare)
     add_spec_flags(compare, ComparisonSpec)
 
@@ -122,13 +127,18 @@ def _add_file_flag(parser: ArgumentParser, *flags: str, **options: Any) -> None:
     parser.add_argument(*flags, metavar="FILE", type=Path, **options)
 
 
-def _add_table_flags(parser: ArgumentParser) -> None:
-    _add_file_flag(parser, "file", help=_TABLE)
+def _add_streamed_table(parser: ArgumentParser) -> None:
+    about = f"{_TABLE} A folder or an s3:// URL of Parquet or CSV may have any size."
+    # With nargs="?", Python 3.11 would not find it after a flag.
+    parser.add_argument("file", metavar="FILE", type=_path_or_url, help=about).required = False
+
+
+def _add_json_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="Print the whole result as JSON.")
 
 
 def _add_run_flags(parser: ArgumentParser) -> None:
-    _add_table_flags(parser)
+    _add_json_flag(parser)
     parser.add_argument("--url", help="Run on this service, with the key in AUTOK_API_KEY if it needs one.")
     _add_file_flag(parser, "--report", help="Write a self-contained HTML report.")
 
@@ -149,6 +159,10 @@ def _add_address_flags(parser: ArgumentParser) -> None:
 
 def _add_workers_flag(parser: ArgumentParser, *flags: str) -> None:
     parser.add_argument(*flags, metavar="N", type=_count, help="Jobs to run at once (default: by the cores).")
+
+
+def _path_or_url(text: str) -> Path | str:
+    return text if text.startswith(("s3://", "file://")) else Path(text)
 
 
 def _count(text: str) -> int:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from autok.read_options import ReadOptions
 from autok.registry import METHOD_FIELDS
 
+_OPERANDS = {"previous": "MODEL", "source": "URL", "destination": "URL"}
 _SECTIONS = ("what to cluster, and how", "reading the file", "for some methods only")
 
 
@@ -39,7 +40,7 @@ def add_spec_flags(parser: ArgumentParser, model: type[BaseModel]) -> None:
             group.add_argument(f"--{flag}", action="append", metavar="A,B", **shared)
         else:
             metavar = "NAME" if choices or str in types else "N" if int in types else "X"
-            group.add_argument(f"--{flag}", metavar="MODEL" if name == "previous" else metavar, **shared)
+            group.add_argument(f"--{flag}", metavar=_OPERANDS.get(name, metavar), **shared)
 
 
 def stated_fields(arguments: Namespace, model: type[BaseModel]) -> dict[str, Any]:

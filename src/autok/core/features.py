@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
+from autok.core.positions import Positions, positions_at
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.preprocess.layout import Layout
@@ -30,3 +33,12 @@ class Features:
     about_columns: list[Note] = field(default_factory=list)  # one column each; `notes` has them in brief
     marked_as_vectors: bool = False
     terms: Callable[[Ints], Any] | None = None  # for some usable rows, a CSR array of what was embedded
+    positions: Positions = 0  # of the input rows
+
+    def input_rows(self, rows: Ints) -> Ints:
+        """Where some usable rows are among the input rows."""
+        return rows if len(self.values) == len(self.usable) else np.flatnonzero(self.usable)[rows]
+
+    def positions_of(self, rows: Ints) -> Ints:
+        """Where some usable rows are in the whole table."""
+        return positions_at(self.positions, self.input_rows(rows))

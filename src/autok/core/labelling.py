@@ -8,7 +8,7 @@ import numpy as np
 from autok.core.numbering import cluster_numbers, numbered
 from autok.core.problem import Partition, Problem
 from autok.indices.silhouette import silhouette_samples
-from autok.numeric.arrays import Floats, Ints
+from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import cluster_means, cluster_sizes, distances_to_means
 from autok.preprocess.sampling import distinct_rows, stratified_rows
 
@@ -60,12 +60,18 @@ class Labelling:
         return cluster_means(self.points, self.labels, self.k, weights)
 
     @cached_property
+    def is_weightless(self) -> Mask:
+        """For each cluster."""
+        stated = self.problem.features.weights
+        return np.asarray((self.sizes if stated is None else cluster_sizes(self.labels, self.k, stated)) == 0)
+
+    @cached_property
     def weights(self) -> Floats:
         """One for each row. As in `cluster_means`, the rows of a cluster of no weight count alike."""
         stated = self.problem.features.weights
         if stated is None:
             return np.ones(len(self.labels))
-        return np.where(np.bincount(self.labels + 1, stated)[self.labels + 1] > 0, stated, 1.0)
+        return np.where(self.is_weightless[self.labels], 1.0, stated)
 
     @cached_property
     def cluster_weights(self) -> Floats:
@@ -130,18 +136,27 @@ def label_rows(problem: Problem, partition: Partition) -> Labelling:
     if partition.gone is not None:
         empty = np.array(cluster_numbers(len(counts), partition.gone))[counts == 0].tolist()
         order, partition = np.sort(order), replace(partition, gone=sorted(partition.gone + empty))
-    number = np.full(len(counts) + 1, -1, np.int32)  # the last entry maps noise to itself
+    labelling = reordered(Labelling(problem, partition, points, labels, counts), order)
+    if len(order) == len(counts):
+        return labelling
+    partition = replace(labelling.partition, explanation=_explain_drop(problem, len(order)))
+    if problem.features.incomplete is not None:  # a dropped centre may have filled some row's gaps
+        return label_rows(problem, partition)
+    return replace(labelling, partition=partition)
+
+
+def reordered(labelling: Labelling, order: Ints) -> Labelling:
+    """With the clusters in `order`, and without any that it leaves out."""
+    partition, assigner = labelling.partition, labelling.partition.assigner
+    number = np.full(labelling.k + 1, -1, np.int32)  # the last entry maps noise to itself
     number[order] = np.arange(len(order))
     kept = (assigner.clusters < 0) | (number[assigner.clusters] >= 0)
     parts = {name: value[kept] for name, value in assigner if isinstance(value, np.ndarray)}
     parts["clusters"] = number[parts["clusters"]]
     stability = None if partition.stability is None else partition.stability[order]
-    renumbered = replace(partition, assigner=assigner.model_copy(update=parts), stability=stability)
-    if len(order) < len(counts):
-        renumbered = replace(renumbered, explanation=_explain_drop(problem, len(order)))
-        if problem.features.incomplete is not None:  # a dropped centre may have filled some row's gaps
-            return label_rows(problem, renumbered)
-    return Labelling(problem, renumbered, points, number[labels], counts[order])
+    partition = replace(partition, assigner=assigner.model_copy(update=parts), stability=stability)
+    labels, sizes = number[labelling.labels], labelling.sizes[order]
+    return replace(labelling, partition=partition, labels=labels, sizes=sizes)
 
 
 def _explain_drop(problem: Problem, k: int) -> str:

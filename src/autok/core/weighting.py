@@ -15,14 +15,14 @@ _MOST_COPIED_CELLS = 2**20  # 8 MB; past that, searches work on samples, which a
 
 
 def with_weights(features: Features, weights: Floats | None) -> Features:
-    """`weights` has one for each input row."""
+    """`weights` has one for each input row. They multiply those of a weight column."""
     if weights is None:
         return features
-    if features.weights is not None:
-        raise InputError("weight: give either a weight column or sample_weight, not both", field="weight")
     if not weights[features.usable].any():
         raise InputError("sample_weight: every row that has a value has zero weight", field="sample_weight")
-    return replace(features, weights=weights[features.usable])
+    return replace(
+        features, weights=weights[features.usable] * (1 if features.weights is None else features.weights)
+    )
 
 
 def search_with_copies(problem: Problem, search: Callable[[Problem], Partition]) -> Partition:

@@ -1,6 +1,6 @@
 """Say what was odd about a batch of new rows, and refuse one whose numbers are words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -8,11 +8,11 @@ from autok.errors import InputError
 from autok.notes import Note
 from autok.numeric.arrays import Ints
 from autok.prediction.drift import Movement
+from autok.prediction.omissions import Omissions
 from autok.prediction.reference import Histogram
-from autok.tables import Encoder, Table
+from autok.tables import Encoder
 from autok.tables.encode.category import CategoryEncoding
 from autok.tables.encode.ordered import OrderedEncoding
-from autok.tables.infer.numbers import read_numbers
 from autok.tables.table import FEW_LISTED, listed, quoted
 
 _MOST_NOTES = 10  # of one kind; `drift.columns` names every column
@@ -25,32 +25,28 @@ NO_REFERENCE = Note(
 )
 
 
-def word_notes(encoder: Encoder, table: Table, usual_gaps: dict[int, float]) -> Iterator[Note]:
-    """For the number columns among `usual_gaps`, which gives each position's share of gaps in training."""
-    numeric = {position for encoding in encoder.columns for position in encoding.decimal_marks()}
-    sources = dict(zip(encoder.positions, encoder.locate(table), strict=True))
-    for position in (position for position in usual_gaps if position in numeric):
-        source, name = sources[position], encoder.names[position]
-        numbers = read_numbers(table, [source])[source]
-        if not len(rows := numbers.word_rows):
+def word_notes(encoder: Encoder, omissions: Omissions, usual_gaps: Mapping[int, float]) -> Iterator[Note]:
+    """`usual_gaps` gives positions' shares of gaps in training. A column that is mostly words is refused."""
+    n_rows = omissions.n_rows
+    for position, found in omissions.words.items():
+        if not found.count:
             continue
-        cells, stated = table.column(source), np.count_nonzero(~np.isnan(numbers.values))
-        words = ", ".join(f"{quoted(cells[int(row)])} in {table.place(row)}" for row in rows[:FEW_LISTED])
-        words += f" and {len(rows) - FEW_LISTED:,} more" * (len(rows) > FEW_LISTED)
-        is_unusual = len(rows) > (usual_gaps[position] + _USUAL_WORDS) * table.n_rows
-        if (len(rows) > stated and is_unusual) or len(rows) == table.n_rows:
+        name, words = encoder.names[position], ", ".join(found.examples)
+        words += f" and {found.count - FEW_LISTED:,} more" * (found.count > FEW_LISTED)
+        is_unusual = found.count > (usual_gaps.get(position, 1) + _USUAL_WORDS) * n_rows
+        if (found.count > n_rows - found.unstated and is_unusual) or found.count == n_rows:
             message = f"the model takes {quoted(name)} as numbers, but it is mostly words: {words}"
-            raise InputError(message, field="data", row=int(rows[0]) + 1, column=name)
+            raise InputError(message, field="data", row=found.first + 1, column=name)
         message = f"Text among the numbers of {quoted(name)} counts as missing: {words}."
         yield Note(code="stray_text", message=message, column=name)
 
 
-def gap_notes(names: Sequence[str], gaps: Sequence[int], unusable: int) -> Iterator[Note]:
-    """`gaps` are those of each column, in the rows that have any value."""
-    if unusable:
+def gap_notes(encoder: Encoder, omissions: Omissions) -> Iterator[Note]:
+    if unusable := omissions.unusable:
         message = f"{_rows(unusable)} no value that the model uses, and so no cluster: the label is -1."
         yield Note(code="rows_unusable", message=message)
-    for name, count in [pair for pair in zip(names, gaps, strict=True) if pair[1]][:_MOST_NOTES]:
+    for position, count in sorted(omissions.gaps.items())[:_MOST_NOTES]:
+        name = encoder.names[position]
         message = f"{_rows(count)} no value for {quoted(name)}; such rows go by the values that they have."
         yield Note(code="missing_imputed", message=message, column=name)
 

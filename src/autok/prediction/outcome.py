@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 import orjson
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints
@@ -39,6 +39,16 @@ class Drift:
     fully_checked: Annotated[
         bool, Field(description="False if the model has no record of its training rows.")
     ]
+
+
+class Scoring(BaseModel):
+    """What labelling a source with a fitted model gives. The rows themselves go to the destination."""
+
+    n_rows: int
+    sizes: list[int] = Field(description="The rows in each of the model's clusters, by rising number.")
+    drift: Drift
+    notes: list[Note]
+    seconds: float
 
 
 @dataclass(eq=False)

@@ -1,8 +1,9 @@
 """Label a table of new rows a chunk at a time, so that memory stays near the table's own size."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -12,17 +13,32 @@ from autok.core.numbering import numbered
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import distances_to_means
+from autok.numeric.packing import Packed
 from autok.prediction import notes
 from autok.prediction.confidence import PlacedRows, Scorer
 from autok.prediction.drift import DriftTest
+from autok.prediction.omissions import Omissions
 from autok.prediction.outcome import ClusterShare, Drift, Prediction
 from autok.prediction.reference import Reference, assumed_histograms
 from autok.preprocess.scaling import Space
 from autok.tables import Encoder, Table
 from autok.tables.encode.category import CategoryEncoding
-from autok.tables.sparse import SparseTable
 
 _CHUNK_CELLS = 2**22  # 32 MB of points, which gives eight threads a block each
+
+
+@dataclass(frozen=True)
+class Observations:
+    """What the notes and the drift are made from. Those of a table's batches add up to those of the whole."""
+
+    sizes: Packed  # the rows in no cluster, then those of each
+    counts: Packed  # in the bins of the drift test
+    omissions: Omissions
+
+    def __add__(self, later: Self) -> Self:
+        return type(self)(
+            self.sizes + later.sizes, self.counts + later.counts, self.omissions + later.omissions
+        )
 
 
 class Predictor:
@@ -54,22 +70,39 @@ class Predictor:
 
     def predict(self, table: Table, probabilities: Floats | None = None) -> Prediction:
         """Given `probabilities`, a row of zeros for each of the table's, it fills them in."""
-        labels, counts = np.full(table.n_rows, -1, np.int32), self._test.no_counts()
+        labels, distances, confidence, observed = self.observe(table, probabilities)
+        return Prediction(labels, distances, confidence, *self.conclude(observed, table.notes))
+
+    def observe(
+        self, table: Table, probabilities: Floats | None = None
+    ) -> tuple[Ints, Floats, Floats, Observations]:
+        """Each row's label, distance and confidence, and what `conclude` needs to know of the rows."""
+        indices, counts = np.full(table.n_rows, -1, np.int32), self._test.no_counts()
         distances, confidence = np.full((2, table.n_rows), np.nan)
         for at, rows in self._place(table, counts):
-            labels[at], distances[at] = rows.labels, distances_to_means(rows.points, rows.labels, self._means)
+            indices[at], distances[at] = (
+                rows.labels,
+                distances_to_means(rows.points, rows.labels, self._means),
+            )
             of_each, confidence[at] = self._scorer.probabilities(rows, self._temperatures)
             if probabilities is not None:
                 probabilities[at] = of_each
-        return self._conclude(labels, distances, confidence, counts, self._check_cells(table, counts))
+        observed = Observations(self._sizes(indices), counts, self._omissions(table, counts))
+        return numbered(indices, self._numbers), distances, confidence, observed
+
+    def conclude(self, observed: Observations, on_reading: list[Note]) -> tuple[list[Note], Drift]:
+        """A number column that is mostly words raises an `InputError`."""
+        on_cells = self._check_cells(observed.omissions, observed.counts)
+        return self._judge(observed.sizes, observed.counts, on_reading + on_cells)
 
     def predict_numbers(self, values: Floats) -> Prediction:
-        """The same for a few rows that need no encoding: they have a finite number for each column."""
+        """`predict` for a few rows that need no encoding: they have a finite number for each column."""
         counts = self._test.no_counts()
         rows = self._assign(values, None, counts)
         distances = distances_to_means(rows.points, rows.labels, self._means)
         confidence = self._scorer.probabilities(rows, self._temperatures)[1]
-        return self._conclude(rows.labels, distances, confidence, counts, [])
+        found, drift = self._judge(self._sizes(rows.labels), counts, [])
+        return Prediction(numbered(rows.labels, self._numbers), distances, confidence, found, drift)
 
     def distances(self, table: Table) -> Floats:
         """From each row to every cluster's mean; NaN for a row with no usable value."""
@@ -78,7 +111,7 @@ class Predictor:
             for cluster in range(len(self._means)):
                 everyone = np.full_like(rows.labels, cluster)
                 distances[at, cluster] = distances_to_means(rows.points, everyone, self._means)
-        self._check_cells(table, counts)
+        self._check_cells(self._omissions(table, counts), counts)
         return distances
 
     def _place(self, table: Table, counts: Ints) -> Iterator[tuple[slice | Ints, PlacedRows]]:
@@ -88,9 +121,8 @@ class Predictor:
         An embedding takes far more than its text.
         """
         step = self._chunk_rows
-        in_parts = table.n_rows > step and self._encoder.embedding is not None
-        for first in range(0, table.n_rows, step if in_parts else table.n_rows):
-            part = _rows_of(table, slice(first, first + step)) if in_parts else table
+        for number, part in enumerate(table.batches(step) if self._encoder.embedding else [table]):
+            first = number * step
             values, usable, incomplete = self._encoder.encode(part)
             places = None if len(values) == len(usable) else first + np.flatnonzero(usable)
             for start in range(0, len(values), step):
@@ -105,27 +137,28 @@ class Predictor:
         placed = assign_rows(values, incomplete, layout, completion.space, completion.assigner, completion)
         return PlacedRows(values, incomplete, *placed)
 
-    def _conclude(
-        self, indices: Ints, distances: Floats, confidence: Floats, counts: Ints, found: list[Note]
-    ) -> Prediction:
+    def _sizes(self, indices: Ints) -> Ints:
+        return np.bincount(indices + 1, minlength=len(self._means) + 1)
+
+    def _omissions(self, table: Table, counts: Ints) -> Omissions:
+        unusable = table.n_rows - self._test.rows_in(counts)
+        return Omissions.of(self._encoder, table, unusable, counts[self._test.gap_bins])
+
+    def _judge(self, sizes: Ints, counts: Ints, found: list[Note]) -> tuple[list[Note], Drift]:
         columns, moved = self._drifted_columns(counts)
         has_reference = self._reference is not None
-        drift = Drift(bool(columns), columns, self._shares(indices), has_reference)
-        found = moved + found + ([] if has_reference else [notes.NO_REFERENCE])
-        return Prediction(numbered(indices, self._numbers), distances, confidence, found, drift)
+        drift = Drift(bool(columns), columns, self._shares(sizes.tolist()), has_reference)
+        return moved + found + ([] if has_reference else [notes.NO_REFERENCE]), drift
 
-    def _check_cells(self, table: Table, counts: Ints) -> list[Note]:
-        """The notes on what the rows hold. A number column that is mostly words raises an `InputError`."""
-        found, encoder = list(table.notes), self._encoder
-        unusable = table.n_rows - self._test.rows_in(counts)
-        gaps = counts[self._test.gap_bins].tolist()
-        if encoder.embedding:
-            found += notes.gap_notes([], [], unusable)
-        elif unusable or any(gaps) or encoder.fills:  # fills, of format version 1, hide the gaps
-            columns = zip(encoder.positions, self._histograms, gaps, strict=True)
-            suspects = {p: each.missing_share for p, each, n in columns if n or unusable or encoder.fills}
-            found += notes.word_notes(encoder, table, suspects)
-            found += notes.gap_notes(self._names, gaps, unusable)
+    def _check_cells(self, omissions: Omissions, counts: Ints) -> list[Note]:
+        """The notes on what the rows hold."""
+        encoder, found = self._encoder, list[Note]()
+        if omissions.words:
+            usual = {
+                p: each.missing_share for p, each in zip(encoder.positions, self._histograms, strict=True)
+            }
+            found += notes.word_notes(encoder, omissions, usual)
+        found += notes.gap_notes(encoder, omissions)
         if (closed := self._closed_categories) is not None:
             found += notes.unseen_notes(self._names, counts[self._test.gap_bins - 1] * closed)
         return found
@@ -151,19 +184,11 @@ class Predictor:
             return columns, [notes.embedding_note(columns)]
         return columns, list(notes.drift_notes(self._encoder, self._histograms, moved))
 
-    def _shares(self, indices: Ints) -> list[ClusterShare]:
+    def _shares(self, counts: list[int]) -> list[ClusterShare]:
         """Of each cluster, and last of no cluster if that has any rows now or had any then."""
-        unclustered, *sizes = np.bincount(indices + 1, minlength=len(self._means) + 1).tolist()
-        (unclustered_then, *then), rows = self._training_shares, len(indices)
+        (unclustered, *sizes), rows = counts, sum(counts)
+        unclustered_then, *then = self._training_shares
         shares = list(map(ClusterShare, self._numbers, [size / rows for size in sizes], then))
         if unclustered or unclustered_then:
             shares.append(ClusterShare(-1, unclustered / rows, unclustered_then))
         return shares
-
-
-def _rows_of(table: Table, rows: slice) -> Table:
-    if isinstance(table, SparseTable):
-        return replace(table, matrix=table.matrix[rows])
-    if isinstance(table.cells, np.ndarray):
-        return replace(table, cells=table.cells[rows])
-    return replace(table, cells=[column[rows] for column in table.cells], source=None)

@@ -59,7 +59,8 @@ class Reference(BaseModel, frozen=True):
     of_vectors: bool = False  # the columns are one embedding, and drift together
 
     @classmethod
-    def of(cls, labelling: Labelling) -> Self:
+    def of(cls, labelling: Labelling, sizes: list[int], n_rows: int) -> Self:
+        """`sizes` and `n_rows` are those of the whole table, of which `labelling` may be a sample."""
         problem, partition = labelling.problem, labelling.partition
         features = problem.features
         size = int(np.clip(_SAMPLE_CELLS // features.values.shape[1], *_SAMPLE_ROWS))
@@ -73,11 +74,10 @@ class Reference(BaseModel, frozen=True):
         incomplete = None if features.incomplete is None else features.incomplete[rows]
         placed = PlacedRows(features.values[rows], incomplete, labelling.points[rows], labelling.labels[rows])
         scorer = Scorer(features.layout, Completion(partition.space, partition.assigner), labelling.k)
-        sizes = labelling.sizes.tolist()
         return cls(
             histograms=histograms,
             of_vectors=problem.holds_vectors,
-            sizes=[len(features.usable) - sum(sizes), *sizes],
+            sizes=[n_rows - sum(sizes), *sizes],
             temperatures=scorer.fit_temperatures(placed, labelling.weights[rows]).tolist(),
         )
 

@@ -10,8 +10,9 @@ from autok.core.numbering import numbered
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.pca import principal_axes
 from autok.profile.columns import Columns, first_meridian, unwrapped
+from autok.profile.profiler import Profiler
+from autok.profile.tally import Tally
 from autok.profile.topics.ordering import TopicOrder, order_topics
-from autok.profile.topics.recognition import are_topics
 
 _DOTS = 1500  # more would only overlap, and swell the page
 _NOISE_DOTS = 300  # noise must not hide the clusters
@@ -49,19 +50,18 @@ class ChartData(BaseModel):
     topics: TopicOrder | None = Field(default=None, description="Set for texts and embeddings.")
 
 
-def make_chart_data(labelling: Labelling) -> ChartData:
-    usable = labelling.problem.features.usable
-    n_noise = len(labelling.labels) - int(labelling.sizes.sum())
-    rows, topics = _dots(labelling, n_noise), order_topics(labelling.means) if are_topics(labelling) else None
+def make_chart_data(profiler: Profiler, tally: Tally) -> ChartData:
+    labelling = profiler.labelling
+    rows, topics = _dots(labelling), order_topics(labelling.means) if profiler.has_topics else None
     if topics:  # no column is worth naming
         x, y = (Axis(kind="projection", columns=[], values=_coarse(at)) for at in _project(labelling, rows).T)
     else:
-        rows, x, y = _picture(Columns(labelling), rows)
+        rows, x, y = _picture(profiler.columns, rows)
     steps = max(3, _SILHOUETTE_STEPS // labelling.k)
     return ChartData(
-        n_rows=len(usable),
-        n_noise=n_noise,
-        rows=((rows if usable.all() else np.flatnonzero(usable)[rows]) + 1).tolist(),
+        n_rows=tally.n_rows,
+        n_noise=tally.counts[0],
+        rows=(labelling.problem.features.positions_of(rows) + 1).tolist(),
         labels=numbered(labelling.labels[rows], labelling.numbers).tolist(),
         x=x,
         y=y,
@@ -74,7 +74,7 @@ def _spaced(items: Floats, most: int) -> Floats:
     return np.interp(np.linspace(0, len(items) - 1, min(most, len(items))), np.arange(len(items)), items)
 
 
-def _dots(labelling: Labelling, n_noise: int) -> Ints:
+def _dots(labelling: Labelling) -> Ints:
     """Every row of a small table. Otherwise each cluster, and noise, is thinned alike but keeps a row."""
     keys, labels = labelling.problem.keys, labelling.labels
     if len(labels) <= _DOTS:
@@ -82,7 +82,7 @@ def _dots(labelling: Labelling, n_noise: int) -> Ints:
     rows = labelling.sample[np.lexsort((keys[labelling.sample], labels[labelling.sample]))]
     firsts = np.flatnonzero(np.diff(labels[rows], prepend=-1))
     rows = rows[np.union1d(firsts, np.arange(_DOTS) * len(rows) // _DOTS)]
-    if n_noise:
+    if n_noise := len(labels) - int(labelling.sizes.sum()):
         noise = np.flatnonzero(labels < 0)
         count = min(_NOISE_DOTS, -(-n_noise * _DOTS // len(labels)))
         rows = np.append(rows, noise[np.argpartition(keys[noise], count - 1)[:count]])

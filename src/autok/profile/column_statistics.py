@@ -4,10 +4,12 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats
 from autok.profile.columns import first_meridian, wrapped
-from autok.profile.moments import ClusterMoments, level_shares, measure_moments, power_of_two, ratio
+from autok.profile.longitudes import N_TERMS, direction, mean_squares
+from autok.profile.moments import ClusterMoments, power_of_two, ratio
+from autok.profile.profiler import Profiler
+from autok.profile.tally import Tally
 
 _DECIMALS = 4  # what is ranked is rounded first, so that the order of summing cannot reorder it
 
@@ -29,26 +31,21 @@ class ColumnStatistics:
     separation: Floats
 
 
-def measure_columns(labelling: Labelling) -> ColumnStatistics:
-    features, labels, k = labelling.problem.features, labelling.labels, labelling.k
-    values, layout, weights = features.values, features.layout, labelling.weights
-    by_column = measure_moments(labelling, values)
-    moments = ClusterMoments(*(part[:, layout.columns[: layout.starts[-1]]] for part in by_column))
-    for column in np.flatnonzero(layout.levels).tolist():
-        levels = slice(*layout.starts[column : column + 2])
-        shares = level_shares(values[:, column], layout.levels[column], labels, k, weights)[:, :-1]
-        moments.means[:, levels], moments.spreads[:, levels] = shares, np.sqrt(shares * (1 - shares))
-    statistics = _compare(labelling, moments)
-    for _, column in layout.sphere:
-        circular = _measure_longitude(labelling, values[:, [column]])
+def measure_columns(profiler: Profiler, tally: Tally) -> ColumnStatistics:
+    values, layout = profiler.rows.features.values, profiler.columns.layout
+    statistics = _compare(tally, tally.moments[: layout.starts[-1]])
+    for place, (_, column) in enumerate(layout.sphere):
+        terms = tally.moments[layout.starts[-1] + place * N_TERMS + np.arange(N_TERMS)]
+        bearings, start = profiler.tallier.bearings[place], first_meridian(values[:, column])
+        circular = _measure_longitude(tally, terms, bearings, start)
         for field in fields(statistics):
             getattr(statistics, field.name)[..., [layout.starts[column]]] = getattr(circular, field.name)
     return statistics
 
 
-def _compare(labelling: Labelling, moments: ClusterMoments) -> ColumnStatistics:
-    coverage = moments.weights / labelling.cluster_weights[:, None]
-    weights = coverage * labelling.shares[:, None]
+def _compare(tally: Tally, moments: ClusterMoments) -> ColumnStatistics:
+    coverage = moments.weights / tally.weights[1:, None]
+    weights = coverage * tally.shares[:, None]
     shares = ratio(weights, weights.sum(axis=0))
     unit = power_of_two(np.fmax.reduce(np.fmax(abs(moments.means), moments.spreads)))
     # About the heaviest cluster's mean, so that a constant column has exactly no spread.
@@ -61,8 +58,8 @@ def _compare(labelling: Labelling, moments: ClusterMoments) -> ColumnStatistics:
     from_others = ratio(gaps, 1 - shares)
     return ColumnStatistics(
         coverage=coverage,
-        means=moments.means,
-        spreads=moments.spreads,
+        means=moments.means.copy(),
+        spreads=moments.spreads.copy(),
         others_means=(origin + means - from_others) * unit,
         differences=np.nan_to_num(ratio(from_others, np.sqrt(total))).round(_DECIMALS),
         overall_mean=(origin + overall) * unit,
@@ -71,26 +68,18 @@ def _compare(labelling: Labelling, moments: ClusterMoments) -> ColumnStatistics:
     )
 
 
-def _measure_longitude(labelling: Labelling, degrees: Floats) -> ColumnStatistics:
+def _measure_longitude(
+    tally: Tally, terms: ClusterMoments, bearings: Floats, start: float
+) -> ColumnStatistics:
     """Means are circular, and a spread is the root mean square of the shorter way round to the mean."""
-    start, radians = first_meridian(degrees), np.radians(degrees)
-    circle = measure_moments(labelling, np.hstack([np.cos(radians), np.sin(radians)]))
-    coverage = _compare(labelling, circle).coverage[:, :1]
-    stated = coverage * labelling.shares[:, None]
-    sums = stated * np.nan_to_num(circle.means)
-
-    def direction(vectors: Floats) -> Floats:
-        angles = np.degrees(np.arctan2(vectors[..., 1:], vectors[..., :1]))
-        return wrapped(np.where(vectors.any(axis=-1, keepdims=True), angles, np.nan), start)
-
-    def mean_squares(about: Floats) -> Floats:
-        offsets = measure_moments(labelling, wrapped(degrees - about))
-        return (offsets.means**2 + offsets.spreads**2).round(18)  # what is left of a round trip by sines
-
-    means, overall = direction(circle.means), direction(sums.sum(axis=0))
-    others, variances = direction(sums.sum(axis=0) - sums), mean_squares(means[labelling.labels])
+    coverage, vectors = terms.weights[:, :1] / tally.weights[1:, None], terms.means[:, :2]
+    stated = coverage * tally.shares[:, None]
+    sums = stated * np.nan_to_num(vectors)
+    means, overall = direction(vectors, start), direction(sums.sum(axis=0), start)
+    others = direction(sums.sum(axis=0) - sums, start)
+    variances = mean_squares(terms[2:3], bearings[:-1, None], means)
     shares = ratio(stated, stated.sum(axis=0))
-    total = (shares * np.nan_to_num(mean_squares(overall))).sum(axis=0)
+    total = (shares * np.nan_to_num(mean_squares(terms[3:], bearings[-1], overall))).sum(axis=0)
     within = (shares * np.nan_to_num(variances)).sum(axis=0)
     return ColumnStatistics(
         coverage=coverage,

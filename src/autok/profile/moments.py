@@ -1,34 +1,67 @@
 """Each cluster's mean and spread in each column, over the values that its rows state."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel, read_only
+from autok.numeric.packing import Packed
 from autok.numeric.parallel import map_blocks
+from autok.preprocess.layout import Layout
 
+_GUIDE_ROWS = 3000  # give a rough mean to all but a rare cluster
 _MOST_CANCELLED = 1e4  # a squared offset this many times the variance costs it four digits
 _ROUNDING = 1e-15  # a spread this small beside the values is left over from summing a constant
 
 
-class ClusterMoments(NamedTuple):
+@dataclass(frozen=True)
+class ClusterMoments:
     """Clusters by columns. Where no weight is stated, the mean and the spread are NaN."""
 
-    weights: Floats
-    means: Floats
-    spreads: Floats
+    weights: Packed
+    means: Packed
+    spreads: Packed
+
+    def __add__(self, other: Self) -> Self:
+        """Those of both sets of rows together."""
+        weights = self.weights + other.weights
+        share = np.nan_to_num(ratio(other.weights, weights))
+        own = np.where(self.weights > 0, self.means, other.means)
+        theirs = np.where(other.weights > 0, other.means, own)
+        unit = power_of_two(np.fmax.reduce([abs(own), abs(theirs), self.spreads, other.spreads]))
+        gap = theirs / unit - own / unit
+        first, second = (np.nan_to_num(each.spreads / unit) ** 2 for each in (self, other))
+        spreads = np.sqrt((1 - share) * first + share * second + share * (1 - share) * gap**2)
+        return type(self)(weights, own + share * gap * unit, np.where(spreads < _ROUNDING, 0, spreads) * unit)
+
+    def __getitem__(self, columns: slice | Ints) -> Self:
+        return type(self)(*(part[:, columns] for part in vars(self).values()))
+
+    @classmethod
+    def side_by_side(cls, moments: Sequence[Self]) -> Self:
+        return cls(*map(np.hstack, zip(*(vars(each).values() for each in moments), strict=True)))
 
 
-def measure_moments(labelling: Labelling, values: Floats, labels: Ints | None = None) -> ClusterMoments:
-    """Sums are taken about the means of the labelling's sample, so a constant has a spread of exactly 0.
+def feature_moments(values: Floats, layout: Layout, labels: Ints, weights: Floats, k: int) -> ClusterMoments:
+    """A category has those of each level's indicator."""
+    moments = measure_moments(values, labels, weights, k)[layout.columns[: layout.starts[-1]]]
+    for column in np.flatnonzero(layout.levels).tolist():
+        levels = slice(*layout.starts[column : column + 2])
+        shares = level_shares(values[:, column], layout.levels[column], labels, k, weights)[:, :-1]
+        moments.means[:, levels], moments.spreads[:, levels] = shares, np.sqrt(shares * (1 - shares))
+    return moments
+
+
+def measure_moments(values: Floats, labels: Ints, weights: Floats, k: int) -> ClusterMoments:
+    """Sums are taken about the means of some of the rows, so a constant has a spread of exactly 0.
 
     Only where those are a poor guess does it take further passes over all rows.
     """
-    labels, weights = labelling.labels if labels is None else labels, labelling.weights
-    zeros = np.zeros((labelling.k, values.shape[1]))
-    for rows in (labelling.sample, slice(None)):
+    zeros = np.zeros((k, values.shape[1]))
+    for rows in (np.arange(0, len(values), 1 + len(values) // _GUIDE_ROWS), slice(None)):
         seen, rough, _, magnitude = _averages(values[rows], labels[rows], weights[rows], zeros, zeros + 1)
         # Working in a power of two near each magnitude keeps squares finite and loses nothing.
         unit, rough = power_of_two(magnitude), np.nan_to_num(rough)
@@ -69,7 +102,7 @@ def _averages(values: Floats, labels: Ints, weights: Floats, origins: Floats, fa
     # Blocks hold many more rows than there are clusters, or their sums would outweigh the data.
     width = min(values.shape[1], max(1, 2**15 // len(origins)))
     with np.errstate(over="ignore", invalid="ignore"):  # sums that overflow are not used
-        sums: Floats = np.sum(map_blocks(add, len(values), width), axis=0)
+        sums: Floats = sum(map_blocks(add, len(values), width), np.zeros((4, *origins.shape)))
         sums[1:] = ratio(sums[1:], sums[0])
     return sums
 

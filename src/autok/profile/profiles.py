@@ -7,13 +7,13 @@ import numpy as np
 
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
-from autok.profile.amounts import Amounts
 from autok.profile.categories import leading_categories
 from autok.profile.column_statistics import ColumnStatistics, measure_columns
 from autok.profile.columns import Columns
-from autok.profile.descriptions import describe_clusters
+from autok.profile.descriptions.lines import describe_clusters
 from autok.profile.outliers.listing import list_outliers
-from autok.profile.outliers.scores import score_outliers
+from autok.profile.profiler import Profiler
+from autok.profile.tally import Tally
 from autok.profile.typical_rows import typical_rows
 from autok.result import ClusterProfile, Outliers, SeparatingColumn, SilhouetteAnalysis, Trait, TypicalRow
 
@@ -36,13 +36,11 @@ class Profiles(NamedTuple):
     outliers: Outliers
 
 
-def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]) -> Profiles:
+def profile_clusters(profiler: Profiler, tally: Tally) -> Profiles:
     """Linear in the cells. The size of the answer does not grow with the rows or the columns."""
-    features = labelling.problem.features
-    columns = Columns(labelling)
-    stats, amounts = measure_columns(labelling), Amounts(columns)
-    scored = score_outliers(amounts)
-    typical = typical_rows(amounts, stats, scored.distances)
+    labelling, columns, features = profiler.labelling, profiler.columns, profiler.rows.features
+    stats = measure_columns(profiler, tally)
+    typical = typical_rows(profiler, stats)
     ranked = _separating_features(columns, stats)
     shown = np.sort(ranked)
     names = [features.names[feature] for feature in shown]
@@ -52,22 +50,20 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
 
     centers, spreads = by_name(stats.means), by_name(stats.spreads)
     examples = by_name(features.layout.features(features.values[typical]))
-    numbers = np.flatnonzero(np.append(False, features.usable))  # counted from 1
-    words = _words(columns, categories, shown, typical, numbers)
+    numbers = features.positions_of(typical) + 1
+    words = _words(columns, profiler.rows.categories, shown, typical)
     traits = _traits(columns, stats)
-    descriptions = describe_clusters(columns, stats, numbers[typical])
-    leaders = leading_categories(labelling, categories)
+    descriptions = describe_clusters(columns, stats, numbers)
+    leaders = leading_categories(tally.levels, labelling.k)
     clusters = [
         ClusterProfile(
-            **cluster_basics(labelling, cluster),
+            **cluster_basics(labelling, tally, cluster),
             description=descriptions[cluster],
             center=centers[cluster],
             spread=spreads[cluster],
             traits=traits[cluster],
             categories=leaders[cluster],
-            typical_row=TypicalRow(
-                row=numbers[typical[cluster]], values=examples[cluster], words=words[cluster]
-            ),
+            typical_row=TypicalRow(row=numbers[cluster], values=examples[cluster], words=words[cluster]),
         )
         for cluster in range(labelling.k)
     ]
@@ -88,17 +84,17 @@ def profile_clusters(labelling: Labelling, categories: Mapping[str, "pl.Series"]
         with_nulls(stats.means),
         clusters,
         separating,
-        list_outliers(amounts, scored, typical, numbers),
+        list_outliers(labelling, profiler.amounts, tally.farthest, typical),
     )
 
 
-def cluster_basics(labelling: Labelling, cluster: int) -> dict[str, Any]:
+def cluster_basics(labelling: Labelling, tally: Tally, cluster: int) -> dict[str, Any]:
     """The fields of a `ClusterProfile` that say nothing of columns."""
     silhouettes, stability = labelling.silhouettes, labelling.partition.stability
     return {
         "cluster": labelling.numbers[cluster],
-        "size": int(labelling.sizes[cluster]),
-        "share": labelling.shares[cluster],
+        "size": int(tally.sizes[cluster]),
+        "share": tally.shares[cluster],
         "silhouette": silhouettes[cluster].mean() if silhouettes else None,
         "silhouette_analysis": _analyse(silhouettes[cluster]) if silhouettes else None,
         "stability": None if stability is None else stability[cluster],
@@ -139,18 +135,18 @@ def _separating_features(columns: Columns, stats: ColumnStatistics) -> Ints:
 
 
 def _words(
-    columns: Columns, categories: Mapping[str, "pl.Series"], shown: Ints, rows: Ints, numbers: Ints
+    columns: Columns, categories: Mapping[str, "pl.Series"], shown: Ints, rows: Ints
 ) -> list[dict[str, str]]:
     """For each of `rows`, its text in the categories and ordered answers among the `shown` features."""
     words: list[dict[str, str]] = [{} for _ in rows]
+    features = columns.labelling.problem.features
     for column in np.unique(columns.layout.columns[shown]).tolist():
-        name, values = columns.names[column], columns.labelling.problem.features.values[rows, column]
+        name, values = columns.names[column], features.values[rows, column]
         if scale := columns.scale(column):
             texts = [dict(enumerate(scale, 1)).get(value) for value in values.tolist()]
         elif columns.is_category[column] and name in categories:
-            texts = (
-                categories[name].gather(numbers[rows] - 1).to_list()
-            )  # a rare level has no code of its own
+            # From the cells, since a rare level has no code of its own.
+            texts = categories[name].gather(features.input_rows(rows)).to_list()
         else:
             continue
         for own, text in zip(words, texts, strict=True):

@@ -5,41 +5,44 @@ import numpy as np
 from autok.core.labelling import Labelling
 from autok.indices.cs import estimate_cs
 from autok.notes import Note
-from autok.profile.columns import Columns
+from autok.profile.profiler import Profiler
 from autok.profile.profiles import profile_clusters
+from autok.profile.tally import Tally
 from autok.profile.topics.profiles import profile_topics
-from autok.profile.topics.recognition import are_topics
 from autok.result import ClusterProfile, Result, Structure
-from autok.rules import find_rules
-from autok.tables import Encoder, Table, category_columns
+from autok.rules import write_rules
+from autok.tables import Encoder, Table
 from autok.version import __version__
 
 _STRONG, _MODERATE = 0.7, 0.5  # Kaufman and Rousseeuw's reading of the mean silhouette
 
 
-def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
+def summarize(table: Table, encoder: Encoder, profiler: Profiler, tally: Tally) -> Result:
+    """The result without its labels. `table` holds the rows that were searched, and `tally` covers all."""
+    labelling = profiler.labelling
     problem, partition = labelling.problem, labelling.partition
     cs, cs_estimated = estimate_cs(labelling.points, labelling.labels) if labelling.k > 1 else (None, False)
-    if are_topics(labelling):
-        profiles = profile_topics(table, labelling, encoder)
+    if profiler.has_topics:
+        profiles = profile_topics(table, encoder, profiler, tally)
     else:
-        profiles = profile_clusters(labelling, category_columns(table, encoder))
-        rules = find_rules(table, encoder, labelling, Columns(labelling).used)
+        profiles = profile_clusters(profiler, tally)
+    if profiler.rules is not None and (columns := profiler.rows.rule_columns):
+        rules = write_rules(columns, profiler.rules, tally.matches, tally.totals[1:])
         for profile, rule in zip(profiles.clusters, rules, strict=True):
             profile.rule = rule
     silhouette = _mean_silhouette(profiles.clusters)
-    result = Result(
+    return Result(
         name=problem.spec.name,
         k=labelling.k,
         structure=_structure(labelling, silhouette),
         searched=problem.k_range[1] > 1,
         explanation=partition.explanation,
-        sizes=labelling.sizes.tolist(),
+        sizes=tally.sizes.tolist(),
         columns=profiles.columns,
         source_columns=profiles.source_columns,
         centers=profiles.centers,
         cs=cs if cs is not None and np.isfinite(cs) else None,
-        cs_estimated=cs_estimated,
+        cs_estimated=cs_estimated or (cs is not None and tally.n_rows > table.n_rows),
         silhouette=silhouette,
         fe_count=partition.fe_count,
         fe_to_target=partition.fe_to_target,
@@ -56,8 +59,6 @@ def summarize(table: Table, labelling: Labelling, encoder: Encoder) -> Result:
         version=__version__,
         seconds=problem.monitor.seconds,
     )
-    result.labels = labelling.input_labels.tolist()  # assigned, as validating millions of integers is slow
-    return result
 
 
 def _mean_silhouette(clusters: list[ClusterProfile]) -> float | None:

@@ -5,19 +5,20 @@ import numpy as np
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.parallel import map_blocks
-from autok.profile.amounts import Amounts
+from autok.preprocess.sampling import row_keys
 from autok.profile.column_statistics import ColumnStatistics
 from autok.profile.moments import ratio
+from autok.profile.profiler import Profiler
 
 _ROUNDING = 1e-9  # relative differences below this are float64 rounding
 _LEVEL_COST = 4  # an even flag's two values lie two standard deviations apart, and this is the square
 
 
-def typical_rows(amounts: Amounts, stats: ColumnStatistics, distances: list[Floats]) -> Ints:
-    """`distances` are in the amounts. Uncommon levels, flags and answers add to them."""
-    labelling = amounts.columns.labelling
-    if (amounts.columns.used & ~amounts.chosen).any():
-        others = np.sqrt(_other_squares(amounts, stats))
+def typical_rows(profiler: Profiler, stats: ColumnStatistics) -> Ints:
+    """By their distances in the amounts. Uncommon levels, flags and answers add to those."""
+    labelling, distances = profiler.labelling, profiler.scores.distances
+    if (profiler.columns.used & ~profiler.amounts.chosen).any():
+        others = np.sqrt(_other_squares(profiler, stats))
         distances = [
             np.hypot(own, others[rows]) for rows, own in zip(labelling.members, distances, strict=True)
         ]
@@ -26,8 +27,8 @@ def typical_rows(amounts: Amounts, stats: ColumnStatistics, distances: list[Floa
     )
 
 
-def _other_squares(amounts: Amounts, stats: ColumnStatistics) -> Floats:
-    columns, labelling = amounts.columns, amounts.columns.labelling
+def _other_squares(profiler: Profiler, stats: ColumnStatistics) -> Floats:
+    columns, labelling, amounts = profiler.columns, profiler.labelling, profiler.amounts
     values, starts = labelling.problem.features.values, columns.layout.starts
     categories = np.flatnonzero(columns.used & columns.is_category)
     steps = np.flatnonzero(columns.used & ~columns.is_category & ~amounts.chosen)
@@ -58,4 +59,4 @@ def _most_central(labelling: Labelling, rows: Ints, distances: Floats) -> int:
         fullest = counts == counts.min()
         rows, distances = rows[fullest], distances[fullest]
     nearest = rows[distances <= distances.min() * (1 + _ROUNDING)]
-    return int(nearest[labelling.problem.keys[nearest].argmin()])
+    return int(nearest[row_keys(features.values[nearest], labelling.problem.spec.seed).argmin()])

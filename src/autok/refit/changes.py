@@ -4,7 +4,6 @@ import numpy as np
 
 from autok.core.assignment import assign_rows
 from autok.core.features import Features
-from autok.core.labelling import Labelling
 from autok.core.numbering import numbered
 from autok.model import Model
 from autok.numeric.arrays import Ints
@@ -15,18 +14,23 @@ from autok.tables import Encoder, Table
 from autok.tables.table import listed
 
 
-def describe_changes(
-    result: Result, table: Table, encoder: Encoder, labelling: Labelling, previous: Model, numbers: list[int]
-) -> None:
+def count_moves(table: Table, encoder: Encoder, features: Features, after: Ints, previous: Model) -> Ints:
+    """A line for each pair of a label by `previous` and one `after`, with its rows. Batches' lines stack."""
+    before = _previous_labels(table, encoder, features, previous).astype(np.int64)
+    width = int(after.max()) + 2
+    pairs, counts = np.unique((before + 1) * width + after + 1, return_counts=True)
+    return np.column_stack([pairs // width - 1, pairs % width - 1, counts])
+
+
+def describe_changes(result: Result, moves: Ints, previous: Model, numbers: list[int]) -> None:
     """Give `result` its changes, its explanation and its clusters' names. `numbers` are the new model's."""
-    before = _previous_labels(table, encoder, labelling.problem.features, previous)
-    after, now, then = labelling.input_labels, set(numbers), set(previous.numbers)
-    width = max(now) + 2
-    pairs, counts = np.unique((before.astype(np.int64) + 1) * width + after + 1, return_counts=True)
+    now, then = set(numbers), set(previous.numbers)
+    pairs, which = np.unique(moves[:, :2], axis=0, return_inverse=True)
+    counts = np.bincount(which, moves[:, 2])
     result.changes = Changes(
-        kept_share=float(np.mean(before == after)),
+        kept_share=counts[pairs[:, 0] == pairs[:, 1]].sum() / counts.sum(),
         moves=[
-            Move(previous=pairs[i] // width - 1, cluster=pairs[i] % width - 1, rows=counts[i])
+            Move(previous=pairs[i, 0], cluster=pairs[i, 1], rows=counts[i])
             for i in np.argsort(-counts, kind="stable")
         ],
         new=sorted(now - then),

@@ -11,6 +11,7 @@ from autok.model import Model
 from autok.monitor import Monitor
 from autok.notes import Note
 from autok.prediction.notes import word_notes
+from autok.prediction.omissions import Omissions
 from autok.spec import Spec, StatedRole
 from autok.tables import Encoder, Table, prepare
 from autok.tables.encode.category import CategoryEncoding
@@ -94,8 +95,11 @@ def _refuse_lost_values(table: Table, previous: Model, features: Features) -> No
     if len(empty := np.flatnonzero(is_used & (gaps == 1))):
         raise _no_values(features.column_names[empty[0]])
     usual = [each.missing_share for each in previous.reference.histograms] if previous.reference else None
-    suspects = {encoder.positions[c]: usual[c] if usual else 0.0 for c in np.flatnonzero(gaps > 0.5).tolist()}
-    list(word_notes(encoder, table, suspects))  # raises as a prediction would; `prepare` has made the notes
+    omissions = Omissions.of(
+        encoder, table, 0, np.where(gaps > 0.5, len(features.values) * gaps, 0).astype(int)
+    )
+    shares = dict(zip(encoder.positions, usual or [0.0] * len(gaps), strict=True))
+    list(word_notes(encoder, omissions, shares))  # raises as a prediction would; `prepare` has made the notes
 
 
 def _no_values(name: str) -> InputError:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autok.core.labelling import Labelling
-from autok.numeric.arrays import Floats, Mask
+from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.jit import read_only
 from autok.numeric.parallel import map_blocks
 from autok.result import Rule
@@ -12,32 +12,13 @@ from autok.rules.conditions import CONDITION, MOST_CONDITIONS, MOST_LEVELS, Cond
 from autok.rules.sample import draw_rows, make_sample
 from autok.rules.search import search_rules
 from autok.rules.wording import settle_bounds, write_rule
-from autok.tables import Encoder, Table
 
 
-def find_rules(table: Table, encoder: Encoder, labelling: Labelling, used: Mask) -> list[Rule | None]:
-    """A rule for each cluster, on the `used` columns. Where rows have weights, its figures go by weight."""
-    features = labelling.problem.features
-    if labelling.k < 2 or features.marked_as_vectors:
-        return [None] * labelling.k
-    columns = RuleColumns(table, encoder, features)
-    weights = None if features.weights is None else features.weights / features.weights.max()
-    if weights is None:
-        totals = np.append(len(labelling.labels) - labelling.sizes.sum(), labelling.sizes).astype(float)
-    else:
-        totals = np.bincount(labelling.labels + 1, weights)
-    rules = _search(columns, labelling, used, totals)
-    hits, selected = _measure(columns, labelling, weights, rules)
-    return [
-        Rule(text=write_rule(rule, columns), precision=own / matches, recall=min(own / size, 1))
-        if own and rule["column"].max() >= 0
-        else None
-        for rule, own, matches, size in zip(rules, hits, selected, totals[1:], strict=True)
-    ]
-
-
-def _search(columns: RuleColumns, labelling: Labelling, used: Mask, totals: Floats) -> Conditions:
+def find_rules(columns: RuleColumns, labelling: Labelling, used: Mask) -> Conditions:
+    """A rule for each cluster, on the `used` columns. Where rows have weights, they count by them."""
     features = columns.features
+    weights = None if features.weights is None else features.weights / features.weights.max()
+    totals = np.bincount(labelling.labels + 1, weights).astype(float)
     n_levels = np.array(features.layout.levels)
     searched = np.flatnonzero(used & (n_levels <= MOST_LEVELS))
     # Users may not see a gap where autok does, as in "none", and would then count it as "is not".
@@ -56,14 +37,26 @@ def _search(columns: RuleColumns, labelling: Labelling, used: Mask, totals: Floa
     return rules
 
 
-def _measure(columns: RuleColumns, labelling: Labelling, weights: Floats | None, rules: Conditions) -> Floats:
-    def count(rows: slice) -> Floats:
-        labels = labelling.labels[rows]
-        own = np.ones(len(labels)) if weights is None else weights[rows]
-        return count_matches(read_only(columns.values(rows)), labels, own, rules)
+def count_rule_matches(columns: RuleColumns, labels: Ints, weights: Floats, rules: Conditions) -> Floats:
+    """For each cluster's rule, the weight of its own rows that meet it, and that of all rows that do."""
 
-    counts = map_blocks(count, *columns.features.values.shape)
-    if weights is None and len(others := columns.unusable_values()):
-        noise = np.full(len(others), -1, labelling.labels.dtype)
+    def count(rows: slice) -> Floats:
+        return count_matches(read_only(columns.values(rows)), labels[rows], weights[rows], rules)
+
+    counts = [np.zeros((2, len(rules))), *map_blocks(count, *columns.features.values.shape)]
+    if columns.features.weights is None and len(others := columns.unusable_values()):
+        noise = np.full(len(others), -1, labels.dtype)
         counts.append(count_matches(read_only(others), noise, np.ones(len(others)), rules))
     return np.asarray(np.sum(counts, axis=0))
+
+
+def write_rules(
+    columns: RuleColumns, rules: Conditions, matches: Floats, totals: Floats
+) -> list[Rule | None]:
+    """`totals` are the clusters' weights, in the units of `matches`."""
+    return [
+        Rule(text=write_rule(rule, columns), precision=own / selected, recall=min(own / total, 1))
+        if own and rule["column"].max() >= 0
+        else None
+        for rule, own, selected, total in zip(rules, *matches, totals, strict=True)
+    ]

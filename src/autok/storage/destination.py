@@ -21,6 +21,7 @@ class Destination:
 
     location: Location
     token: str
+    edition: str = ""  # tells apart the files of two passes, so that neither overwrites the other's
 
     def claim(self) -> None:
         """The mark is left before the second look, so that of two jobs at most one goes on."""
@@ -44,13 +45,8 @@ class Destination:
             message = f"destination: {self.location} already holds files; choose a new or empty folder"
             raise InputError(message, field="destination")
 
-    def release(self) -> None:
-        """After a failure: a folder that got no rows is empty again."""
-        if list(self._sizes()) == [self._mark]:
-            self._delete(self._mark)
-
     def part_name(self, number: int) -> str:
-        return f"part-{number:06}-{self.token}.parquet"
+        return f"part-{number:06}-{self.token}-{self.edition}.parquet"
 
     @contextmanager
     def writing(self, number: int) -> Iterator[Any]:
@@ -69,7 +65,7 @@ class Destination:
                 self._system.move(self._path(draft), self._path(name))
 
     def complete(self, sizes: Mapping[int, int]) -> None:
-        """`sizes` are the bytes written for each part. What lost attempts have left is deleted."""
+        """`sizes` are the bytes written for each part. Whatever else the job has left is deleted."""
         wanted, found = {self.part_name(number): size for number, size in sizes.items()}, self._sizes()
         for name, size in wanted.items():
             if found.get(name) != size:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from autok.errors import InputError
+from autok.numeric.arrays import Ints
 from autok.tables.lazy import pl
 from autok.tables.table import Origin, Table
 
@@ -37,6 +38,9 @@ class SparseTable(Table):
     @property
     def n_rows(self) -> int:
         return int(self.matrix.shape[0])
+
+    def take(self, rows: slice | Ints) -> Self:
+        return replace(self, matrix=self.matrix[rows])
 
     def column(self, position: int) -> pl.Series:
         raise _no_cells()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from autok.errors import InputError
+from autok.core.positions import Positions, positions_at
+from autok.errors import EmptyTableError, InputError
 from autok.notes import Note
 from autok.numeric.arrays import Ints
 from autok.read_options import DETECT, DecimalMark, ReadOptions
@@ -87,12 +88,14 @@ class Table:
     notes: list[Note] = field(default_factory=list)
     source: SourceText | None = None  # the text that `cells` were parsed from
     sheets: Sequence[str] = ()  # those of its workbook that are visible
+    positions: Positions = 0  # if it is a batch or a sample of a larger table
+    sampled_share: float = 1  # of that table's rows, if it is a sample
 
     def __post_init__(self) -> None:
         if not self.names:
             raise InputError("the table has no columns", field="data")
         if not self.n_rows:
-            raise InputError("the table has no rows", field="data")
+            raise EmptyTableError
 
     @property
     def n_rows(self) -> int:
@@ -102,6 +105,28 @@ class Table:
         if not isinstance(self.cells, np.ndarray):
             return self.cells[position]
         return pl.Series(self.cells[:, position], nan_to_null=True)
+
+    def take(self, rows: slice | Ints) -> Table:
+        """Some rows, which remember their positions. A slice must have a start and no step."""
+        if isinstance(rows, slice):
+            positions = (
+                self.positions + rows.start if isinstance(self.positions, int) else self.positions[rows]
+            )
+        else:
+            positions = positions_at(self.positions, rows)
+        cells = self.cells[rows] if isinstance(self.cells, np.ndarray) else [c[rows] for c in self.cells]
+        some = replace(self, cells=cells, source=None, positions=positions)
+        return some.with_decimal("," if self.has_parsed_commas else None)
+
+    def batches(self, n_rows: int) -> Iterator[Table]:
+        if self.n_rows <= n_rows:
+            return iter([self])
+        return (self.take(slice(start, start + n_rows)) for start in range(0, self.n_rows, n_rows))
+
+    @property
+    def has_parsed_commas(self) -> bool:
+        """Whether its text has decimal commas, of which its parsed numbers show nothing."""
+        return self.source is not None and self.source.decimal == "," and "f" in self.source.kinds
 
     def as_typed(self, n_rows: int | None = None) -> Table:
         """The table, or its first `n_rows` at least, with a text file's numbers as they were typed."""
@@ -129,16 +154,37 @@ class Table:
             return pl.DataFrame(self.cells[:n_rows], schema=names, orient="row", nan_to_null=True)
         return pl.DataFrame(dict(zip(names, self.cells, strict=True))).slice(0, n_rows)
 
+    @property
+    def span(self) -> slice:
+        """Where a batch lies in the whole table."""
+        return slice(self.position(0), self.position(0) + self.n_rows)
+
+    def position(self, row: int) -> int:
+        """In the whole table."""
+        return int(positions_at(self.positions, np.array(row)))
+
     def place(self, row: int) -> str:
         """How to tell the user where to find a row, given from 0."""
-        first_line = self.origin.first_line
+        row, first_line = self.position(row), self.origin.first_line
         return f"row {row + 1}" + ("" if first_line is None else f" (line {first_line + row})")
 
     def cell_error(self, row: int, position: int, reason: str, field: str | None = None) -> InputError:
         """The error for one cell."""
         name = self.names[position]
         message = f"{self.place(row)}, column {quoted(name)}: {reason}"
-        return InputError(message, field=field, row=row + 1, column=name)
+        return InputError(message, field=field, row=self.position(row) + 1, column=name)
+
+
+def stacked(tables: Sequence[Table]) -> Table:
+    """The rows of tables whose columns have the same types, with their positions."""
+    first = tables[0]
+    positions = np.concatenate([positions_at(each.positions, np.arange(each.n_rows)) for each in tables])
+    if isinstance(first.cells, np.ndarray):
+        return replace(first, cells=np.concatenate([each.cells for each in tables]), positions=positions)
+    columns = zip(*(each.cells for each in tables), strict=True)
+    return replace(
+        first, cells=[pl.concat(c, rechunk=False) for c in columns], source=None, positions=positions
+    )
 
 
 def quoted(text: object) -> str:

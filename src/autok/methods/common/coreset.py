@@ -59,12 +59,17 @@ def rare_group_rows(problem: Problem, sampled: Ints, rng: np.random.Generator) -
     is_far[sampled] = False
     far = np.flatnonzero(is_far & ~problem.is_extreme)
     far = far[distinct_rows(problem.keys[far], _MOST_EXAMINED)] if len(far) else far
+    return (
+        far[in_groups(space.transform(problem.filled(far)), pilot.centres)[:_MOST_ADDED]] if len(far) else far
+    )
+
+
+def in_groups(far: Floats, centres: Floats) -> Ints:
+    """Which `far` points lie close to many others, beside their distance from the bulk's `centres`."""
     if len(far) <= _FEWEST_IN_A_GROUP:
-        return far[:0]
-    points = space.transform(problem.filled(far))
-    to_each_other = np.partition(cdist(points, points), _FEWEST_IN_A_GROUP, axis=1)[:, _FEWEST_IN_A_GROUP]
-    grouped = to_each_other < _CLOSE * cdist(points, pilot.centres).min(axis=1)
-    return far[np.flatnonzero(grouped)[:_MOST_ADDED]]
+        return np.empty(0, np.intp)
+    to_each_other = np.partition(cdist(far, far), _FEWEST_IN_A_GROUP, axis=1)[:, _FEWEST_IN_A_GROUP]
+    return np.flatnonzero(to_each_other < _CLOSE * cdist(far, centres).min(axis=1))
 
 
 def _measure(problem: Problem, space: Space, centres: Floats) -> _Pilot:

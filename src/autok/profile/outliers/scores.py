@@ -1,16 +1,19 @@
 """How far each row is from the middle of its cluster, beside what is ordinary there."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from autok.core.assigners import Prototypes
+from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.geometry import cluster_means
 from autok.numeric.jit import kernel, read_only
+from autok.numeric.packing import Packed
 from autok.numeric.parallel import map_blocks
-from autok.profile.amounts import Amounts
 from autok.profile.moments import measure_moments
+from autok.profile.outliers.amounts import Amounts
 
 _NORMAL_NINTH_DECILE = 1.2816  # in standard deviations above the mean
 _NORMAL_NINETY_PERCENT = 1.645  # standard deviations either side of the mean hold 90% of normal values
@@ -26,68 +29,88 @@ _FENCE_MARGIN, _SMALL_CLUSTER_MARGIN = 2, 10  # in deviations; the second shrink
 _LEAST_SCALE = 20  # the median distance over this; on a ring all distances are alike, yet none is an outlier
 
 
+class FarRows(NamedTuple):
+    """The usable rows that lie past a cluster's fence."""
+
+    rows: Ints
+    scores: Floats  # each one's distance over its fence
+    clusters: Ints  # the cluster that each was measured against
+
+
+NONE_FAR = FarRows(np.empty(0, np.intp), np.empty(0), np.empty(0, np.intp))
+
+
 @dataclass(frozen=True)
-class OutlierScores:
-    """The rows past a cluster's fence. All index usable rows."""
+class Fences:
+    """For each cluster, how far from its middle an ordinary row may lie."""
 
-    distances: list[Floats]  # of each cluster's members from its middle, which outliers do not move
-    outliers: Ints
-    scores: Floats  # each outlier's distance over its fence
-    clusters: Ints  # the cluster that each outlier was measured against
+    means: Packed  # which outliers do not move
+    factor: Packed  # for each coordinate
+    radii: Packed
+    is_tiny: Packed  # the rows of such a cluster, like noise, are measured against the nearest real one
+
+    def passed_by(self, points: Floats, labels: Ints, distances: Floats | None = None) -> FarRows:
+        """`distances` spares measuring the rows again."""
+        distances = _distances(points, labels, self.means, self.factor) if distances is None else distances
+        is_stray = np.append(self.is_tiny, True)
+        rows = np.flatnonzero(distances > np.where(is_stray, -1, np.append(self.radii, 0))[labels])
+        clusters, distances = labels[rows].astype(np.intp), distances[rows]
+        if (strays := is_stray[clusters]).any():
+            real, own = np.flatnonzero(~self.is_tiny), points[rows[strays]]
+            clusters[strays] = real[_nearest(own, self.means[real])]
+            distances[strays] = _distances(own, clusters[strays], self.means, self.factor)
+        scores = distances / self.radii[clusters]
+        return FarRows(rows[scores > 1], scores[scores > 1], clusters[scores > 1])
 
 
-def score_outliers(amounts: Amounts) -> OutlierScores:
-    """Linear in the rows. Outliers that drag a mean are set aside and the rest is measured again."""
-    labelling = amounts.columns.labelling
+class OutlierScores(NamedTuple):
+    fences: Fences | None  # none without amounts
+    distances: list[Floats]  # of each cluster's members from its middle
+    far: FarRows
+
+
+def score_outliers(labelling: Labelling, amounts: Amounts, rows_each: float = 1) -> OutlierScores:
+    """Linear in the rows. Outliers that drag a mean are set aside and the rest is measured again.
+
+    In a sample, every row stands for `rows_each`.
+    """
     labels, k, members = labelling.labels, labelling.k, labelling.members
     if not amounts.chosen.any():
-        return OutlierScores(
-            [np.zeros(len(rows)) for rows in members], np.empty(0, int), np.empty(0), np.empty(0, int)
-        )
-    points, allowance = amounts.points, _gap_allowance(amounts)
-    means = labelling.means if amounts.are_clustered_points else _means(amounts, labels)
+        return OutlierScores(None, [np.zeros(len(rows)) for rows in members], NONE_FAR)
+    points = amounts.points(labelling.problem.features.values, labelling.points)
+    allowance = None if labelling.problem.features.incomplete is None else _gap_allowance(points)
+    means = labelling.means if amounts.are_clustered_points else _means(labelling, points, labels)
     for rounds_left in reversed(range(_ROUNDS)):
-        factor = 1 / _column_scales(amounts, means)
+        factor = 1 / _column_scales(labelling, amounts, points, means)
         distances = _distances(points, labels, means, factor)
         grouped = [distances[rows] for rows in members]
         whole: list[Floats] = grouped
         if allowance is not None:
             whole = [distances[rows] * allowance[rows] for rows in members]
-        fences = _fences(whole, labelling.sizes)
-        far = np.concatenate([members[c][grouped[c] > fences[c]] for c in range(k)])
+        radii = _radii(whole, labelling.sizes, rows_each)
+        far = np.concatenate([members[c][grouped[c] > radii[c]] for c in range(k)])
         pull = np.bincount(labels[far], distances[far], k) / labelling.sizes
-        if not rounds_left or (pull <= _NEGLIGIBLE_PULL * fences).all():
+        if not rounds_left or (pull <= _NEGLIGIBLE_PULL * radii).all():
             break
         inliers = labels.copy()
         inliers[far] = -1
-        means = _means(amounts, inliers)
+        means = _means(labelling, points, inliers)
 
-    tiny = (labelling.sizes <= _TINY_CLUSTER_ROWS) & _has_real_clusters(labelling.sizes)
-    unclustered = np.concatenate([np.flatnonzero(labels < 0), *(members[c] for c in np.flatnonzero(tiny))])
-    far = far[~tiny[labels[far]]]
-    clusters, gaps = labels[far], distances[far]
-    if len(unclustered):
-        real = np.flatnonzero(~tiny)
-        nearest = real[_nearest(points[unclustered], means[real])]
-        far, clusters = np.append(far, unclustered), np.append(clusters, nearest)
-        gaps = np.append(gaps, _distances(points[unclustered], nearest, means, factor))
-    scores = gaps / fences[clusters]
-    return OutlierScores(grouped, far[scores > 1], scores[scores > 1], clusters[scores > 1])
+    is_tiny = (labelling.sizes * rows_each <= _TINY_CLUSTER_ROWS) & _has_real_clusters(labelling.sizes)
+    fences = Fences(means, factor, radii, is_tiny)
+    return OutlierScores(fences, grouped, fences.passed_by(points, labels, distances))
 
 
-def _gap_allowance(amounts: Amounts) -> Floats | None:
+def _gap_allowance(points: Floats) -> Floats:
     """How much farther each row would lie without its gaps. Fences allow for it, or full rows would pass."""
-    if amounts.columns.labelling.problem.features.incomplete is None:
-        return None
-    width = amounts.points.shape[1]
-    return np.asarray(np.sqrt(width / np.maximum(width - np.isnan(amounts.points).sum(axis=1), 1)))
+    width = points.shape[1]
+    return np.asarray(np.sqrt(width / np.maximum(width - np.isnan(points).sum(axis=1), 1)))
 
 
-def _means(amounts: Amounts, labels: Ints) -> Floats:
-    labelling = amounts.columns.labelling
+def _means(labelling: Labelling, points: Floats, labels: Ints) -> Floats:
     if labelling.problem.features.incomplete is None:
-        return cluster_means(amounts.points, labels, labelling.k, labelling.problem.features.weights)
-    return measure_moments(labelling, amounts.points, labels).means
+        return cluster_means(points, labels, labelling.k, labelling.problem.features.weights)
+    return measure_moments(points, labels, labelling.weights, labelling.k).means
 
 
 def _nearest(points: Floats, means: Floats) -> Ints:
@@ -97,13 +120,12 @@ def _nearest(points: Floats, means: Floats) -> Ints:
     return Prototypes.of_centres(means).assign(points)
 
 
-def _column_scales(amounts: Amounts, means: Floats) -> Floats:
+def _column_scales(labelling: Labelling, amounts: Amounts, points: Floats, means: Floats) -> Floats:
     """How far ordinary rows lie from their means in each coordinate; infinite where too few rows tell.
 
     The clustered space will not do: an outlier inflates the deviation that its column was divided by.
     """
-    labelling = amounts.columns.labelling
-    points = amounts.points[labelling.sample]
+    points = points[labelling.sample]
     deviations, values = np.abs(points - means[labelling.labels[labelling.sample]]).T.copy(), points.T.copy()
     deviations.sort()  # gaps come last
     values.sort()
@@ -130,7 +152,7 @@ def _distances(points: Floats, labels: Ints, means: Floats, factor: Floats) -> F
     def measure(rows: slice) -> Floats:
         return _stated_distances(read_only(points[rows]), labels[rows], means, factor)
 
-    return np.concatenate(map_blocks(measure, *points.shape))
+    return np.concatenate([np.empty(0), *map_blocks(measure, *points.shape)])
 
 
 @kernel
@@ -151,7 +173,7 @@ def _has_real_clusters(sizes: Ints) -> bool:
     return bool(sizes[sizes >= _SELF_JUDGING_ROWS].sum() >= 0.9 * sizes.sum())
 
 
-def _fences(grouped: list[Floats], sizes: Ints) -> Floats:
+def _radii(grouped: list[Floats], sizes: Ints, rows_each: float) -> Floats:
     """For each cluster, a distance that none of its rows would pass if they were normally distributed."""
     middle, scale = np.array([_middle_and_scale(distances) for distances in grouped]).T
     small = sizes < _SELF_JUDGING_ROWS
@@ -160,9 +182,10 @@ def _fences(grouped: list[Floats], sizes: Ints) -> Floats:
         middle[small] = np.maximum(middle[small], pooled_middle)
         scale[small] = np.maximum(scale[small], pooled_scale)
     # The farthest of n ordinary rows grows as sqrt(2 ln n); a scale from few rows needs more slack.
-    steps = np.sqrt(2 * np.log(sizes.sum())) + _FENCE_MARGIN + _SMALL_CLUSTER_MARGIN / np.sqrt(sizes)
-    fences: Floats = np.maximum(middle + steps * scale, 1.0)
-    return fences
+    steps = (
+        np.sqrt(2 * np.log(sizes.sum() * rows_each)) + _FENCE_MARGIN + _SMALL_CLUSTER_MARGIN / np.sqrt(sizes)
+    )
+    return np.asarray(np.maximum(middle + steps * scale, 1.0))
 
 
 def _middle_and_scale(distances: Floats) -> tuple[float, float]:

@@ -6,18 +6,16 @@ import numpy as np
 
 from autok.core.labelling import Labelling
 from autok.numeric.arrays import Ints
-from autok.profile.amounts import Amounts
 from autok.profile.categories import leading_categories
-from autok.profile.columns import Columns
-from autok.profile.moments import measure_moments
 from autok.profile.names import shortened
 from autok.profile.outliers.listing import list_outliers
-from autok.profile.outliers.scores import score_outliers
+from autok.profile.profiler import Profiler
 from autok.profile.profiles import Profiles, cluster_basics, with_nulls
+from autok.profile.tally import Tally
 from autok.profile.topics.naming import Names, cut, name_topics
 from autok.profile.wording import percent
-from autok.result import ClusterProfile, LeadingCategory, Outliers, TypicalRow
-from autok.tables import Encoder, Table, category_columns
+from autok.result import ClusterProfile, LeadingCategory, TypicalRow
+from autok.tables import Encoder, Table
 
 _DESCRIBING_KEYWORDS = 4  # and more where two clusters share them
 _DESCRIBING_CHARACTERS = 60  # of a typical text, for a cluster with no keywords
@@ -25,17 +23,18 @@ _TELLING_LEAD = 0.3  # by which a category's share in a cluster must pass its sh
 _DECIMALS = 9  # distances are rounded, so that the order of summing cannot reorder them
 
 
-def profile_topics(table: Table, labelling: Labelling, encoder: Encoder) -> Profiles:
+def profile_topics(table: Table, encoder: Encoder, profiler: Profiler, tally: Tally) -> Profiles:
     """No cluster is described by single coordinates, which mean nothing to a reader."""
-    features, by_centrality = labelling.problem.features, _by_centrality(labelling)
-    numbers, central = np.flatnonzero(features.usable) + 1, np.array([rows[0] for rows in by_centrality])
-    typical = numbers[central].tolist()
+    labelling = profiler.labelling
+    by_centrality = _by_centrality(labelling)
+    central = np.array([rows[0] for rows in by_centrality])
+    typical = (labelling.problem.features.positions_of(central) + 1).tolist()
     names = name_topics(table, encoder, labelling, by_centrality)
-    leaders = leading_categories(labelling, category_columns(table, encoder))
+    leaders = leading_categories(tally.levels, labelling.k)
     descriptions = _describe(names, leaders, typical)
     clusters = [
         ClusterProfile(
-            **cluster_basics(labelling, cluster),
+            **cluster_basics(labelling, tally, cluster),
             description=descriptions[cluster],
             center={},
             spread={},
@@ -48,11 +47,9 @@ def profile_topics(table: Table, labelling: Labelling, encoder: Encoder) -> Prof
         for cluster in range(labelling.k)
     ]
     sources = [table.names[position] for position in encoder.positions]
-    if encoder.embedding:  # the user never had these vectors, and a text has no mean and no far value
-        means, outliers = np.full((labelling.k, len(sources)), np.nan), Outliers(count=0, rows=[])
-    else:
-        means, amounts = measure_moments(labelling, features.values).means, Amounts(Columns(labelling))
-        outliers = list_outliers(amounts, score_outliers(amounts), central, numbers)
+    # A text has no mean.
+    means = np.full((labelling.k, len(sources)), np.nan) if encoder.embedding else tally.moments.means
+    outliers = list_outliers(labelling, profiler.amounts, tally.farthest, central)
     return Profiles(sources, sources, with_nulls(means), clusters, [], outliers)
 
 

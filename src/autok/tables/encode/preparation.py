@@ -81,9 +81,10 @@ def prepare(
         described = with_reasons(allowed, chosen, by_text=bool(texts))
         features = _features(table, encoder, values, partial(describe_columns, table, encoder, described))
     if weight is not None:
-        features = replace(
-            features, weights=_weights(table, weight, columns[weight].numbers, features.usable)
-        )
+        weights = read_weights(table, weight, columns[weight].numbers, features.usable)
+        if not weights.any():
+            raise InputError("weight: every weight is zero", field="weight", column=table.names[weight])
+        features = replace(features, weights=weights)
     return encoder, features
 
 
@@ -135,6 +136,7 @@ def _features(
         column_names=names if embedding else [table.names[p] for p in encoder.positions],
         scales=encoder.scales,
         about_columns=about_columns,
+        positions=table.positions,
         marked_as_vectors=embedding is not None,
         terms=(lambda rows: embedding.count_terms(table, np.flatnonzero(usable)[rows]))
         if embedding
@@ -150,7 +152,7 @@ def _fit_encodings(table: Table, chosen: Columns) -> list[AnyEncoding]:
     return [taken[position] for position in chosen if taken[position].positions[0] == position]
 
 
-def _weights(table: Table, position: int, numbers: Numbers | None, usable: Mask) -> Floats:
+def read_weights(table: Table, position: int, numbers: Numbers | None, usable: Mask) -> Floats:
     if numbers is None:
         raise InputError(f"weight: {quoted(table.names[position])} does not hold numbers", field="weight")
     refuse_ambiguous(table, position, numbers)
@@ -158,7 +160,4 @@ def _weights(table: Table, position: int, numbers: Numbers | None, usable: Mask)
     if wrong.any():
         row = int(wrong.argmax())
         raise table.cell_error(row, position, "a weight must be a number, zero or more", "weight")
-    weights = numbers.values[usable]
-    if not weights.any():
-        raise InputError("weight: every weight is zero", field="weight", column=table.names[position])
-    return weights
+    return numbers.values[usable]

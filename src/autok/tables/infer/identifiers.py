@@ -81,7 +81,7 @@ def _by_values(
         return None
     if names.NUMBERING.fullmatch(words):
         return Inference("id", "its name and its distinct whole numbers say that it is an id")
-    if distinct == table.n_rows and _counts_rows(distinct, low, high):
+    if distinct == table.n_rows and _counts_rows(round(distinct / table.sampled_share), low, high):
         return Inference("id", "it counts the rows", certain=False)
     if _has_prefix(table, position):
         return Inference("id", "its distinct numbers start with zeros or a plus", certain=False)

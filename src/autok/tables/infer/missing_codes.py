@@ -67,9 +67,14 @@ def without_codes(values: Floats, codes: tuple[float, ...], fill_bound: float | 
     return np.where(coded, np.nan, values)
 
 
+def is_suspect(end: float) -> bool:
+    """Whether a column's lowest or highest value might stand for "missing"."""
+    return end in _CODES or abs(end) >= _SMALLEST_FILL
+
+
 def find_codes(name: str, values: Floats, low: float, high: float) -> FoundCodes:
     """`low` and `high` are the extremes of `values`. Unless one of them is suspect, no value is read."""
-    if not (low in _CODES or high in _CODES or _SMALLEST_FILL <= max(-low, high) < np.inf):
+    if not any(is_suspect(end) and np.isfinite(end) for end in (low, high)):
         return NO_CODES
     distinct, counts = np.unique(values[np.isfinite(values)], return_counts=True)
     rest = np.abs(distinct) < _smallest_fill(np.unique(np.abs(distinct)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
@@ -13,43 +14,81 @@ from autok.tables.read.memory import from_columns
 from autok.tables.table import Table
 
 _UNPACKED = "the unpacked file"
+PARQUET_START = b"PAR1\x15"
+_LEAST_BUFFER, _MOST_BUFFER, _ALL_BUFFERS = 2**16, 2**23, 2**27  # bytes a column; each refill is a request
 _VALUE_BYTES = {"BOOLEAN": 1, "INT32": 4, "FLOAT": 4, "BYTE_ARRAY": 4, "INT96": 12}
 
 
 def read_parquet(data: bytes, limits: Limits) -> Table:
     try:
-        file = _open(data)
+        file = _open(pa.BufferReader(data))
     except pa.ArrowNotImplementedError:  # with the writer's list of types hidden, pyarrow can measure it
-        _check_sizes(_open(data.replace(b"ARROW:schema", b"ARROW:unread")), limits)
+        _check_sizes(_open(pa.BufferReader(data.replace(b"ARROW:schema", b"ARROW:unread"))), limits)
         return _from_polars(pl.read_parquet(data), limits)
-    columns = _open(data, metadata=file.metadata, read_dictionary=_check_sizes(file, limits)).read()
+    _check_sizes(file, limits)
+    texts = _shared_texts(_chunks(file.metadata, range(file.num_row_groups)))
+    columns = _open(pa.BufferReader(data), metadata=file.metadata, read_dictionary=texts).read()
     return _as_table(columns, file.schema_arrow, limits)
 
 
-def _open(data: bytes, **options: Any) -> Any:
+class RowGroups:
+    """A Parquet file that is read a batch at a time. The limits are those of a batch."""
+
+    def __init__(self, source: Any, limits: Limits) -> None:
+        self._source, self._file, self._limits = source, _open(source), limits
+        limits.check_shape(0, self._file.metadata.num_columns)
+
+    def sizes(self) -> list[tuple[int, int]]:
+        """Each group's rows, and about the bytes that they take in memory."""
+        about = self._file.metadata
+        groups = range(about.num_row_groups)
+        return [(about.row_group(at).num_rows, _unpacked_size(_chunks(about, [at]))) for at in groups]
+
+    def batches(self, groups: range, n_rows: int) -> Iterator[Table]:
+        about = self._file.metadata
+        buffer = max(_LEAST_BUFFER, min(_MOST_BUFFER, _ALL_BUFFERS // about.num_columns))
+        texts = _shared_texts(_chunks(about, groups))
+        file = _open(self._source, metadata=about, read_dictionary=texts, buffer_size=buffer)
+        for batch in file.iter_batches(n_rows, row_groups=groups, use_threads=False):
+            yield _as_table(pa.Table.from_batches([batch]), self._file.schema_arrow, self._limits)
+
+
+def _open(source: Any, **options: Any) -> Any:
     # INT96 dates would be read in nanoseconds, which reach only from 1677 to 2262. Reading ahead gains
     # nothing in memory, and its threads can abort Python if that exits soon after.
-    source = pa.BufferReader(data)
     return pq.ParquetFile(source, coerce_int96_timestamp_unit="us", pre_buffer=False, **options)
 
 
-def _check_sizes(file: Any, limits: Limits) -> list[str]:
-    """Gives the texts to read as dictionaries, so that a long value in every row is not yet copied."""
-    about = file.metadata
-    groups = [about.row_group(index) for index in range(about.num_row_groups)]
-    limits.check_shape(sum(group.num_rows for group in groups), about.num_columns)
-    chunks = [(group.column(i), about.schema.column(i)) for group in groups for i in range(about.num_columns)]
-    sizes = (
+def _chunks(about: Any, groups: Iterable[int]) -> list[tuple[Any, Any]]:
+    """Each column of each of the row `groups`, beside its place in the schema."""
+    leaves = [about.schema.column(at) for at in range(about.num_columns)]
+    return [
+        (group.column(at), leaf) for group in map(about.row_group, groups) for at, leaf in enumerate(leaves)
+    ]
+
+
+def _unpacked_size(chunks: list[tuple[Any, Any]]) -> int:
+    return sum(
         max(
             chunk.total_uncompressed_size,
             chunk.num_values * (leaf.length or _VALUE_BYTES.get(leaf.physical_type, 8)),
         )
         for chunk, leaf in chunks
     )
-    limits.check_bytes(sum(sizes), _UNPACKED)
+
+
+def _check_sizes(file: Any, limits: Limits) -> None:
+    about, groups = file.metadata, range(file.num_row_groups)
+    limits.check_shape(sum(about.row_group(at).num_rows for at in groups), about.num_columns)
+    limits.check_bytes(_unpacked_size(chunks := _chunks(about, groups)), _UNPACKED)
+    texts = [chunk for chunk, leaf in chunks if leaf.physical_type == "BYTE_ARRAY"]
+    _check_shared_starts(file, [chunk for chunk in texts if "DELTA_BYTE_ARRAY" in chunk.encodings], limits)
+
+
+def _shared_texts(chunks: list[tuple[Any, Any]]) -> list[str]:
+    """The columns to read as dictionaries, so that a long value in every row is not yet copied."""
     texts = [chunk for chunk, leaf in chunks if leaf.physical_type == "BYTE_ARRAY"]
     deltas = {chunk.path_in_schema for chunk in texts if any("DELTA" in name for name in chunk.encodings)}
-    _check_shared_starts(file, [chunk for chunk in texts if "DELTA_BYTE_ARRAY" in chunk.encodings], limits)
     return list({chunk.path_in_schema for chunk in texts} - deltas)  # pyarrow cannot read those so
 
 

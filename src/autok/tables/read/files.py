@@ -10,7 +10,7 @@ from typing import IO
 from autok.errors import InputError
 from autok.limits import DEFAULT_LIMITS, Limits
 from autok.read_options import DETECT, ReadOptions
-from autok.tables.read.columnar import read_arrow, read_parquet
+from autok.tables.read.columnar import PARQUET_START, read_arrow, read_parquet
 from autok.tables.read.csv.decoding import to_utf8
 from autok.tables.read.csv.delimited import read_delimited
 from autok.tables.read.formats import OLE, is_workbook, parsing, refuse_other_archives, refuse_other_formats
@@ -21,7 +21,7 @@ from autok.tables.read.sheets.workbook import read_workbook
 from autok.tables.table import UNTRAINED, Table, TrainingLayout
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
-_JSON = re.compile(rb'(```json\w*\s|//.*)?\s*(\{\s*["}]|\[\s*([][{"0-9-]|null|true|false|NaN))')
+JSON_START = re.compile(rb'(```json\w*\s|//.*)?\s*(\{\s*["}]|\[\s*([][{"0-9-]|null|true|false|NaN))')
 _ENCRYPTED = 1  # among the flags of a zip file's member
 _BLOCK = 2**20  # bytes unpacked between checks of the limit
 
@@ -55,7 +55,7 @@ def _read_unpacked(data: bytes, options: ReadOptions, limits: Limits, training: 
     if data.startswith(b"\x93NUMPY"):
         with parsing(".npy"):
             return read_npy(data, limits)
-    if data.startswith(b"PAR1\x15"):
+    if data.startswith(PARQUET_START):
         with parsing("Parquet"):
             return read_parquet(data, limits)
     if data.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
@@ -67,7 +67,7 @@ def _read_unpacked(data: bytes, options: ReadOptions, limits: Limits, training: 
         with parsing("workbook"):
             return read_workbook(data, options, limits, training)
     text, encoding = to_utf8(data, options.encoding, training.origin.options.encoding)
-    if _JSON.match(text):
+    if JSON_START.match(text):
         return read_json(text, limits)
     with parsing("text"):
         return read_delimited(text, options, limits, training, encoding)

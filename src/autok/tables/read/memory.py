@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from autok.errors import InputError
+from autok.errors import EmptyTableError, InputError
 from autok.limits import DEFAULT_LIMITS, Limits
 from autok.tables.lazy import pa, pl
 from autok.tables.read.arrow_types import in_order, series_from_arrow
@@ -125,7 +125,7 @@ def _from_mapping(columns: Mapping[Any, Any], limits: Limits) -> Table:
 
 def _from_rows(rows: Sequence[Any], limits: Limits) -> Table:
     if not rows:
-        raise InputError("the table has no rows", field="data")
+        raise EmptyTableError
     limits.check_shape(len(rows), 0)
     shapes = {kind: _shape(kind) for kind in set(map(type, rows))}
     shape = shapes[type(rows[0])]

@@ -25,19 +25,25 @@ _MOST_SUMMARIES = 8  # rows; about as many as `_SUMMARY` knows statistics
 _FEWEST_ADDENDS = 5  # fewer numbers may add up to the next by chance
 
 
-def without_totals(table: Table) -> Table:
+def without_empty_columns(table: Table) -> Table:
     width = len(table.names)
     while width > 1 and table.names[width - 1] == made_up_name(width - 1) and _is_empty(table, width - 1):
         width -= 1
     # A headerless row or two may just lack their last values.
     if width < len(table.names) and (table.origin.named or table.n_rows > 2):
-        table = _cut(table, table.n_rows, width)
+        return _cut(table, table.n_rows, width)
+    return table
+
+
+def without_totals(table: Table, has_rows_above: bool = False) -> Table:
+    """Of a file's last block, a total is known by passing the sum of the rows that are at hand."""
     with np.errstate(all="ignore"):
-        count = _labelled_summaries(table) or int(_ends_in_bare_sums(table))
+        count = _labelled_summaries(table, has_rows_above) or int(_ends_in_bare_sums(table))
     if not count:
         return table
     end = table.n_rows - count
-    message = f"The totals in {table.place(end)}{' and below' * (count > 1)} were skipped."
+    place = "the last rows" if has_rows_above else table.place(end)
+    message = f"The totals in {place}{' and below' * (count > 1)} were skipped."
     notes = [*table.notes, Note(code="totals_skipped", message=message)]
     return replace(_cut(table, end, len(table.names)), notes=notes)
 
@@ -51,7 +57,7 @@ def _cut(table: Table, n_rows: int, width: int) -> Table:
     return replace(table, names=table.names[:width], cells=columns)
 
 
-def _labelled_summaries(table: Table) -> int:
+def _labelled_summaries(table: Table, has_rows_above: bool) -> int:
     """How many of the last rows say that they are totals or the like, if some column bears that out."""
     kinds: dict[int, str] = {}
     for row in range(table.n_rows - 1, max(1, table.n_rows - 1 - _MOST_SUMMARIES), -1):
@@ -67,7 +73,7 @@ def _labelled_summaries(table: Table) -> int:
             error
             for row in range(start, table.n_rows)
             for values in columns
-            if (error := _error(kinds[row], values[:start], values[row])) <= _TOLERANCE
+            if (error := _error(kinds[row], values[:start], values[row], has_rows_above)) <= _TOLERANCE
         ]
         return len(errors), -sum(errors)
 
@@ -85,10 +91,12 @@ def _summary_kind(table: Table, row: int) -> str | None:
     return None
 
 
-def _error(kind: str, data: Floats, stated: float) -> float:
+def _error(kind: str, data: Floats, stated: float, has_rows_above: bool) -> float:
     """How far a stated total or mean is from that of `data`, as a share of it."""
     if kind == "other" or not stated:
         return math.inf
+    if kind == "total" and has_rows_above:
+        return 0 if stated > np.nansum(np.abs(data)) else math.inf
     count = np.count_nonzero(~np.isnan(data)) if kind == "mean" else 1
     return float(abs(np.nansum(data) / count / stated - 1))
 

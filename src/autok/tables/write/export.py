@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
@@ -45,27 +45,34 @@ def export_rows(
     if format not in EXPORT_MEDIA_TYPES:
         raise InputError(f"format must be one of {', '.join(EXPORT_MEDIA_TYPES)}", field="format")
     table = table.as_typed()
-    figures = [distances] if confidence is None else [distances, confidence]
-    columns = [pl.Series(each, dtype=pl.Float64, nan_to_null=True) for each in figures]
-    added = dict(zip(SCORED_COLUMNS, [pl.Series(labels, dtype=pl.Int32), *columns], strict=False))
-    frame = table.numbered_frame().with_columns(**added)
-    names = [*(exported_name(name, table.names, list(added)) for name in table.names), *added]
+    frame, names = with_clusters(table, labels, distances, *([] if confidence is None else [confidence]))
     if format == "parquet":
         return _write_parquet(frame, names, table)
-    frame = pl.DataFrame(list(map(printable, frame)))
     if format == "csv":
-        return _write_csv(frame, names)
+        return write_csv([frame], names)
+    frame = pl.DataFrame(list(map(printable, frame)))
     _check_fits_sheet(frame, names)
     return _write_xlsx(frame, names, table)
 
 
-def _write_csv(frame: pl.DataFrame, names: list[str]) -> Iterator[bytes]:
+def with_clusters(table: Table, labels: Ints, *figures: Floats) -> tuple[pl.DataFrame, list[str]]:
+    """A frame of the table's columns and the added ones, and the names to write them under."""
+    columns = [pl.Series(each, dtype=pl.Float64, nan_to_null=True) for each in figures]
+    added = dict(zip(SCORED_COLUMNS, [pl.Series(labels, dtype=pl.Int32), *columns], strict=False))
+    frame = table.numbered_frame().hstack([column.alias(name) for name, column in added.items()])
+    return frame, [*(exported_name(name, table.names, list(added)) for name in table.names), *added]
+
+
+def write_csv(frames: Iterable[pl.DataFrame], names: list[str]) -> Iterator[bytes]:
     headers = pl.DataFrame({"name": names}).select(_escape_formulas(pl.col("name")))
     yield headers.transpose().write_csv(include_header=False).encode()
-    frame = frame.with_columns(pl.col(pl.Duration).dt.to_string("iso"))
     texts = pl.col(pl.String, pl.Categorical, pl.Enum).cast(pl.String)
-    for block in frame.iter_slices(max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // frame.width)):
-        yield block.with_columns(_escape_formulas(texts)).write_csv(include_header=False).encode()
+    for frame in frames:
+        frame = pl.DataFrame(list(map(printable, frame))).with_columns(
+            pl.col(pl.Duration).dt.to_string("iso")
+        )
+        for block in frame.iter_slices(max(_FEWEST_BLOCK_ROWS, _BLOCK_CELLS // frame.width)):
+            yield block.with_columns(_escape_formulas(texts)).write_csv(include_header=False).encode()
 
 
 def _write_parquet(frame: pl.DataFrame, names: list[str], table: Table) -> Iterator[bytes]:

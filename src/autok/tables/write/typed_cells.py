@@ -10,6 +10,8 @@ from autok.tables.table import Table
 
 _WHOLE = r"^-?[0-9]+$"
 _LIKE_A_CODE = r"^0[0-9]|^[0-9]+[eE][0-9]+$"  # 007, or 4E4: programs write an exponent with a sign or a point
+_PADDED = r"^(?:0[0-9]|\+)"  # a whole number whose spelling would be lost
+_TESTED_ROWS = 2000
 _MOMENT = r"^\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?)?$"
 
 
@@ -49,6 +51,31 @@ def as_numbers(cells: pl.Series, numbers: pl.Series) -> pl.Series:
         return cells
     is_whole = not cells.str.contains(r"[.,eE][-+]?[0-9]").any()
     return numbers.cast(pl.Int64 if is_whole else pl.Float64).rename(cells.name)
+
+
+def written_types(table: Table) -> list[pl.DataType]:
+    """The type that Parquet gives each column; Null for text with no value, which would fit any type.
+
+    Numbers that have been parsed as such are spared most of the tests, which are slow.
+    """
+    columns, texts = list(table.numbered_frame()), _untyped(table)
+    types = [
+        pl.Null() if p in texts and texts[p].str.contains(MISSING).all() else c.dtype
+        for p, c in enumerate(columns)
+    ]
+    for position, numbers in bare_numbers(table).items():
+        types[position] = as_numbers(columns[position], numbers).dtype
+    if table.source is not None:
+        plain = bare_numbers(table.as_typed(_TESTED_ROWS))
+        whole = [position for position, column in enumerate(columns) if column.dtype == pl.Int64]
+        typed = dict(zip(whole, table.source.as_typed(whole) if whole else [], strict=True))
+        for position, column in enumerate(columns):
+            if position in typed:
+                is_code = typed[position].str.contains(_PADDED).any()
+            else:
+                is_code = column.dtype == pl.Float64 and position not in plain
+            types[position] = pl.String() if is_code else types[position]
+    return types
 
 
 def _untyped(table: Table) -> dict[int, pl.Series]:

@@ -12,13 +12,13 @@ from autok.errors import InputError
 from autok.limits import Limits
 from autok.notes import Note
 from autok.read_options import ReadOptions
-from autok.tables.read.body import Row
+from autok.tables.read.body import Body, Row
 from autok.tables.read.csv.decoding import is_code_page
 from autok.tables.read.csv.dialect import SEPARATORS, head_records, records, sniff, unalign
 from autok.tables.read.csv.scanning import Irregular, scan
 from autok.tables.read.footnotes import find_footnotes
 from autok.tables.read.header import Layout, find_layout, refuse_blank_header, skipped_note
-from autok.tables.read.totals import without_totals
+from autok.tables.read.totals import without_empty_columns, without_totals
 from autok.tables.table import Origin, Table, TrainingLayout, make_table, quoted
 
 _END_BYTES = 2**16  # searched for old Mac line ends at the start, and for footnotes at the end
@@ -27,9 +27,14 @@ _LONE_RETURN = re.compile(rb"\r[^\n]")
 
 
 def read_delimited(
-    text: bytes, options: ReadOptions, limits: Limits, training: TrainingLayout, encoding: str
+    text: bytes,
+    options: ReadOptions,
+    limits: Limits,
+    training: TrainingLayout,
+    encoding: str,
+    ends: bool = True,
 ) -> Table:
-    """Read UTF-8 `text`. polars takes it as it is if it is regular; if not, it is tidied first."""
+    """Read UTF-8 `text`: a whole file, or else the first block of one."""
     if _LONE_RETURN.search(text, 0, _END_BYTES):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if options.header_row:
@@ -45,8 +50,46 @@ def read_delimited(
     if options.header is None and options.delimiter is None and delimiter == ",":
         _refuse_split_decimals(rows, layout, [line for line, _ in head])
     skipped = head[layout.start - 1][0] if layout.start else 0
-    text, footnotes = _without_tail(text, separator, layout)
-    parse = partial(scan, width=layout.width, sample=sample, decimal=options.decimal, limits=limits)
+    stated = options.model_dump(include={"header", "header_row", "decimal"})
+    found = ReadOptions.model_validate(stated | {"delimiter": delimiter, "encoding": encoding})
+    if options.encoding is None:
+        layout.notes.extend(encoding_notes(encoding))
+    table = _read_rows(text, separator, skipped, layout, sample, found, limits, ends)
+    return without_totals(table) if ends else table
+
+
+def read_later_block(
+    text: bytes, headers: list[str] | None, width: int, found: ReadOptions, limits: Limits, ends: bool
+) -> Table:
+    """The rows of a block that has no header, as the file's first block says that they are laid out."""
+    delimiter = found.delimiter or ","
+    text, separator = unalign(text) if delimiter == "space" else (text, SEPARATORS[delimiter])
+    sample = [
+        [cell.strip() for cell in cells] for _, cells in head_records(text, separator, limits) if any(cells)
+    ]
+    layout = Layout(headers, 0, width, Body(sample, width), [])
+    table = _read_rows(text, separator, 0, layout, sample, found, limits, ends)
+    return without_totals(table, has_rows_above=True) if ends else table
+
+
+def encoding_notes(encoding: str) -> list[Note]:
+    message = f"The text was read as {encoding}. If its letters look wrong, set encoding."
+    return [Note(code="encoding_detected", message=message)] if is_code_page(encoding) else []
+
+
+def _read_rows(
+    text: bytes,
+    separator: str,
+    skipped: int,
+    layout: Layout,
+    sample: Sequence[Row],
+    found: ReadOptions,
+    limits: Limits,
+    ends: bool,
+) -> Table:
+    """polars takes the text as it is if it is regular; if not, it is tidied first."""
+    text, footnotes = _without_tail(text, separator, layout) if ends else (text, [])
+    parse = partial(scan, width=layout.width, sample=sample, decimal=found.decimal, limits=limits)
     first_line: int | None = skipped + 1  # known only if the rows follow one another without a gap
     try:
         source, columns = parse(text, separator, skipped)
@@ -56,16 +99,9 @@ def read_delimited(
         except Irregular:
             text, first_line = _tidy(text, separator, skipped, layout.width, limits)
             source, columns = parse(text, ",", 0)
-    notes = layout.notes
-    if options.encoding is None and is_code_page(encoding):
-        message = f"The text was read as {encoding}. If its letters look wrong, set encoding."
-        notes.append(Note(code="encoding_detected", message=message))
-    notes += skipped_note(footnotes, "below")
-    stated = options.model_dump(include={"header", "header_row", "decimal"})
-    found = ReadOptions.model_validate(stated | {"delimiter": delimiter, "encoding": encoding})
     origin = Origin(options=found, first_line=None if source.has_line_breaks else first_line)
-    table = make_table(layout.headers, columns, origin, notes)
-    return without_totals(replace(table, source=source))
+    table = make_table(layout.headers, columns, origin, layout.notes + skipped_note(footnotes, "below"))
+    return without_empty_columns(replace(table, source=source))
 
 
 def _from_line(text: bytes, line: int) -> bytes:

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from autok.errors import InputError
+from autok.errors import EmptyTableError
 from autok.limits import Limits
 from autok.read_options import DecimalMark
 from autok.tables.infer.numerals import AMBIGUOUS, PLAIN_NUMBER
@@ -40,7 +40,7 @@ def scan(
     for _ in range(skipped_lines):
         start = text.find(b"\n", start) + 1 or len(text)
     if start == len(text):
-        raise InputError("the table has no rows", field="data")
+        raise EmptyTableError
     rows, separators, breaks = _count(text, separator, start)
     limits.check_shape(rows, width)
     has_blanks = width == 1 and not breaks and _BLANK_LINE.search(text, max(0, start - 1))

@@ -19,7 +19,7 @@ from autok.tables.read.footnotes import find_footnotes
 from autok.tables.read.header import HEAD_ROWS, find_layout, refuse_blank_header, skipped_note
 from autok.tables.read.nesting import series_of
 from autok.tables.read.sheets.loading import Sheet, Workbook, open_workbook
-from autok.tables.read.totals import without_totals
+from autok.tables.read.totals import without_empty_columns, without_totals
 from autok.tables.table import Origin, Table, TrainingLayout, listed, make_table, quoted
 
 _COVER_ROWS = 20  # a sheet of more rows is a table, even if it holds only words
@@ -58,7 +58,8 @@ def read_workbook(data: bytes, options: ReadOptions, limits: Limits, training: T
         first_line=first_row + layout.start if len(body) == len(rows) else None,
     )
     notes += layout.notes + skipped_note(footnotes, "below")
-    return without_totals(replace(_from_cells(layout.headers, body, origin, notes), sheets=visible))
+    table = replace(_from_cells(layout.headers, body, origin, notes), sheets=visible)
+    return without_totals(without_empty_columns(table))
 
 
 def _from_cells(headers: list[str] | None, rows: list[list[Any]], origin: Origin, notes: list[Note]) -> Table:

@@ -8,8 +8,8 @@ import numpy as np
 from autok.numeric.arrays import Ints
 from autok.profile.column_statistics import ColumnStatistics
 from autok.profile.columns import Columns
+from autok.profile.descriptions.terms import NOTABLE, Sample, column_terms
 from autok.profile.names import readable_names
-from autok.profile.terms import NOTABLE, Sample, column_terms
 
 _TERMS = 3  # more do not read as one line
 _LONGEST_LINE = 100  # characters; past them, only what tells two clusters apart is added

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.packing import Packed
 from autok.numeric.parallel import map_blocks
 from autok.preprocess.layout import Layout
+from autok.preprocess.scaling import Space
 from autok.profile.columns import Columns
 
 
@@ -15,55 +18,51 @@ from autok.profile.columns import Columns
 class Amounts:
     """The other columns that the clustering used, as it scaled them, with NaN for gaps."""
 
-    columns: Columns
+    layout: Layout
+    space: Space
+    chosen: Packed  # for each column
+    are_clustered_points: bool  # whether the rows' own points will serve, which saves a copy of the table
 
-    @cached_property
-    def chosen(self) -> Mask:
-        """One for each column."""
-        labelling = self.columns.labelling
-        values, chosen = labelling.problem.features.values, self.columns.used & ~self.columns.is_category
-        chosen[self.columns.ordered] = False
+    @classmethod
+    def of(cls, columns: Columns) -> Self:
+        """A text has none."""
+        labelling, layout = columns.labelling, columns.layout
+        features = labelling.problem.features
+        values, chosen = (
+            features.values,
+            columns.used & ~columns.is_category & (not features.marked_as_vectors),
+        )
+        chosen[columns.ordered] = False
         flags = np.flatnonzero(chosen & _are_flags(values[labelling.sample]))
         if len(flags):
             blocks = map_blocks(lambda rows: _are_flags(values[rows].take(flags, axis=1)), *values.shape)
             chosen[flags[np.all(blocks, axis=0)]] = False
-        places = np.array(self.columns.layout.sphere, int)
-        chosen[places] = self.columns.used[places]
-        return chosen
+        places = np.array(layout.sphere, int)
+        chosen[places] = columns.used[places]
+        is_plain = features.incomplete is None and not layout.sphere and not columns.is_category.any()
+        return cls(layout, labelling.partition.space, chosen, is_plain and bool(chosen[columns.used].all()))
 
     @cached_property
     def sources(self) -> Ints:
         """The column that each coordinate comes from."""
-        return self._narrow.columns[self.chosen[self._narrow.columns]]
+        return np.compress(self.chosen[self._narrow.columns], self._narrow.columns)
 
-    @cached_property
-    def are_clustered_points(self) -> bool:
-        """Whether the rows' own points will serve, which saves a copy of the table."""
-        features = self.columns.labelling.problem.features
-        plain = features.incomplete is None and not features.layout.sphere
-        return plain and bool(self.chosen[self.columns.used].all()) and not self.columns.is_category.any()
-
-    @cached_property
-    def points(self) -> Floats:
-        labelling = self.columns.labelling
+    def points(self, values: Floats, clustered_points: Floats) -> Floats:
         if self.are_clustered_points:
-            return labelling.points
-        values = labelling.problem.features.values
+            return clustered_points
         points = np.empty((len(values), len(self.sources)))
         map_blocks(lambda rows: np.copyto(points[rows], self.coordinates(values[rows])), *values.shape)
         return points
 
     def coordinates(self, values: Floats) -> Floats:
         """Before any projection."""
-        narrow, layout = self._narrow, self.columns.layout
-        cells = narrow.expand(values).compress(self.chosen[narrow.columns], axis=1)
-        space = self.columns.labelling.partition.space.select(np.flatnonzero(self.chosen[layout.columns]))
-        return space.rescale(cells)
+        cells = self._narrow.expand(values).compress(self.chosen[self._narrow.columns], axis=1)
+        return self.space.select(np.flatnonzero(self.chosen[self.layout.columns])).rescale(cells)
 
     @cached_property
     def _narrow(self) -> Layout:
         """The layout in which a category stays one cell."""
-        return replace(self.columns.layout, levels=(0,) * len(self.columns.layout.levels))
+        return replace(self.layout, levels=(0,) * len(self.layout.levels))
 
 
 def _are_flags(values: Floats) -> Mask:

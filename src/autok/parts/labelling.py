@@ -1,0 +1,114 @@
+"""The second pass: every row gets its label, and is counted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+
+from autok.core.assignment import Completion, assign_rows
+from autok.core.features import Features
+from autok.core.numbering import numbered
+from autok.fitting.search import Fit
+from autok.model import Model
+from autok.numeric.arrays import Floats, Ints
+from autok.numeric.geometry import distances_to_means
+from autok.numeric.packing import Packed
+from autok.parts.rare_groups import far_row_chance, is_drawn
+from autok.parts.sampling import joined
+from autok.parts.sizes import batch_size
+from autok.parts.tasks import Deliver, PickedRows, Task
+from autok.prediction.omissions import Omissions
+from autok.profile.tally import LabelledRows, Tallier, Tally
+from autok.refit import count_moves
+from autok.tables import Table
+from autok.tables.encode.preparation import read_weights
+from autok.tables.infer.numbers import read_numbers
+from autok.tables.lookup import find_columns
+
+
+@dataclass(frozen=True)
+class Labelled:
+    tally: Tally
+    omissions: Omissions
+    moves: Packed  # see `count_moves`
+    far: PickedRows | None  # some of the outliers, among which a rare group would be
+
+    def __add__(self, later: Self) -> Self:
+        moves, far = np.vstack([self.moves, later.moves]), joined(self.far, later.far)
+        return type(self)(self.tally + later.tally, self.omissions + later.omissions, moves, far)
+
+
+class Label(Task[Labelled], frozen=True):
+    stage: ClassVar[str] = "labelling"
+
+    kind: Literal["label"] = "label"
+    model: Model
+    tallier: Tallier
+    weight: int | None  # the position of that column
+    previous: Model | None
+    far_row_chance: float
+
+    @classmethod
+    def of(cls, fit: Fit) -> Self:
+        weight = fit.labelling.problem.spec.weight
+        return cls(
+            model=Model.of(fit.encoder, fit.labelling),
+            tallier=fit.profiler.tallier,
+            weight=None if weight is None else find_columns(fit.table.names, [weight], "weight")[0],
+            previous=fit.previous,
+            far_row_chance=far_row_chance(fit),
+        )
+
+    @property
+    def rows_at_once(self) -> int:
+        return batch_size(self.model.encoder.layout.width)
+
+    def visit(self, batch: Table, deliver: Deliver) -> Labelled:
+        model, encoder, features = self.model, self.model.encoder, self._features(batch)
+        labels, distances = np.full(batch.n_rows, -1, np.int32), np.full(batch.n_rows, np.nan)
+        points: Floats = np.empty((0, model.space.width))
+        indices: Ints = np.empty(0, np.int32)
+        if len(values := features.values):
+            parts = encoder.layout, model.space, model.assigner, self._completion
+            points, indices = assign_rows(values, features.incomplete, *parts)
+            usable = features.usable if len(values) < batch.n_rows else slice(None)
+            labels[usable] = numbered(indices, model.numbers)
+            distances[usable] = distances_to_means(points, indices, model.means)
+        deliver(batch, [labels, distances])
+
+        rows = LabelledRows.of(batch, encoder, features, points, indices)
+        far = self.tallier.far_rows(rows)
+        drawn = features.input_rows(far.rows[is_drawn(features.positions_of(far.rows), self.far_row_chance)])
+        gaps = np.isnan(values[:0] if features.incomplete is None else values[features.incomplete]).sum(
+            axis=0
+        )
+        moves = np.empty((0, 3), np.int64)
+        return Labelled(
+            self.tallier.tally(rows, far),
+            Omissions.of(encoder, batch, batch.n_rows - len(values), gaps),
+            moves if self.previous is None else count_moves(batch, encoder, features, labels, self.previous),
+            batch.take(drawn) if len(drawn) else None,
+        )
+
+    @cached_property
+    def _completion(self) -> Completion:
+        return Completion(self.model.space, self.model.assigner)
+
+    def _features(self, batch: Table) -> Features:
+        """With no names and no notes, which only the sample's need."""
+        encoder, weights = self.model.encoder, None
+        values, usable, incomplete = encoder.encode(batch)
+        if self.weight is not None:
+            numbers = read_numbers(batch, [self.weight], encoder.origin.options.decimal)[self.weight]
+            weights = read_weights(batch, self.weight, numbers, usable)
+        return Features(
+            values,
+            encoder.layout,
+            [],
+            usable,
+            weights,
+            incomplete,
+            marked_as_vectors=encoder.embedding is not None,
+            positions=batch.positions,
+        )

@@ -1,0 +1,42 @@
+"""The tasks that only a source needs."""
+
+from typing import ClassVar, Literal
+
+from autok.model import Model
+from autok.numeric.packing import Packed
+from autok.parts.sizes import batch_size
+from autok.parts.tasks import Deliver, Task
+from autok.prediction.predictor import Observations
+from autok.tables import Table
+
+
+class Score(Task[Observations], frozen=True):
+    """Label new rows with a fitted model."""
+
+    stage: ClassVar[str] = "labelling"
+
+    kind: Literal["score"] = "score"
+    model: Model
+
+    @property
+    def rows_at_once(self) -> int:
+        return batch_size(self.model.encoder.layout.width)
+
+    def visit(self, batch: Table, deliver: Deliver) -> Observations:
+        labels, distances, confidence, observed = self.model.predictor.observe(batch)
+        deliver(batch, [labels, distances, confidence])
+        return observed
+
+
+class Copy(Task[int], frozen=True):
+    """Deliver rows that were all searched, with the labels that they got then. It counts them."""
+
+    stage: ClassVar[str] = "labelling"
+
+    kind: Literal["copy"] = "copy"
+    labels: Packed
+    distances: Packed
+
+    def visit(self, batch: Table, deliver: Deliver) -> int:
+        deliver(batch, [self.labels[batch.span], self.distances[batch.span]])
+        return batch.n_rows
