@@ -28,7 +28,7 @@ def is_drawn(positions: Ints, chance: float) -> Mask:
 
 
 def with_rare_groups(fit: Fit, far: Table) -> tuple[Table, Floats] | None:
-    """The sample and those `far` rows that form groups, if any do, with weights that keep their share true."""
+    """The sample and any `far` rows that form groups, with weights that keep their share true."""
     space, assigner = fit.labelling.partition.space, fit.labelling.partition.assigner
     examined = far.take(np.arange(0, far.n_rows, 1 + far.n_rows // (2 * _EXAMINED)))
     values, _, incomplete = fit.encoder.encode(examined)
