@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autok.numeric.arrays import Floats
-from autok.numeric.jit import kernel
+from autok.numeric.jit import kernel, short_kernel
 from autok.numeric.nearest.scan import new_tile
 from autok.numeric.simd import (
     LANES,
-    TILE_BYTES,
     add_squared_gap,
     below,
     load,
@@ -27,7 +26,9 @@ _MANY = 0.4  # of the rows; from here, adding zeros for the rest is quicker than
 
 
 @kernel
-def weighted_scatters(columns: Floats, shares: Floats, correlated: bool) -> tuple[Floats, Floats, Floats]:
+def weighted_scatters(
+    columns: Floats, shares: Floats, correlated: bool | np.bool_
+) -> tuple[Floats, Floats, Floats]:
     """Each component's weight, mean and scatter matrix, which is diagonal unless `correlated`.
 
     `columns` is the data transposed, so that each sum below is vectorised.
@@ -90,7 +91,7 @@ def _list_rows(shares: Floats, rows: NDArray[np.uint32]) -> int:
     return count
 
 
-@kernel
+@short_kernel
 def shrunk_covariances(weights: Floats, scatters: Floats) -> Floats:
     """The pooled covariance, then each component's as if it had a few more rows of that shape."""
     k, width = scatters.shape[:2]
@@ -161,19 +162,12 @@ def whiten(covariances: Floats) -> tuple[Floats, Floats]:
     return whiteners, log_determinants
 
 
-def whitened_gaps(columns: Floats, means: Floats, whiteners: Floats) -> Floats:
-    """Squared Mahalanobis distances, components by rows. One whitener may serve all components."""
-    n_rows, fewest = columns.shape[1], TILE_BYTES // columns.itemsize
-    if n_rows < fewest:
-        return whitened_gaps(np.tile(columns, fewest), means, whiteners)[:, :n_rows].copy()
-    return _whitened_gaps(columns, np.array(means, order="C"), np.array(whiteners, order="C")).astype(
-        np.float32, copy=False
-    )
-
-
 @kernel
-def _whitened_gaps(columns: Floats, means: Floats, whiteners: Floats) -> Floats:
-    """A tile of rows is whitened four axes at a time, skipping the zeros of a triangular whitener."""
+def whitened_gaps(columns: Floats, means: Floats, whiteners: Floats) -> Floats:
+    """Squared Mahalanobis distances in float32, components by rows. One whitener may serve all components.
+
+    A tile of rows is whitened four axes at a time, skipping the zeros of a triangular whitener.
+    """
     (count, width, axes), k, n_rows = whiteners.shape, len(means), columns.shape[1]
     padded = axes + -axes % 4
     weights, centres = np.zeros((count, width, padded), columns.dtype), np.zeros((k, axes), columns.dtype)
@@ -187,9 +181,11 @@ def _whitened_gaps(columns: Floats, means: Floats, whiteners: Floats) -> Floats:
                 centre += weight * means[component, column]
                 depths[own, axis // 4] = max(depths[own, axis // 4], column + 1 if weight else 0)
             centres[component, axis] = centre
-    gaps, white = np.empty((k, n_rows), columns.dtype), new_tile(columns, padded)
+    white = new_tile(columns, padded)
+    columns = _with_rows(columns, white.shape[1])
+    gaps = np.empty((k, columns.shape[1]), columns.dtype)
     for tile in range(0, n_rows, white.shape[1]):
-        start = min(tile, n_rows - white.shape[1])  # the last tile overlaps the one before
+        start = min(tile, columns.shape[1] - white.shape[1])  # the last tile overlaps the one before
         for component in range(k):
             for group in range(padded // 4 if component < count else 0):
                 a = b = c = d = spread(white, 0.0)
@@ -205,7 +201,19 @@ def _whitened_gaps(columns: Floats, means: Floats, whiteners: Floats) -> Floats:
             for axis in range(axes):
                 total = add_squared_gap(total, load_row(white, axis), spread(white, centres[component, axis]))
             store(gaps, component, start, total)
-    return gaps
+    return np.asarray(np.ascontiguousarray(gaps[:, :n_rows]), np.float32)
+
+
+@kernel
+def _with_rows(columns: Floats, fewest: int) -> Floats:
+    """`columns`, with rows of zeros added if it has too few."""
+    if columns.shape[1] >= fewest:
+        return columns
+    longer = np.zeros((len(columns), fewest), columns.dtype)
+    for column in range(len(columns)):
+        for row in range(columns.shape[1]):
+            longer[column, row] = columns[column, row]
+    return longer
 
 
 @kernel

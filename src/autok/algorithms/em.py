@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
-from autok.numeric.jit import kernel
+from autok.numeric.jit import kernel, short_kernel
 
 Parameters = TypeVar("Parameters")
 
@@ -24,36 +24,26 @@ class MixtureFit(NamedTuple, Generic[Parameters]):
     posterior: Posterior
 
 
-Step = Callable[[Floats], tuple[Parameters, Floats]]
-"""From shares to the best parameters, and their float32 log densities with priors, components by rows."""
+Step = Callable[[Floats], MixtureFit[Parameters]]
+"""From shares to the parameters that suit them best, and the posterior that those give."""
 
 
 def run_em(
-    step: Step[Parameters], shares: Floats, weights: Floats, max_steps: int, tolerance: float
+    step: Step[Parameters], shares: Floats, total_weight: float, max_steps: int, tolerance: float
 ) -> MixtureFit[Parameters]:
     """Stops once the log likelihood of a row of average weight changes by less than `tolerance`."""
-    likelihood, least = -np.inf, tolerance * float(weights.sum())
+    likelihood = -np.inf
     for _ in range(max_steps):
-        parameters, log_densities = step(shares)
-        posterior = posterior_of(log_densities, weights)
-        if abs(posterior.likelihood - likelihood) < least:
+        fit = step(shares)
+        if abs(fit.posterior.likelihood - likelihood) < tolerance * total_weight:
             break
-        shares, likelihood = posterior.shares, posterior.likelihood
-    return MixtureFit(parameters, posterior)
+        shares, _, likelihood = fit.posterior
+    return fit
 
 
-def posterior_of(log_densities: Floats, weights: Floats) -> Posterior:
-    """The E step. The shares overwrite `log_densities`."""
-    return Posterior(log_densities, *_normalise(log_densities, weights))
-
-
+@short_kernel
 def hard_shares(labels: Ints, k: int, weights: Floats) -> Floats:
     """Each row wholly in its own cluster."""
-    return _hard_shares(labels.astype(np.int32), k, weights.astype(np.float32))
-
-
-@kernel
-def _hard_shares(labels: Ints, k: int, weights: Floats) -> Floats:
     shares = np.zeros((k, len(labels)), np.float32)
     for row, label in enumerate(labels):
         if 0 <= label < k:
@@ -62,8 +52,8 @@ def _hard_shares(labels: Ints, k: int, weights: Floats) -> Floats:
 
 
 @kernel
-def _normalise(scores: Floats, weights: Floats) -> tuple[Ints, float]:
-    """Turn log densities into shares, in place. Returns the labels and the log likelihood."""
+def posterior_of(scores: Floats, weights: Floats) -> Posterior:
+    """The E step, from float32 log densities with priors, components by rows. The shares overwrite them."""
     k, n_rows = scores.shape
     top, labels, totals = scores[0].copy(), np.zeros(n_rows, np.int32), np.zeros(n_rows, np.float32)
     for component in range(1, k):
@@ -84,7 +74,7 @@ def _normalise(scores: Floats, weights: Floats) -> tuple[Ints, float]:
         own = scores[component]
         for row in range(n_rows):
             own[row] *= totals[row]
-    return labels, likelihood
+    return Posterior(scores, labels, likelihood)
 
 
 @kernel

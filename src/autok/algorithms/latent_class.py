@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.algorithms.em import MixtureFit, hard_shares, run_em
+from autok.algorithms.em import MixtureFit, Posterior, hard_shares, posterior_of, run_em
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.jit import kernel
 
@@ -44,6 +44,24 @@ class Classes(NamedTuple):
             slopes=(self.slopes + 2 * self.squares * shift) * factor,
             intercepts=self.intercepts + (self.slopes + self.squares * shift) * shift,
         )
+
+
+class _Layout(NamedTuple):
+    """Where each column's terms are."""
+
+    bounds: Ints  # its first coordinate, then the number of coordinates
+    kinds: Ints
+    presence: Ints  # the term that says which of its cells are stated
+    first_square: int  # the squares of the Gaussian columns follow in order
+
+
+class _Ordered(NamedTuple):
+    """By column: its levels' scores and frequencies, and what `_tilt` improves from step to step."""
+
+    scores: Floats
+    frequencies: Floats
+    bases: Floats
+    tilts: Floats
 
 
 class LatentClassFitter:
@@ -107,22 +125,16 @@ class LatentClassFitter:
         # Between AIC and BIC: keeping an idle column costs little, and losing a faint one costs more.
         price = -np.inf if self._keep_all else max(1.0, np.log(self.n_rows) / 4)
         prices = iter([-np.inf] * free_steps + [price] * max_steps)
-        width, first_square = self._bounds[-1], len(self._terms) - len(self._gaussians)
-        layout = self._bounds, self._kinds, self._presence, first_square
+        layout = _Layout(self._bounds, self._kinds, self._presence, len(self._terms) - len(self._gaussians))
+        ordered = _Ordered(self._scores, self._frequencies, bases, tilts)
 
-        def step(shares: Floats) -> tuple[Classes, Floats]:
-            sums = (shares @ self._terms.T).astype(np.float64)
-            ordered = self._scores, self._frequencies, bases, tilts
-            terms, gains, count, shared = _maximise(sums, *layout, *ordered, next(prices))
-            priors = np.log((sums[:, width] + 1e-9) / self.n_rows)
-            coefficients = _coefficients(terms, priors + shared / self.n_rows, *layout, len(self._terms))
-            classes = Classes(priors, terms[0], terms[1], terms[2], gains, count + k - 1)
-            return classes, coefficients @ self._terms
+        def step(shares: Floats) -> MixtureFit[Classes]:
+            return MixtureFit(*_step(shares, self._terms, self.weights, layout, ordered, next(prices)))
 
-        shares = hard_shares(labels, k, self.weights)
+        shares = hard_shares(labels.astype(np.int32, copy=False), k, self.weights)
         if free_steps:
-            shares = run_em(step, shares, self.weights, free_steps, -1).posterior.shares
-        return run_em(step, shares, self.weights, max_steps - free_steps, _TOLERANCE)
+            shares = run_em(step, shares, self.n_rows, free_steps, -1).posterior.shares
+        return run_em(step, shares, self.n_rows, max_steps - free_steps, _TOLERANCE)
 
     def bic(self, fit: MixtureFit[Classes]) -> float:
         """Lower is better, and a single class has 0."""
@@ -142,24 +154,39 @@ class LatentClassFitter:
 
 
 @kernel
+def _step(
+    shares: Floats, cells: Floats, weights: Floats, layout: _Layout, ordered: _Ordered, price: float
+) -> tuple[Classes, Posterior]:
+    """One step of EM. `cells` has a row for each term that the log densities are linear in."""
+    sums = np.dot(shares, cells.T).astype(np.float64)
+    terms, gains, count, shared = _maximise(sums, layout, ordered, price)
+    k, width, n_rows = len(sums), layout.bounds[-1], 0.0
+    for weight in weights:
+        n_rows += weight
+    priors, coefficients = np.empty(k), np.zeros(sums.shape, np.float32)
+    for cluster in range(k):
+        own, square = coefficients[cluster], layout.first_square
+        priors[cluster] = np.log((sums[cluster, width] + 1e-9) / n_rows)
+        own[width] = priors[cluster] + shared / n_rows
+        for cell in range(width):
+            own[cell] = terms[1, cluster, cell]
+        for column in range(len(layout.kinds)):
+            own[layout.presence[column]] += terms[2, cluster, layout.bounds[column]]
+            if layout.kinds[column] == _GAUSSIAN:
+                own[square], square = terms[0, cluster, layout.bounds[column]], square + 1
+    classes = Classes(priors, terms[0], terms[1], terms[2], gains, count + k - 1)
+    return classes, posterior_of(np.dot(coefficients, cells), weights)
+
+
+@kernel
 def _maximise(
-    sums: Floats,
-    bounds: Ints,
-    kinds: Ints,
-    presence: Ints,
-    square: int,
-    scores: Floats,
-    frequencies: Floats,
-    bases: Floats,
-    tilts: Floats,
-    price: float,
+    sums: Floats, layout: _Layout, ordered: _Ordered, price: float
 ) -> tuple[Floats, Floats, int, float]:
     """Squares, slopes and intercepts; gains; parameters spent; and the log likelihood that all classes share.
 
-    `square` is where the sums of squares start. A column stays if it gains more than `price` for each
-    parameter, and for two more as a margin.
+    A column stays if it gains more than `price` for each parameter, and for two more as a margin.
     """
-    k = len(sums)
+    k, (bounds, kinds, presence, square), (scores, frequencies, bases, tilts) = len(sums), layout, ordered
     terms, gains, n_parameters, all_shared = np.zeros((3, k, bounds[-1])), np.zeros(len(kinds)), 0, 0.0
     for column in range(len(kinds)):
         first, last, sizes = bounds[column], bounds[column + 1], sums[:, presence[column]]
@@ -187,24 +214,6 @@ def _maximise(
         else:
             terms[:, :, first:last] = 0
     return terms, gains, n_parameters, all_shared
-
-
-@kernel
-def _coefficients(
-    terms: Floats, constants: Floats, bounds: Ints, kinds: Ints, presence: Ints, square: int, count: int
-) -> Floats:
-    """`terms` as each class's factor for each of the fitter's `count` rows of terms."""
-    coefficients, width = np.zeros((len(constants), count), np.float32), bounds[-1]
-    for cluster in range(len(constants)):
-        own, place = coefficients[cluster], square
-        for cell in range(width):
-            own[cell] = terms[1, cluster, cell]
-        own[width] = constants[cluster]
-        for column in range(len(kinds)):
-            own[presence[column]] += terms[2, cluster, bounds[column]]
-            if kinds[column] == _GAUSSIAN:
-                own[place], place = terms[0, cluster, bounds[column]], place + 1
-    return coefficients
 
 
 @kernel

@@ -19,6 +19,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, cached_jit(function, nogil=True, fastmath=_VECTOR_MATH, error_model="numpy"))
 
 
+def short_kernel(function: Function) -> Function:
+    """A `kernel` of microseconds. It keeps the GIL, since handing that to another thread takes longer."""
+    return cast(Function, cached_jit(function, fastmath=_VECTOR_MATH, error_model="numpy"))
+
+
 def read_only(array: Array) -> Array:
     """A view that cannot be written to. numba would compile a kernel again for each kind that it is given."""
     view = array.view()

@@ -10,8 +10,14 @@ from autok.algorithms.covariances import (
     variance_floors,
     whitened_gaps,
 )
-from autok.algorithms.em import Posterior, hard_shares, posterior_of
-from autok.algorithms.gaussian_mixture import Estimator, Shape, count_parameters, fit_gaussians
+from autok.algorithms.em import Posterior, hard_shares
+from autok.algorithms.gaussian_mixture import (
+    Estimator,
+    Shape,
+    count_parameters,
+    fit_gaussians,
+    gaussian_posterior,
+)
 from autok.algorithms.kmeans.lloyd import as_float32
 from autok.core.assigners import Gaussians
 from autok.numeric.arrays import Floats, Ints
@@ -66,8 +72,8 @@ def _posterior(mixture: Gaussians, points: Floats) -> Posterior:
     whiteners = mixture.whiteners
     priors = mixture.offsets - np.linalg.slogdet(whiteners.transpose(0, 2, 1) @ whiteners)[1] / 2
     offsets = mixture.offsets - np.logaddexp.reduce(priors)
-    gaps = whitened_gaps(np.ascontiguousarray(points.T), mixture.means, whiteners)
-    return posterior_of(as_float32(offsets[:, None] - gaps / 2), np.ones(len(points), np.float32))
+    gaps = whitened_gaps(points.T.copy(), mixture.means.copy(), whiteners.copy())
+    return gaussian_posterior(gaps, offsets, np.ones(len(points), np.float32))
 
 
 def _modelled_axes(previous: Gaussians, new_ways: Floats) -> Floats:

@@ -4,8 +4,7 @@ import numpy as np
 
 from autok.algorithms.kmeans.lloyd import KMeansFit
 from autok.numeric.arrays import Floats, Ints
-from autok.numeric.geometry import cluster_sizes
-from autok.numeric.jit import kernel
+from autok.numeric.jit import kernel, short_kernel
 
 _BISECTION_STEPS = 3  # a rough split will do, since Lloyd's steps follow
 
@@ -14,18 +13,32 @@ def split(
     points: Floats, weights: Floats, fit: KMeansFit, count: int, rng: np.random.Generator, tries: int = 1
 ) -> Floats:
     """Halve up to `count` clusters: those that gain most by it, and none that gains far less."""
-    gains, halves = _bisect(points, weights, fit.centres, fit.labels, rng.random((tries, len(fit.centres))))
-    chosen = np.argsort(-gains, kind="stable")[: min(count, np.count_nonzero(gains > gains.max() / 2))]
-    centres = np.concatenate([fit.centres, halves[chosen, 1]])
-    centres[chosen] = halves[chosen, 0]
-    return centres
+    return _split(points, weights, fit.centres, fit.labels, rng.random((tries, len(fit.centres))), int(count))
 
 
 def merge(weights: Floats, fit: KMeansFit, count: int) -> Floats:
     """Join, `count` times, the two clusters whose union adds least inertia."""
     centres = fit.centres.copy()
-    _join_cheapest(centres, cluster_sizes(fit.labels, len(centres), weights), count)
+    _join_cheapest(centres, fit.labels, weights, count)
     return centres[: len(centres) - count]
+
+
+@kernel
+def _split(
+    points: Floats, weights: Floats, centres: Floats, labels: Ints, draws: Floats, count: int
+) -> Floats:
+    (k, width), (gains, halves) = centres.shape, _bisect(points, weights, centres, labels, draws)
+    more, least = np.concatenate((centres, centres)), 0.0
+    for added in range(min(count, k)):
+        best = 0
+        for cluster in range(k):
+            best = cluster if gains[cluster] > gains[best] else best
+        if gains[best] <= least:
+            return more[: k + added]
+        least, gains[best] = max(least, gains[best] / 2), 0
+        for column in range(width):
+            more[best, column], more[k + added, column] = halves[best, 0, column], halves[best, 1, column]
+    return more[: k + min(count, k)]
 
 
 @kernel
@@ -117,9 +130,12 @@ def _two_means(
     return gain
 
 
-@kernel
-def _join_cheapest(centres: Floats, weights: Floats, count: int) -> None:
+@short_kernel
+def _join_cheapest(centres: Floats, labels: Ints, by_row: Floats, count: int) -> None:
     """Ward's merges, in place: the clusters that remain come first."""
+    weights = np.zeros(len(centres))
+    for row in range(len(labels)):
+        weights[np.uintp(labels[row])] += by_row[row]
     for last in range(len(centres) - 1, len(centres) - 1 - count, -1):
         least, kept, gone = np.inf, 0, last
         for a in range(last):

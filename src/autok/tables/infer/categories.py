@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,8 +58,7 @@ def count_levels(column: pl.Series) -> LevelCounts:
     if len(column) <= _FEW_ROWS:
         cells, uncounted = list(Counter(column.to_list()).items()), 0
     else:
-        column, uncounted = _commonest_cells(column)
-        cells = column.rename("cell").value_counts().rows()
+        cells, uncounted = _commonest_cells(column.rename("cell"))
     counts: Counter[str] = Counter()
     for cell, count in cells:
         counts[level_of(cell) or ""] += count
@@ -67,17 +66,18 @@ def count_levels(column: pl.Series) -> LevelCounts:
     return LevelCounts(counts, len(counts) + uncounted, missing, cells)
 
 
-def _commonest_cells(column: pl.Series) -> tuple[pl.Series, int]:
-    """The gaps and the cells that hold the commonest values, and how many values that leaves out."""
-    if column.head(_FEW_ROWS).n_unique() < _FEW_ROWS // 2 and column.n_unique() <= _MOST_COUNTED:
-        return column, 0
+def _commonest_cells(column: pl.Series) -> tuple[list[Any], int]:
+    """The gaps and the commonest cells, each with its count, and how many values that leaves out."""
+    seems_few = column.head(_FEW_ROWS).n_unique() < _FEW_ROWS // 2
+    if seems_few and len(counted := column.value_counts()) <= _MOST_COUNTED:
+        return counted.rows(), 0
     hashes = column.cast(pl.String).hash()  # far quicker to count than a million different texts
     distinct, counts = np.unique(hashes.drop_nulls().to_numpy(), return_counts=True)
     if len(distinct) <= _MOST_COUNTED:
-        return column, 0
+        return column.value_counts().rows(), 0
     kept = distinct[np.argsort(-counts, kind="stable")[:_MOST_COUNTED]]
     cells = column.filter(hashes.is_in(pl.Series(kept).implode()) | column.is_null())
-    return cells, len(distinct) - len(kept)
+    return cells.value_counts().rows(), len(distinct) - len(kept)
 
 
 def map_cells(column: pl.Series, number_of: Callable[[object], float]) -> Floats:

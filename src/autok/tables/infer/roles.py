@@ -102,12 +102,7 @@ def _by_type(
     """Every column by what it holds, and the range of each that holds numbers."""
     columns, ranges = [], {}
     positions = range(len(table.names))
-
-    def if_plainly_text(position: int) -> Column | None:
-        is_text = position not in as_numbers and _is_plainly_text(table, position)
-        return _text_column(table, position) if is_text else None
-
-    texts = map_columns(if_plainly_text, positions, table.n_rows)
+    texts = map_columns(lambda p: None if p in as_numbers else _plain_text(table, p), positions, table.n_rows)
     found = read_numbers(table, [p for p in positions if texts[p] is None], decimal)
     ends = extremes(table, found)
     for position in positions:
@@ -130,18 +125,25 @@ def _by_type(
     return columns, ranges
 
 
-def _is_plainly_text(table: Table, position: int) -> bool:
-    """Whether a long column is so far from holding numbers that its cells need not all be tried as such."""
+def _plain_text(table: Table, position: int) -> Column | None:
+    """A long column that is so far from holding numbers that its cells need not all be tried as such."""
     if table.n_rows < _MANY_ROWS or isinstance(table.cells, np.ndarray):
-        return False
+        return None
     if (cells := table.column(position)).dtype.to_python() is not str:
-        return False
+        return None
     sample = cells.gather(np.random.default_rng(0).integers(0, len(cells), _SAMPLED_ROWS))
     read = _read_alone(table, sample)
     words, numbers = sample.gather(read.word_rows), np.count_nonzero(~np.isnan(read.values))
     if len(words) < max(_SAMPLED_WORDS, _WORD_SHARE * (len(words) + numbers)):
-        return False
-    return words.n_unique() > _FEW_WORDS or bool(np.isnan(_read_alone(table, cells.unique()).values).all())
+        return None
+    column = _text_column(table, position)
+    if words.n_unique() > _FEW_WORDS:
+        return column
+    counted = dict(column.levels.cells if column.levels else ())
+    distinct = (
+        pl.Series([*counted], dtype=cells.dtype) if sum(counted.values()) == len(cells) else cells.unique()
+    )
+    return column if np.isnan(_read_alone(table, distinct).values).all() else None
 
 
 def _read_alone(table: Table, cells: pl.Series) -> Numbers:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
-from autok.numeric.jit import kernel
+from autok.numeric.jit import kernel, short_kernel
 
 BORDER_FEATURES = (
     "affinity_cut",
@@ -32,35 +32,39 @@ def border_features(
     gap, lowest_pass = np.full((2, k), _NO_BORDER)
     count = indices.shape[1]
     for row in range(len(labels)):
-        own, level, others = labels[row], levels[row], 0
+        label, level, others = labels[row], levels[row], 0
         for place in range(count):
-            others += labels[indices[row, place]] != own
+            others += labels[np.uint32(indices[row, place])] != label
+        own = np.uint32(label)  # an unsigned index needs no check for being negative
         size[own] += 1
         total[own] += level
         squares[own] += level * level
-        border[own] += others / count
-        border_total[own] += level * others / count
+        if others:
+            border[own] += others / count
+            border_total[own] += level * others / count
     for edge in range(ends.shape[1]):
-        one, other = ends[0, edge], ends[1, edge]
+        one, other = np.uint32(ends[0, edge]), np.uint32(ends[1, edge])
         if labels[one] != labels[other]:
-            for own in (labels[one], labels[other]):
+            for own in (np.uint32(labels[one]), np.uint32(labels[other])):
                 crossing[own] += affinities[edge]
                 gap[own] = min(gap[own], lengths[edge])
                 lowest_pass[own] = min(lowest_pass[own], max(levels[one], levels[other], lengths[edge]))
     features = np.empty((k, len(BORDER_FEATURES)))
-    for own in range(k):
-        mean = total[own] / size[own]
-        at_border = (border_total[own] + 0.1 * lowest_pass[own]) / (border[own] + 0.1)
-        features[own, 0] = np.log(crossing[own] / count / size[own] + 1e-4)
-        features[own, 1] = np.arcsinh(gap[own] - mean)
-        features[own, 2] = np.arcsinh(dimension * (lowest_pass[own] - mean))
-        features[own, 3] = np.arcsinh(dimension * (at_border - mean))
-        features[own, 4] = np.arcsinh(dimension * np.sqrt(max(0.0, squares[own] / size[own] - mean * mean)))
-        features[own, 5] = np.log1p(border[own])
+    for cluster in range(k):
+        mean = total[cluster] / size[cluster]
+        at_border = (border_total[cluster] + 0.1 * lowest_pass[cluster]) / (border[cluster] + 0.1)
+        features[cluster, 0] = np.log(crossing[cluster] / count / size[cluster] + 1e-4)
+        features[cluster, 1] = np.arcsinh(gap[cluster] - mean)
+        features[cluster, 2] = np.arcsinh(dimension * (lowest_pass[cluster] - mean))
+        features[cluster, 3] = np.arcsinh(dimension * (at_border - mean))
+        features[cluster, 4] = np.arcsinh(
+            dimension * np.sqrt(max(0.0, squares[cluster] / size[cluster] - mean * mean))
+        )
+        features[cluster, 5] = np.log1p(border[cluster])
     return features
 
 
-@kernel
+@short_kernel
 def strongest_splits(labels: Ints, k: int, ends: Ints, strengths: Floats) -> Floats:
     """For each cluster, the strongest of a density tree's edges inside it, and of those that leave it."""
     strongest = np.zeros((k, 2))

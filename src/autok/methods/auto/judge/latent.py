@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from autok.algorithms.em import hard_shares
+from autok.algorithms.em import Posterior, hard_shares
 from autok.algorithms.latent_class import LatentClassFitter
-from autok.numeric.arrays import Floats, Ints
+from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.jit import kernel
 
 _COORDINATES = 64  # the most related ones, among which dependence is measured
 _LEAST_VARIANCE = 0.05  # within classes; a level that they fix must not magnify its rounding
@@ -43,42 +44,74 @@ class LatentFeatures:
         related = np.argsort(-(covariances**2 * apart).sum(axis=1), kind="stable")[:_COORDINATES]
         self._cells, pairs = cells[related], np.ix_(related, related)
         self._covariances, self._apart = covariances[pairs], apart[pairs]
-        self._dependence = self._dependence_in(self._covariances)
+        self._dependence = _dependence_in(self._covariances, self._apart, cells.shape[1])
+        self._pairs = int(self._apart.sum())
 
     def measure(self, labels: Ints, sizes: Ints) -> Explained:
         fitter, k, n_rows = self._fitter, len(sizes), len(labels)
         classes, posterior = fitter.fit(labels, k, max_steps=1)
         gain, cost = posterior.likelihood / n_rows, classes.n_parameters / n_rows
-        entropy, gains = -float(np.exp(classes.priors) @ classes.priors), np.sort(classes.gains)[::-1] + 1e-9
-        members = hard_shares(labels, k, np.ones(n_rows, np.float32))
-        means = members @ self._cells.T / np.sqrt(sizes * n_rows, dtype=np.float32)[:, None]
-        spectrum = np.linalg.eigvalsh(means @ means.T)[1:].clip(1e-6)
-        (left, strongest), (whole, first) = (
-            self._dependence_in(self._covariances - means.T @ means),
-            self._dependence,
+        entropy, gains = -float(np.exp(classes.priors) @ classes.priors), sorted(classes.gains.tolist())
+        all_gains = sum(gains) + 1e-9 * len(gains)
+        contrasts, (left, strongest), (moved, certainty) = _compare(
+            labels, sizes, posterior, self._cells, self._covariances, self._apart
         )
+        spectrum, (whole, first) = np.linalg.eigvalsh(contrasts)[1:].clip(1e-6), self._dependence
         return Explained(
             gain=np.arcsinh(3 * gain),
             aic=np.arcsinh(3 * (gain - cost)),
             bic=np.arcsinh(3 * (gain - cost * np.log(n_rows) / 2)),
             aic_by_entropy=np.arcsinh(2 * (gain - cost) / entropy),
-            disagreement=np.sqrt(np.mean(posterior.labels != labels)),
-            doubt=np.sqrt(max(0, 1 - posterior.shares.max(axis=0).mean())),
-            columns_kept=float(np.mean(classes.gains > 0)),
-            two_best_columns=gains[:2].sum() / gains.sum(),
-            category_share=classes.gains @ fitter.is_category / gains.sum(),
+            disagreement=np.sqrt(moved),
+            doubt=np.sqrt(max(0, 1 - certainty)),
+            columns_kept=np.count_nonzero(classes.gains) / len(gains),
+            two_best_columns=sum(gain + 1e-9 for gain in gains[-2:]) / all_gains,
+            category_share=float(classes.gains @ fitter.is_category) / all_gains,
             strongest_contrast=np.log(spectrum[-1]),
             weakest_contrast=np.log(spectrum[0]),
             dependence=np.log1p(whole),
             first_factor=np.log(first),
             dependence_left=np.sqrt(min(2, left / (whole + 1e-3))),
-            significance_left=np.log1p(left * n_rows / np.sqrt(self._apart.sum() + 1)),
+            significance_left=np.log1p(left * n_rows / np.sqrt(self._pairs + 1)),
             factor_left=np.log(strongest),
         )
 
-    def _dependence_in(self, covariances: Floats) -> tuple[float, float]:
-        """The squared correlations between columns beyond chance, and about their largest eigenvalue."""
-        spreads = np.sqrt(covariances.diagonal().clip(_LEAST_VARIANCE))
-        correlations = covariances * self._apart / spreads / spreads[:, None]
-        excess = float((correlations**2).sum()) - self._apart.sum() / self._cells.shape[1]
-        return max(excess, 0), float(np.sqrt(np.linalg.norm(correlations @ correlations))) + 0.05
+
+@kernel
+def _compare(
+    labels: Ints, sizes: Ints, posterior: Posterior, cells: Floats, covariances: Floats, apart: Mask
+) -> tuple[Floats, tuple[float, float], tuple[float, float]]:
+    """The products of the clusters' means, the dependence that they leave, and `_confirmation`."""
+    k, n_rows = posterior.shares.shape
+    weights = np.empty(n_rows, np.float32)
+    for row in range(n_rows):
+        weights[row] = 1 / np.sqrt(np.float32(sizes[labels[row]] * n_rows))
+    means = np.dot(hard_shares(labels, k, weights), cells.T)
+    left = _dependence_in(covariances - np.dot(means.T, means), apart, n_rows)
+    return np.dot(means, means.T), left, _confirmation(labels, posterior)
+
+
+@kernel
+def _confirmation(labels: Ints, posterior: Posterior) -> tuple[float, float]:
+    """The share of rows that the classes would move, and a row's mean share in its likeliest class."""
+    moved = certainty = 0.0
+    for row, likeliest in enumerate(posterior.labels):
+        moved += likeliest != labels[row]
+        certainty += posterior.shares[likeliest, row]
+    return moved / len(labels), certainty / len(labels)
+
+
+@kernel
+def _dependence_in(covariances: Floats, apart: Mask, n_rows: int) -> tuple[float, float]:
+    """The squared correlations between columns beyond chance, and about their largest eigenvalue."""
+    count, excess, fourth_powers = len(apart), 0.0, 0.0
+    scales, correlations = np.empty(count, np.float32), np.empty((count, count), np.float32)
+    for i in range(count):
+        scales[i] = 1 / np.sqrt(max(covariances[i, i], _LEAST_VARIANCE))
+    for i in range(count):
+        for j in range(count):
+            correlations[i, j] = covariances[i, j] * apart[i, j] * scales[i] * scales[j]
+            excess += correlations[i, j] ** 2 - apart[i, j] / n_rows
+    for product in np.dot(correlations, correlations).ravel():
+        fourth_powers += product * product
+    return max(excess, 0.0), fourth_powers**0.25 + 0.05

@@ -15,35 +15,55 @@ def separation_features(gaps: Floats, labels: Ints, order: Ints, starts: Ints) -
 
     Cluster c's rows are `order[starts[c] : starts[c + 1]]`.
     """
-    k, n_rows = gaps.shape
-    nearest, rivals = np.empty(n_rows, np.float32), np.zeros(n_rows, np.int32)
-    for row in range(n_rows):
-        nearest[row] = np.inf
-    for cluster in range(k):
-        own, index = gaps[cluster], np.int32(cluster)
-        for row in range(n_rows):
-            gap, best, rival = own[row], nearest[row], rivals[row]
-            closer = (gap < best) & (labels[row] != index)
-            nearest[row], rivals[row] = gap if closer else best, index if closer else rival
-    features = np.zeros((k, len(SEPARATION_FEATURES)))
-    for cluster in range(k):
-        size, radii, squares, pressure = starts[cluster + 1] - starts[cluster], 0.0, 0.0, np.zeros(k)
-        for row in order[starts[cluster] : starts[cluster + 1]]:
-            inner, outer = np.sqrt(gaps[cluster, row]), np.sqrt(nearest[row]) + 1e-9
-            features[cluster, 0] += (outer - inner) / max(inner, outer) / size
-            features[cluster, 1] += (outer < inner) / size
-            radii += inner / size
-            squares += inner * inner / size
-            pressure[rivals[row]] += min(inner / outer, 1.0) ** 4 + 1e-9
-        features[cluster, 1] = np.sqrt(features[cluster, 1])
-        features[cluster, 2] = np.sqrt(max(0.0, squares / (radii * radii + 1e-18) - 1))
+    radii, margins, pressures, rivals = _by_row(gaps, labels)
+    features = np.zeros((len(gaps), len(SEPARATION_FEATURES)))
+    for cluster in range(len(gaps)):
+        rows, pressure = order[starts[cluster] : starts[cluster + 1]], np.zeros(len(gaps))
+        silhouette = misplaced = radius = square = 0.0
+        for place in range(len(rows)):
+            row = np.uintp(rows[place])
+            silhouette, misplaced = silhouette + margins[row], misplaced + (margins[row] < 0)
+            radius, square = radius + radii[row], square + np.float64(radii[row]) ** 2
+            pressure[np.uintp(rivals[row])] += pressures[row]
+        radius, square = radius / len(rows), square / len(rows)
+        features[cluster, 0] = silhouette / len(rows)
+        features[cluster, 1] = np.sqrt(misplaced / len(rows))
+        features[cluster, 2] = np.sqrt(max(0.0, square / (radius * radius + 1e-18) - 1))
         rival = 0
-        for other in range(k):
+        for other in range(len(gaps)):
             rival = other if pressure[other] > pressure[rival] else rival
         features[cluster, 3], features[cluster, 4], features[cluster, 5] = _along_axis(
             gaps, order, starts, cluster, rival
         )
     return features
+
+
+@kernel
+def _by_row(gaps: Floats, labels: Ints) -> tuple[Floats, Floats, Floats, Ints]:
+    """Each row's distance to its mean, its silhouette, how hard its nearest rival presses, and that rival."""
+    (k, n_rows), tiny = gaps.shape, np.float32(1e-9)
+    radii, nearest = np.zeros(n_rows, np.float32), np.full(n_rows, np.inf, np.float32)
+    rivals = np.zeros(n_rows, np.int32)
+    for cluster in range(k):
+        own, index = gaps[cluster], np.int32(cluster)
+        for row in range(n_rows):
+            gap, best, rival, radius, is_own = (
+                own[row],
+                nearest[row],
+                rivals[row],
+                radii[row],
+                labels[row] == index,
+            )
+            closer = (gap < best) & (not is_own)
+            nearest[row], rivals[row] = gap if closer else best, index if closer else rival
+            radii[row] = gap if is_own else radius
+    margins, pressures = np.empty(n_rows, np.float32), np.empty(n_rows, np.float32)
+    for row in range(n_rows):
+        inner, outer = np.sqrt(radii[row]), np.sqrt(nearest[row]) + tiny
+        ratio = min(inner / outer, np.float32(1))
+        radii[row], margins[row] = inner, (outer - inner) / max(inner, outer)
+        pressures[row] = ratio * ratio * ratio * ratio + tiny
+    return radii, margins, pressures, rivals
 
 
 @kernel
