@@ -18,7 +18,7 @@ class TableInParts:
         self.n_rows, self.sample_size = table.n_rows, sample_size(len(table.names))
         self.labels, self.distances = np.empty(self.n_rows, np.int32), np.empty(self.n_rows)
 
-    def run(self, task: Task[Output], on_share: Callable[[float], object], *, delivers: bool) -> Output:
+    def run(self, task: Task[Output], on_share: Callable[[float], object]) -> Output:
         batches = list(self._table.batches(batch_size(len(self._table.names))))
         outputs = in_order(lambda batch: task.run([batch], self._keep), batches)
         with one_native_thread():

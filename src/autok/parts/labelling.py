@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Generic, Literal, Self
 
 import numpy as np
 
@@ -11,13 +11,13 @@ from autok.core.features import Features
 from autok.core.numbering import numbered
 from autok.fitting.search import Fit
 from autok.model import Model
-from autok.numeric.arrays import Floats, Ints
+from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import distances_to_means
 from autok.numeric.packing import Packed
 from autok.parts.rare_groups import far_row_chance, is_drawn
 from autok.parts.sampling import joined
 from autok.parts.sizes import batch_size
-from autok.parts.tasks import Deliver, PickedRows, Task
+from autok.parts.tasks import Deliver, Output, PickedRows, Task
 from autok.prediction.omissions import Omissions
 from autok.profile.tally import LabelledRows, Tallier, Tally
 from autok.refit import count_moves
@@ -39,11 +39,45 @@ class Labelled:
         return type(self)(self.tally + later.tally, self.omissions + later.omissions, moves, far)
 
 
-class Label(Task[Labelled], frozen=True):
+class ModelTask(Task[Output], Generic[Output], frozen=True):
+    """It assigns rows by a model."""
+
     stage: ClassVar[str] = "labelling"
 
-    kind: Literal["label"] = "label"
     model: Model
+
+    @property
+    def rows_at_once(self) -> int:
+        return batch_size(self.model.encoder.layout.width)
+
+    def assign(self, values: Floats, incomplete: Mask | None) -> tuple[Floats, Ints]:
+        model = self.model
+        if not len(values):
+            return np.empty((0, model.space.width)), np.empty(0, np.int32)
+        return assign_rows(
+            values, incomplete, model.encoder.layout, model.space, model.assigner, self._completion
+        )
+
+    @cached_property
+    def _completion(self) -> Completion:
+        return Completion(self.model.space, self.model.assigner)
+
+
+class Count(ModelTask[Ints], frozen=True):
+    """The rows in each cluster."""
+
+    stage: ClassVar[str] = "counting"
+    delivers: ClassVar[bool] = False
+
+    kind: Literal["count"] = "count"
+
+    def visit(self, batch: Table, deliver: Deliver) -> Ints:
+        values, _, incomplete = self.model.encoder.encode(batch)
+        return np.bincount(self.assign(values, incomplete)[1] + 1, minlength=len(self.model.means) + 1)[1:]
+
+
+class Label(ModelTask[Labelled], frozen=True):
+    kind: Literal["label"] = "label"
     tallier: Tallier
     weight: int | None  # the position of that column
     previous: Model | None
@@ -60,18 +94,11 @@ class Label(Task[Labelled], frozen=True):
             far_row_chance=far_row_chance(fit),
         )
 
-    @property
-    def rows_at_once(self) -> int:
-        return batch_size(self.model.encoder.layout.width)
-
     def visit(self, batch: Table, deliver: Deliver) -> Labelled:
         model, encoder, features = self.model, self.model.encoder, self._features(batch)
         labels, distances = np.full(batch.n_rows, -1, np.int32), np.full(batch.n_rows, np.nan)
-        points: Floats = np.empty((0, model.space.width))
-        indices: Ints = np.empty(0, np.int32)
-        if len(values := features.values):
-            parts = encoder.layout, model.space, model.assigner, self._completion
-            points, indices = assign_rows(values, features.incomplete, *parts)
+        points, indices = self.assign(values := features.values, features.incomplete)
+        if len(values):
             usable = features.usable if len(values) < batch.n_rows else slice(None)
             labels[usable] = numbered(indices, model.numbers)
             distances[usable] = distances_to_means(points, indices, model.means)
@@ -90,10 +117,6 @@ class Label(Task[Labelled], frozen=True):
             moves if self.previous is None else count_moves(batch, encoder, features, labels, self.previous),
             batch.take(drawn) if len(drawn) else None,
         )
-
-    @cached_property
-    def _completion(self) -> Completion:
-        return Completion(self.model.space, self.model.assigner)
 
     def _features(self, batch: Table) -> Features:
         """With no names and no notes, which only the sample's need."""

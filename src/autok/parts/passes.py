@@ -1,4 +1,4 @@
-"""Sample, search and label. What the labels show of all rows may call for another search, or new numbers."""
+"""Sample, search and label. What the labels show of all rows may call for another search."""
 
 import math
 from collections.abc import Iterator
@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from autok.core.labelling import reordered
+from autok.core.labelling import Labelling, reordered
 from autok.errors import InputError
 from autok.fitting.clustering import Clustering, conclude
 from autok.fitting.search import Fit, fit
 from autok.model import Model
 from autok.notes import Note
-from autok.numeric.arrays import Floats, Ints
-from autok.parts.labelling import Label, Labelled
+from autok.numeric.arrays import Floats
+from autok.parts.labelling import Count, Label, Labelled
 from autok.parts.progress import Stages
 from autok.parts.rare_groups import gains_a_cluster, with_rare_groups
 from autok.parts.sampling import Draw, draw_sample
@@ -23,7 +23,8 @@ from autok.spec import Spec
 from autok.tables import Table
 
 _SAMPLED, _SEARCHED, _COUNTED = 0.3, 0.35, 0.6  # shares of the run
-_RENUMBERED_ROWS = 10_000_000  # past this, a pass costs too much to spend on the order of nearly equal sizes
+_COUNTED_ROWS = 10_000_000  # past this, a pass costs too much to spend on the order of nearly equal sizes
+_SURE = 5  # standard errors between two sizes in the sample
 _SIZE_ATTEMPTS = 4  # at meeting min_cluster_size, each of which asks for more of the sample
 _RECOUNTED = {"fitted_on_sample", "missing_imputed", "rows_unusable", "stray_text"}  # notes, by code
 _COUNTING = {"new_levels", "wild_values"}
@@ -34,41 +35,40 @@ def cluster_in_parts(parts: Parts, spec: Spec, stages: Stages, previous: Model |
         scaled = spec.model_copy(update={"min_cluster_size": least})
         return fit(sample, scaled, stages.of_search(_SEARCHED), previous, weights)
 
-    def label(searched: Fit) -> Labelled:
-        stage, until = ("counting", _COUNTED) if is_trial else (Label.stage, 1)
-        return parts.run(Label.of(searched), stages.of_pass(stage, until), delivers=not is_trial)
-
     _check_size(spec, parts.n_rows)
     sample = draw_sample(parts, spec.seed, stages.of_pass(Draw.stage, _SAMPLED))
-    least = spec.min_cluster_size and math.ceil(spec.min_cluster_size * sample.sampled_share)
-    searched, weights = search(sample, None, least), None
-    renumbers = previous is None and parts.n_rows <= _RENUMBERED_ROWS
-    is_trial = renumbers and _might_swap(searched.labelling.sizes)
-    labelled = label(searched)
+    least, weights = spec.min_cluster_size and math.ceil(spec.min_cluster_size * sample.sampled_share), None
+    searched, labelled = _label(parts, search(sample, weights, least), stages)
 
     may_grow = searched.labelling.k < searched.labelling.problem.k_range[1]
     if may_grow and labelled.far and (larger := with_rare_groups(searched, labelled.far)):
         again = search(*larger, least)
         if gains_a_cluster(searched, again):
-            searched, weights, labelled = again, larger[1], label(again)
+            (searched, labelled), weights = _label(parts, again, stages), larger[1]
 
     for _ in range(_SIZE_ATTEMPTS):
         is_short = labelled.tally.sizes < (spec.min_cluster_size or 0)
         if not is_short.any():
             break
-        searched = search(searched.table, weights, int(searched.labelling.sizes[is_short].max()) + 1)
-        labelled = label(searched)
-
-    order = np.argsort(-labelled.tally.sizes, kind="stable")
-    if is_trial or (renumbers and (np.diff(order) < 0).any()):
-        searched, is_trial = replace(searched, labelling=reordered(searched.labelling, order)), False
-        labelled = label(searched)
+        least = int(searched.labelling.sizes[is_short].max()) + 1
+        searched, labelled = _label(parts, search(searched.table, weights, least), stages)
     return _conclude(searched, labelled, spec, stages)
 
 
-def _might_swap(sizes: Ints) -> bool:
-    """Whether two of a sample's falling sizes are too close to show which cluster is the larger."""
-    return bool((sizes[:-1] - sizes[1:] < 2 * np.sqrt(sizes[:-1] + sizes[1:])).any())
+def _label(parts: Parts, searched: Fit, stages: Stages) -> tuple[Fit, Labelled]:
+    """Rows are written with their clusters' numbers, so sizes that the sample cannot rank are counted first."""
+    if searched.previous is None and parts.n_rows <= _COUNTED_ROWS and _might_swap(searched.labelling):
+        task = Count(model=Model.of(searched.encoder, searched.labelling))
+        order = np.argsort(-parts.run(task, stages.of_pass(Count.stage, _COUNTED)), kind="stable")
+        searched = replace(searched, labelling=reordered(searched.labelling, order))
+    return searched, parts.run(Label.of(searched), stages.of_pass(Label.stage, 1))
+
+
+def _might_swap(labelling: Labelling) -> bool:
+    """Rows that were added to a sample have weights, and its sizes then tell little."""
+    larger, smaller = labelling.sizes[:-1], labelling.sizes[1:]
+    are_close = larger - smaller < _SURE * np.sqrt(larger + smaller)
+    return bool(are_close.any()) or labelling.problem.features.weights is not None
 
 
 def _check_size(spec: Spec, n_rows: int) -> None:

@@ -42,6 +42,7 @@ class Draw(Task[Drawn], frozen=True):
     """
 
     stage: ClassVar[str] = "sampling"
+    delivers: ClassVar[bool] = False
 
     kind: Literal["draw"] = "draw"
     n_rows: int
@@ -63,21 +64,23 @@ class Draw(Task[Drawn], frozen=True):
                 if is_suspect(end):
                     holders[side, column] = first + np.argmax(numbers[column].values == end)
         drawn = self.positions[slice(*self.positions.searchsorted([first, first + batch.n_rows]))]
-        rows = np.union1d(drawn, holders[holders >= 0]) - first
+        rows = np.append(drawn, holders[holders >= 0]) - first
         return Drawn(batch.take(rows) if len(rows) else None, ends, holders)
 
 
 def draw_sample(parts: Parts, seed: int, on_share: Callable[[float], object]) -> Table:
     task = Draw(n_rows=parts.n_rows, size=min(parts.sample_size, parts.n_rows), seed=seed)
-    drawn = parts.run(task, on_share, delivers=False)
+    drawn = parts.run(task, on_share)
     assert drawn.rows is not None
-    return sample_at(drawn.rows, np.union1d(task.positions, drawn.holders[drawn.holders >= 0]), parts.n_rows)
+    return sample_at(drawn.rows, np.append(task.positions, drawn.holders[drawn.holders >= 0]), parts.n_rows)
 
 
 def sample_at(rows: Table, positions: Ints, n_rows: int) -> Table:
     """Those of `rows` that have these `positions`, once each and in order, as a sample of `n_rows`."""
-    own, first = np.unique(positions_at(rows.positions, np.arange(rows.n_rows)), return_index=True)
-    return replace(rows.take(first[own.searchsorted(positions)]), sampled_share=len(positions) / n_rows)
+    own = positions_at(rows.positions, np.arange(rows.n_rows))
+    order, wanted = np.argsort(own, kind="stable"), np.sort(positions, kind="stable")  # both nearly sorted
+    wanted = wanted[np.diff(wanted, prepend=-1) > 0]
+    return replace(rows.take(order[own[order].searchsorted(wanted)]), sampled_share=len(wanted) / n_rows)
 
 
 def joined(first: Table | None, second: Table | None) -> Table | None:

@@ -28,6 +28,7 @@ class Task(BaseModel, Generic[Output], frozen=True):
     """Plain data, so that any worker can do it. The outputs of batches are added up, in their order."""
 
     stage: ClassVar[str]
+    delivers: ClassVar[bool] = True
 
     @property
     def rows_at_once(self) -> int | None:
@@ -51,8 +52,8 @@ class Parts(Protocol):
     @property
     def sample_size(self) -> int: ...
 
-    def run(self, task: Task[Output], on_share: Callable[[float], object], *, delivers: bool) -> Output:
-        """`on_share` hears how much is done. Unless the run `delivers`, rows are only counted."""
+    def run(self, task: Task[Output], on_share: Callable[[float], object]) -> Output:
+        """`on_share` hears how much is done."""
 
 
 def in_order(work: Callable[[Item], Output], items: Sequence[Item]) -> Iterator[Output]:

@@ -15,6 +15,7 @@ MOST_LEVELS = 60  # of a category, since each has a bit in `levels`, as do all r
 CONDITION = np.dtype([("column", np.int64), ("low", float), ("high", float), ("levels", np.int64)])
 Conditions = NDArray[Any]
 
+_CACHED_ROWS = 256  # stay in the fastest cache while every rule is tried on them
 _LEAST_LOSS = 0.02  # added to every loss, so that mending the last few rows is not worth any price
 
 
@@ -28,20 +29,26 @@ def loss(hits: float, selected: float, size: float) -> float:
 def meets(value: float, condition: Any) -> bool:
     if condition.levels == 0:
         return bool((condition.low <= value) & (value < condition.high))
-    return bool(value >= 0 and condition.levels >> int(value) & 1)
+    return bool((value >= 0) & (condition.levels >> int(value if value >= 0 else 0) & 1))
 
 
 @kernel
 def count_matches(values: Floats, labels: Ints, weights: Floats, rules: Conditions) -> Floats:
     """For each cluster's rule, the weight of its own rows that meet it, and that of all rows that do."""
-    counts = np.zeros((2, len(rules)))
-    for row in range(len(values)):
+    counts, met = np.zeros((2, len(rules))), np.empty(_CACHED_ROWS)
+    for start in range(0, len(values), _CACHED_ROWS):
+        block, own = values[start : start + _CACHED_ROWS], labels[start : start + _CACHED_ROWS]
         for cluster in range(len(rules)):
-            for slot in range(MOST_CONDITIONS):
-                condition = rules[cluster, slot]
-                if condition.column >= 0 and not meets(values[row, condition.column], condition):
-                    break
-            else:
-                counts[0, cluster] += weights[row] * (labels[row] == cluster)
-                counts[1, cluster] += weights[row]
+            # A condition at a time over all the rows, since a branch for each row would be unpredictable.
+            for row in range(len(block)):
+                met[row] = weights[start + row]
+            for condition in rules[cluster]:
+                if (column := condition.column) >= 0:
+                    for row in range(len(block)):
+                        met[row] *= meets(block[row, column], condition)
+            hits = selected = 0.0
+            for row in range(len(block)):
+                hits, selected = hits + met[row] * (own[row] == cluster), selected + met[row]
+            counts[0, cluster] += hits
+            counts[1, cluster] += selected
     return counts

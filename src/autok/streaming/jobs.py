@@ -79,7 +79,7 @@ def score_source(
         )
     stages, training = Stages(on_progress), TrainingLayout(model.encoder.names, model.encoder.origin)
     with _opened(spec, training, scope, workers, token, limits, stages) as source:
-        observed = source.run(Score(model=model), stages.of_pass(Score.stage, 1), delivers=True)
+        observed = source.run(Score(model=model), stages.of_pass(Score.stage, 1))
         notes, drift = model.predictor.conclude(observed, source.notes)
     sizes = observed.sizes[1:].tolist()
     return Scoring(n_rows=source.n_rows, sizes=sizes, drift=drift, notes=notes, seconds=stages.seconds)
@@ -90,7 +90,7 @@ def _cluster_whole(source: Source, spec: Spec, stages: Stages, previous: Model |
     searched = fit(table, spec, stages.of_search(_SEARCHED), previous)
     labels, distances = searched.labelling.input_labels, searched.labelling.input_distances
     if source.destination:
-        source.run(Copy(labels=labels, distances=distances), stages.of_pass(Copy.stage, 1), delivers=True)
+        source.run(Copy(labels=labels, distances=distances), stages.of_pass(Copy.stage, 1))
     source.kept = [labels, distances]
     return conclude_whole(searched)
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from autok.errors import InputError
 from autok.fitting.search import one_native_thread
 from autok.numeric.packing import Packed
-from autok.parts.labelling import Label, Labelled
+from autok.parts.labelling import Count, Label, Labelled
 from autok.parts.sampling import Draw, Drawn
 from autok.parts.sizes import batch_size
 from autok.parts.tasks import Output
@@ -27,7 +27,13 @@ from autok.streaming.tasks import Copy, Score
 from autok.streaming.writing import PartWriter
 from autok.tables import Table
 
-_OUTPUTS = {"draw": Drawn, "label": Labelled, "score": Observations, "copy": int}  # by the task's kind
+_OUTPUTS = {
+    "draw": Drawn,
+    "count": Packed,
+    "label": Labelled,
+    "score": Observations,
+    "copy": int,
+}  # by the task's kind
 
 
 class Part(BaseModel, frozen=True):
@@ -47,7 +53,7 @@ class Passed(Generic[Output]):
 
 class Pass(BaseModel, frozen=True):
     kind: Literal["pass"] = "pass"
-    task: Annotated[Draw | Label | Score | Copy, Field(discriminator="kind")]
+    task: Annotated[Draw | Count | Label | Score | Copy, Field(discriminator="kind")]
     reading: Reading
     columns: Schema
     destination: Destination | None = None

@@ -91,13 +91,13 @@ class Source:
         table = stacked(batches)
         return replace(table, cells=[column.rechunk() for column in table.cells], positions=0)
 
-    def run(self, task: Task[Output], on_share: Callable[[float], object], *, delivers: bool) -> Output:
-        destination = self.destination if delivers else None
+    def run(self, task: Task[Output], on_share: Callable[[float], object]) -> Output:
+        destination = self.destination if task.delivers else None
         if destination:
             destination.claim()
             edition = sha256(f"{task.model_dump_json()}{self._listed}".encode()).hexdigest()[:8]
             self.destination = destination = replace(destination, edition=edition)
-        delivery = {"destination": destination, "keeps": delivers and self.keeps}
+        delivery = {"destination": destination, "keeps": task.delivers and self.keeps}
         each = Pass.model_validate(
             {"task": task, "reading": self._reading, "columns": self.schema, **delivery}
         )

@@ -2,25 +2,17 @@
 
 from typing import ClassVar, Literal
 
-from autok.model import Model
 from autok.numeric.packing import Packed
-from autok.parts.sizes import batch_size
+from autok.parts.labelling import ModelTask
 from autok.parts.tasks import Deliver, Task
 from autok.prediction.predictor import Observations
 from autok.tables import Table
 
 
-class Score(Task[Observations], frozen=True):
+class Score(ModelTask[Observations], frozen=True):
     """Label new rows with a fitted model."""
 
-    stage: ClassVar[str] = "labelling"
-
     kind: Literal["score"] = "score"
-    model: Model
-
-    @property
-    def rows_at_once(self) -> int:
-        return batch_size(self.model.encoder.layout.width)
 
     def visit(self, batch: Table, deliver: Deliver) -> Observations:
         labels, distances, confidence, observed = self.model.predictor.observe(batch)

@@ -114,7 +114,10 @@ class Table:
             )
         else:
             positions = positions_at(self.positions, rows)
-        cells = self.cells[rows] if isinstance(self.cells, np.ndarray) else [c[rows] for c in self.cells]
+        if isinstance(self.cells, np.ndarray):
+            cells: Any = self.cells[rows] if isinstance(rows, slice) else self.cells.take(rows, axis=0)
+        else:
+            cells = [column.rename("") for column in self.numbered_frame()[rows]]
         some = replace(self, cells=cells, source=None, positions=positions)
         return some.with_decimal("," if self.has_parsed_commas else None)
 
