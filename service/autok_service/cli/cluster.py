@@ -6,10 +6,10 @@ from pathlib import Path
 from autok.errors import InputError
 from autok.result import Result
 from autok.spec import Spec
-from autok_service.cli.files import check_files, row_format, source_of, write
+from autok_service.cli.files import row_format, source_of, write
 from autok_service.cli.progress import progress_bar
 from autok_service.cli.spec_flags import stated_fields
-from autok_service.cli.streams import destination_for, local_inputs, read_unless_streamed, settle_operands
+from autok_service.cli.streams import check_operands, destination_for, read_unless_streamed, settle_operands
 from autok_service.cli.summaries import result_lines
 from autok_service.cli.terminal import show, show_json, tell
 
@@ -23,7 +23,7 @@ def cluster(arguments: Namespace) -> None:
     if arguments.publish is not None and arguments.url is None:
         raise InputError("--publish keeps the model on a service, so it needs --url; --model writes a file")
     previous = _previous_file(spec, arguments)
-    check_files(local_inputs(arguments) + ([previous] if previous else []), outputs)
+    check_operands(arguments, [previous] if previous else [], outputs)
     result = (_cluster_here if arguments.url is None else _cluster_on_the_service)(spec, arguments)
     if arguments.json:
         show_json(result)

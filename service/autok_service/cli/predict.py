@@ -11,20 +11,18 @@ from autok.read_options import ReadOptions
 from autok.spec import Spec
 from autok.tables import export_rows
 from autok_service.cli.compiling import compile_notice
-from autok_service.cli.files import check_files, row_format, write
+from autok_service.cli.files import row_format, write
 from autok_service.cli.models import load_model
 from autok_service.cli.progress import progress_bar
 from autok_service.cli.spec_flags import stated_fields
-from autok_service.cli.streams import destination_for, local_inputs, read_unless_streamed, settle_operands
+from autok_service.cli.streams import check_operands, destination_for, read_unless_streamed, settle_operands
 from autok_service.cli.terminal import show, show_json, tell
 
 
 def predict(arguments: Namespace) -> None:
     settle_operands(arguments)
     options = Spec.parse(stated_fields(arguments, ReadOptions))
-    check_files(
-        local_inputs(arguments) + ([] if arguments.url else [arguments.model]), {"--output": arguments.output}
-    )
+    check_operands(arguments, [] if arguments.url else [arguments.model], {"--output": arguments.output})
     model = load_model(arguments)
     table = read_unless_streamed(arguments, lambda file: model.encoder.read(file, options))
     if table is None:

@@ -1,15 +1,17 @@
 """The tables that a command reads a part at a time, and where their labelled rows go."""
 
+import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from autok.errors import InputError, LimitError
-from autok_service.cli.files import STANDARD_INPUT, row_format, source_of, write
+from autok.storage.location import Location
+from autok_service.cli.files import STANDARD_INPUT, check_files, row_format, source_of, write
 
 if TYPE_CHECKING:
     from autok.tables import Table
@@ -23,6 +25,8 @@ def settle_operands(arguments: Namespace) -> None:
     destination = getattr(arguments, "destination", None)
     if (file is None) == (source is None):
         raise InputError("give the table once: as FILE, or as --source")
+    if file == STANDARD_INPUT and destination:
+        raise InputError("--destination needs a file or a folder, since the table is read more than once")
     if isinstance(file, str) or (file not in (None, STANDARD_INPUT) and (destination or file.is_dir())):
         arguments.file, source = None, file
     if source and arguments.output and not arguments.output.suffix and not destination:
@@ -36,14 +40,18 @@ def as_url(place: str | Path) -> str:
     return str(place) if "://" in str(place) else Path(place).resolve().as_uri()
 
 
-def local_inputs(arguments: Namespace) -> list[Path]:
-    """The table's file, which no output may overwrite."""
-    from autok.storage.location import Location
-
+def check_operands(arguments: Namespace, others: list[Path], outputs: Mapping[str, Path | None]) -> None:
+    """`check_files`, for the table and the `others` that are read. No output may join its files."""
     if arguments.source is None:
-        return [arguments.file]
-    location = Location.parse(arguments.source, "source")
-    return [Path(location.path)] if location.scheme == "file" and Path(location.path).is_file() else []
+        check_files([arguments.file, *others], outputs)
+        return
+    source = Location.parse(arguments.source, "source").resolved()
+    is_file = source.scheme == "file" and Path(source.path).is_file()
+    check_files([Path(source.path)] * is_file + others, outputs)
+    for flag, path in outputs.items():
+        could_hold_rows = path and path.suffix.lower() not in (".json", ".html")
+        if could_hold_rows and Location("file", os.path.realpath(str(path))).lies_under(source):
+            raise InputError(f"{flag} {path}: it must not lie within the source")
 
 
 def read_unless_streamed(arguments: Namespace, read: Callable[[Path | bytes], "Table"]) -> "Table | None":

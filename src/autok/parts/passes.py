@@ -56,7 +56,7 @@ def cluster_in_parts(parts: Parts, spec: Spec, stages: Stages, previous: Model |
 
 
 def _label(parts: Parts, searched: Fit, stages: Stages) -> tuple[Fit, Labelled]:
-    """Rows are written with their clusters' numbers, so sizes that the sample cannot rank are counted first."""
+    """Rows are written with their final numbers, so sizes that the sample cannot rank are counted first."""
     if searched.previous is None and parts.n_rows <= _COUNTED_ROWS and _might_swap(searched.labelling):
         task = Count(model=Model.of(searched.encoder, searched.labelling))
         order = np.argsort(-parts.run(task, stages.of_pass(Count.stage, _COUNTED)), kind="stable")

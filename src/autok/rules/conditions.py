@@ -42,10 +42,11 @@ def count_matches(values: Floats, labels: Ints, weights: Floats, rules: Conditio
             # A condition at a time over all the rows, since a branch for each row would be unpredictable.
             for row in range(len(block)):
                 met[row] = weights[start + row]
-            for condition in rules[cluster]:
-                if (column := condition.column) >= 0:
+            for slot in range(MOST_CONDITIONS):
+                condition = rules[cluster, slot]
+                if condition.column >= 0:
                     for row in range(len(block)):
-                        met[row] *= meets(block[row, column], condition)
+                        met[row] *= meets(block[row, condition.column], condition)
             hits = selected = 0.0
             for row in range(len(block)):
                 hits, selected = hits + met[row] * (own[row] == cluster), selected + met[row]

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
+from autok.fitting.search import one_native_thread
 from autok.parts.tasks import in_order
 from autok.streaming.indexing import Indexing
 from autok.streaming.passing import Pass
@@ -20,7 +21,8 @@ def run_part(task: bytes, part: bytes, alive: Callable[[], None]) -> bytes:
 
 
 def work_here(round: Round) -> Iterator[bytes]:
-    return in_order(lambda part: run_part(round.task, part, lambda: None), round.parts)
+    with one_native_thread():  # or the parts' threads would restore each other's limits
+        yield from in_order(lambda part: run_part(round.task, part, lambda: None), round.parts)
 
 
 @lru_cache(maxsize=1)  # the next part is likely to be of the same round
