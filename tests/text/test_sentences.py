@@ -2,6 +2,8 @@
 
 import json
 import os
+import select
+import socket
 import subprocess
 import sys
 from itertools import permutations
@@ -167,6 +169,17 @@ def test_offline_a_table_of_numbers_loads_nothing_and_text_says_what_to_set(tmp_
     last = subprocess.run([sys.executable, "-c", code], env=offline, capture_output=True, text=True).stderr
     assert "could not be fetched" in last.splitlines()[-1]
     assert "Set AUTOK_TEXT_MODEL to a folder" in last.splitlines()[-1]
+
+
+def test_a_cached_model_is_found_without_asking_the_hub(tmp_path):
+    cache = find_model(DEFAULT_MODEL).tokenizer.parents[3]
+    code = "from autok.text.model_files import DEFAULT_MODEL, find_model; find_model(DEFAULT_MODEL)"
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        endpoint = f"http://127.0.0.1:{hub.getsockname()[1]}"
+        environment = {"HF_ENDPOINT": endpoint, "HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(cache)}
+        environment["PYTHONPATH"] = os.environ.get("PYTHONPATH", "")
+        subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+        assert not select.select([hub], [], [], 0)[0]
 
 
 def test_embedding_starts_no_telemetry(model_folder, tmp_path_factory):

@@ -34,20 +34,28 @@ def find_model(source: str) -> ModelFiles:
             raise InputError(f"the folder {folder.name!r} has no text model. {_ADVICE}")
         return ModelFiles(folder.resolve().name, folder / _TOKENIZER, networks[0])
     try:
-        with suppress(FileNotFoundError):
-            return _from_hub(source, cached=True)
-        return _from_hub(source, cached=False)
+        return _from_cache(source) or _download(source)
     except Exception as failure:  # the hub's errors and its HTTP client's have no common base
         message = f"the text model {source!r} is not a folder, and could not be fetched from Hugging Face"
         raise InputError(f"{message} ({type(failure).__name__}). {_ADVICE}") from failure
 
 
-def _from_hub(name: str, *, cached: bool) -> ModelFiles:
+def _from_cache(name: str) -> ModelFiles | None:
+    """`hf_hub_download` would contact the hub even when told to use local files only."""
+    from huggingface_hub import try_to_load_from_cache
+
+    tokenizer, *networks = (try_to_load_from_cache(name, file) for file in (_TOKENIZER, *_NETWORKS))
+    network = next((path for path in networks if isinstance(path, str)), None)
+    return (
+        ModelFiles(name, Path(tokenizer), Path(network)) if network and isinstance(tokenizer, str) else None
+    )
+
+
+def _download(name: str) -> ModelFiles:
     from huggingface_hub import errors, hf_hub_download
 
-    tokenizer = hf_hub_download(name, _TOKENIZER, local_files_only=cached)
+    tokenizer = hf_hub_download(name, _TOKENIZER)
     for network in _NETWORKS:
-        with suppress(errors.LocalEntryNotFoundError if cached else errors.RemoteEntryNotFoundError):
-            path = hf_hub_download(name, network, local_files_only=cached)
-            return ModelFiles(name, Path(tokenizer), Path(path))
+        with suppress(errors.RemoteEntryNotFoundError):
+            return ModelFiles(name, Path(tokenizer), Path(hf_hub_download(name, network)))
     raise FileNotFoundError(f"{name} has no ONNX file")
