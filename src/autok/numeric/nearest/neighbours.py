@@ -98,10 +98,10 @@ def keep_closest(
                 other, closer = start + lowest_bit(closer), closer & (closer - 1)
                 gap = halves[other] - own[other]
                 if gap < kept[last] and others[other] != row:
-                    place = last
-                    while place and kept[place - 1] > gap:
-                        kept[place], found[place] = kept[place - 1], found[place - 1]
-                        place -= 1
+                    place, one = np.uintp(last), np.uintp(1)  # unsigned, so never checked for being negative
+                    while place and kept[place - one] > gap:
+                        kept[place], found[place] = kept[place - one], found[place - one]
+                        place -= one
                     kept[place], found[place] = gap, others[other]
 
 

@@ -29,11 +29,11 @@ def separation_features(gaps: Floats, labels: Ints, order: Ints, starts: Ints) -
         features[cluster, 0] = silhouette / len(rows)
         features[cluster, 1] = np.sqrt(misplaced / len(rows))
         features[cluster, 2] = np.sqrt(max(0.0, square / (radius * radius + 1e-18) - 1))
-        rival = 0
+        rival = np.intp(0)
         for other in range(len(gaps)):
-            rival = other if pressure[other] > pressure[rival] else rival
+            rival = np.intp(other) if pressure[other] > pressure[rival] else rival
         features[cluster, 3], features[cluster, 4], features[cluster, 5] = _along_axis(
-            gaps, order, starts, cluster, rival
+            gaps, order, starts, cluster, int(rival)
         )
     return features
 
