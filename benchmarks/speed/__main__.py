@@ -19,6 +19,7 @@ from benchmarks.speed import (
     reading,
     reference,
     round_trips,
+    streaming,
     texts,
     vectors,
 )
@@ -44,6 +45,7 @@ PARTS = {
     "methods": growth.methods,
     "cold": cold.cold_start,
     "comparison": round_trips.comparison,
+    "streaming": streaming.streaming,
     "upload": load.during_upload,
     "greedy": load.beside_a_greedy_caller,
     "interfaces": interfaces.interfaces,

@@ -4,7 +4,7 @@ import socket
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from autok_jobs.blobs import Staged
+from autok_jobs.blobs import Staged, load
 from autok_jobs.connections import primary_client
 from autok_jobs.queue import Due
 from autok_jobs.record import Failure, child_key, job_key
@@ -17,16 +17,18 @@ class Claim(NamedTuple):
 
     id: str
     attempt: int
-    kind: Literal["job", "step"]  # a step is one run of a comparison, or its summary
+    kind: Literal["job", "step"]  # a step is a comparison's run or summary, or a part of a round
     job_id: str  # of the job or the comparison
     request_id: str
     spec: str
-    dataset_id: str
     cost: float  # the least seconds that it is thought to take
     interrupted: bool  # it was running when its worker stopped or died
     tasks_on_host: int  # itself included
+    dataset_id: str = ""  # a job with a source has none
+    scores: bool = False  # the job labels its source with a model, and fits none
     step: int = 0
     runs: int = 0  # the step with this number is the summary
+    round: str = ""  # the digest of the round whose part number `step` this is
 
 
 class Outcome(NamedTuple):
@@ -81,6 +83,16 @@ class Leases:
         """Return a task that started out of turn, and ran for `seconds`, to its place in the queue."""
         self._fenced("release", claim, reason="stepped_aside", cost=max(claim.cost, seconds))
 
+    def open_round(self, claim: Claim, digest: str, packed: Staged, parts: int, before: int) -> None:
+        """Have a round's parts issued. The job's earlier rounds had `before` parts in all."""
+        blob = packed.described(digest)
+        self._fenced("open_round", claim, packed.last_chunk, blob=blob, parts=parts, before=before)
+
+    def take_part(self, claim: Claim) -> tuple[Claim | None, Due]:
+        """A part of the job's open round that no worker has claimed, and the steps to publish."""
+        answer = self._fenced("take_part", claim)
+        return claim._replace(kind="step", **answer["part"]) if "part" in answer else None, answer["due"]
+
     def report_presence(self, name: str, slots: int) -> None:
         run_script(self._settings, "presence", worker=f"{self._host}:{name}", slots=slots)
 
@@ -96,3 +108,18 @@ def finished_runs(settings: Settings, comparison_id: str) -> list[bytes]:
     """The records of a comparison's runs, in order."""
     runs = primary_client(settings.redis_url).hgetall(child_key(job_key(comparison_id), "runs"))
     return [runs[index] for index in sorted(runs, key=int)]
+
+
+def output_name(digest: str, index: int) -> str:
+    """The name of the one blob in a part's outcome."""
+    return f"{digest}.{index}"
+
+
+def load_from_rounds(settings: Settings, job_id: str, name: str) -> bytes:
+    """The open round, by its digest, or any round's output."""
+    return load(settings, child_key(job_key(job_id), "rounds"), name)
+
+
+def wait_for_a_part(settings: Settings, job_id: str, seconds: float) -> None:
+    """Returns as soon as one has finished since the last call, or after `seconds`."""
+    primary_client(settings.redis_url).blpop([child_key(job_key(job_id), "wake")], seconds)

@@ -17,7 +17,7 @@ from autok_jobs.errors import NotFoundError, refusal
 from autok_jobs.record import job_key, model_key, new_id, version_key
 from autok_jobs.scripts import await_script
 from autok_jobs.settings import Settings
-from autok_jobs.store import Idempotency, check_success
+from autok_jobs.store import SUCCESS_FIELDS, Idempotency, check_success
 
 
 class NewVersion(NamedTuple):
@@ -96,7 +96,7 @@ class Models:
 
 def load_job_model(settings: Settings, owner: str, job_id: str) -> bytes:
     client = primary_client(settings.redis_url)
-    check_success(owner, "job", client.hmget(job_key(job_id), "kind", "owner", "status"))
+    check_success(owner, "job", client.hmget(job_key(job_id), *SUCCESS_FIELDS))
     return blobs.load(settings, job_key(job_id), "model")
 
 
@@ -111,6 +111,16 @@ def load_previous(settings: Settings, owner: str, previous: str) -> bytes:
         return load_job_model(settings, owner, previous)
     except NotFoundError:
         raise NotFoundError("previous: there is no model with this name, and no job with this id") from None
+
+
+def load_held(settings: Settings, key: str) -> tuple[str, bytes]:
+    """The model in the job's or the version's record at `key`, and what `previous` would call it."""
+    record_id = key.rpartition(":")[2]
+    if key == job_key(record_id):
+        return record_id, blobs.load(settings, key, "model")
+    name, number = primary_client(settings.redis_url).hmget(key, "name", "number")
+    model = _load_version(settings, record_id)  # this raises if the version has gone
+    return f"{name.decode()}@{number.decode()}", model
 
 
 def _load_version(settings: Settings, version_id: str) -> bytes:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # version 1 had no sources and no rounds, and is read as it is
 MAX_TRIES = 3  # outlasts two unrelated failures, yet a job that kills its worker soon ends
 
 Kind = Literal["job", "comparison"]
@@ -64,7 +64,7 @@ class Record(NamedTuple):
     owner: bytes
     status: bytes
     spec: bytes
-    dataset: bytes
+    dataset: bytes | None  # a job with a source has none
     attempts: bytes
     created: bytes
     started: bytes | None
@@ -74,6 +74,7 @@ class Record(NamedTuple):
     error: bytes | None
     webhook: bytes | None
     name: bytes | None
+    scored_with: bytes | None
     result: bytes | None = None  # without its labels
     labels: bytes | None = None
 

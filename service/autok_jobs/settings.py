@@ -20,6 +20,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from autok.errors import AutokError
 from autok.limits import Limits
+from autok.storage.location import Scope
 from autok_jobs.server.url import check_url
 from autok_jobs.webhook_urls import Address
 
@@ -37,6 +38,11 @@ def _split(words: str | list[str]) -> list[str]:
     return words.replace(",", " ").split() if isinstance(words, str) else words
 
 
+def _split_at_commas(urls: str | list[str]) -> list[str]:
+    """A folder's name may hold a space."""
+    return [url.strip() for url in urls.split(",") if url.strip()] if isinstance(urls, str) else urls
+
+
 Words = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 RedisUrl = Annotated[str, Field(pattern="^(rediss?|unix)://"), AfterValidator(check_url)]
 
@@ -52,6 +58,8 @@ class Settings(BaseSettings, Limits):
     allowed_hosts: Words = []
     webhook_urls: Words = Field(default=[], repr=False)
     webhook_secret: str = Field(default="", repr=False)
+    data_urls: Annotated[list[str], NoDecode, BeforeValidator(_split_at_commas)] = []
+    data_outage_seconds: PositiveFloat = 120
     max_queued_jobs: PositiveInt = 1000
     max_storage_bytes: PositiveInt | None = None
     max_model_bytes: PositiveInt = 2**27  # half of what a process caches
@@ -74,6 +82,12 @@ class Settings(BaseSettings, Limits):
                 raise ValueError("a prefix takes no query")
         return prefixes
 
+    @field_validator("data_urls")
+    @classmethod
+    def _check_data_urls(cls, prefixes: list[str]) -> list[str]:
+        Scope(prefixes)
+        return prefixes
+
     @field_validator("webhook_secret")
     @classmethod
     def _check_secret(cls, secret: str, info: ValidationInfo) -> str:
@@ -90,12 +104,23 @@ class Settings(BaseSettings, Limits):
             return cls()
         except ValidationError as invalid:
             problem = invalid.errors()[0]
-            cause = problem["msg"].removeprefix("Value error, ")
-            raise AutokError(f"AUTOK_{str(problem['loc'][0]).upper()}: {cause}") from None
+            prefix = f"AUTOK_{str(problem['loc'][0]).upper()}: "
+            cause = problem["msg"].removeprefix("Value error, ").removeprefix(prefix)
+            raise AutokError(prefix + cause) from None
 
     def for_uploads_of(self, most_bytes: int) -> Self:
         """For a request whose body has a limit of its own."""
         return self.model_copy(update={"max_upload_bytes": min(most_bytes, self.max_upload_bytes)})
+
+    @property
+    def limits(self) -> Limits:
+        """Without the other settings, whose secrets must not travel with a round."""
+        return Limits(**self.model_dump(include=set(Limits.model_fields)))
+
+    @property
+    def scope(self) -> Scope:
+        """Where sources and destinations may lie."""
+        return Scope(self.data_urls)
 
     @property
     def retention_seconds(self) -> float:

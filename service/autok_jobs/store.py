@@ -13,14 +13,15 @@ from autok_jobs.scripts import await_script
 from autok_jobs.settings import Settings
 
 _SUMMARY = Record._fields[: Record._fields.index("result")]  # the fields that a list shows
+SUCCESS_FIELDS = ("kind", "owner", "status", "scored_with")
 _WORKER_LOST = repeated_failure("worker_lost", "its worker died or stopped answering").model_dump_json()
 
 
 class Submission(NamedTuple):
-    """A job that has passed every check. Its data is a new table, or the id of a stored one."""
+    """A job that has passed every check. Its data is a new table, a stored one's id, or in its source."""
 
     spec: str
-    data: Staged | str
+    data: Staged | str | None
     read_options: str
     cost: float
     reserve: int
@@ -28,6 +29,7 @@ class Submission(NamedTuple):
     webhook_url: str | None = None
     name: str | None = None
     previous: Staged | None = None  # a copy, so that no change to the original reaches the waiting job
+    scored_with: str | None = None  # which model `previous` is, if the job only labels its source with it
 
 
 class Idempotency(NamedTuple):
@@ -44,10 +46,12 @@ class Dataset(NamedTuple):
 
 
 def check_success(owner: str, kind: Kind, stored: list[bytes]) -> None:
-    """`stored` holds a record's kind, owner and status."""
-    found, holder, status = stored
+    """`stored` holds a record's `SUCCESS_FIELDS`."""
+    found, holder, status, scored_with = stored
     if found != kind.encode() or holder != owner.encode():
         raise not_found(kind)
+    if scored_with:
+        raise ConflictError("the job scores a source into its destination, and has no model, report or rows")
     if status != b"succeeded":
         raise ConflictError(f"the {kind} has no result: its status is {status.decode()}")
 
@@ -96,14 +100,19 @@ class Store:
         return Record(*values)
 
     async def require_success(self, owner: str, kind: Kind, job_id: str) -> None:
-        check_success(owner, kind, await self.redis.hmget(job_key(job_id), "kind", "owner", "status"))
+        check_success(owner, kind, await self.redis.hmget(job_key(job_id), *SUCCESS_FIELDS))
 
     async def exists(self, key: str) -> bool:
         return bool(await self.redis.exists(key))
 
     async def has_large_table(self, job_id: str) -> bool:
-        """Whether it is larger than one chunk."""
-        dataset_id = await self.redis.hget(job_key(job_id), "dataset") or b""
+        """Whether it is larger than one chunk. Raises `ConflictError` for a job that has no table."""
+        dataset_id = await self.redis.hget(job_key(job_id), "dataset")
+        if dataset_id is None:
+            raise ConflictError(
+                "the job read its rows from a source, and the service keeps no copy; "
+                "a job with a destination writes them there with their clusters"
+            )
         return bool(await self.redis.hget(dataset_key(dataset_id.decode()), "table_chunks"))
 
     async def discard(self, *staging_keys: str) -> None:

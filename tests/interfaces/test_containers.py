@@ -31,10 +31,29 @@ QUESTIONS = "question\n" + "".join(
 )
 
 
+def composed(*options, **environment):
+    compose = [conda_program("docker-compose"), "--env-file", os.devnull, *options]
+    config = subprocess.check_output(
+        [*compose, "config", "--format", "json"], cwd=ROOT, env=os.environ | environment
+    )
+    return json.loads(config)["services"]
+
+
 @pytest.fixture(scope="module")
 def services():
-    command = [conda_program("docker-compose"), "--env-file", os.devnull, "config", "--format", "json"]
-    return json.loads(subprocess.check_output(command, cwd=ROOT))["services"]
+    return composed()
+
+
+def test_the_store_is_optional_and_shares_its_keys_with_the_api_and_the_workers(services):
+    keys = {"AWS_ACCESS_KEY_ID": "key", "AWS_SECRET_ACCESS_KEY": "secret"}
+    settings = keys | {"AUTOK_DATA_URLS": "s3://tables", "AWS_ENDPOINT_URL": "http://s3:8333"}
+    with_store = composed("--profile", "s3", **settings)
+    assert with_store.keys() - services.keys() == {"s3"}
+    assert with_store["s3"]["environment"] == keys
+    assert [port["host_ip"] for port in with_store["s3"]["ports"]] == ["127.0.0.1"]
+    for name in ("api", "worker"):
+        assert settings.items() <= with_store[name]["environment"].items()
+        assert services[name]["environment"]["AUTOK_DATA_URLS"] is None
 
 
 def test_only_the_api_is_published_and_only_on_loopback(services):
@@ -160,7 +179,8 @@ def test_the_image_runs_jobs_without_compiling_or_downloading(services, image, t
                 command += ["--bind", "127.0.0.1", "--port", redis_port, "--dir", str(tmp_path)]
             else:
                 command = container_command(command)
-            own = environment | {key: moved(value) for key, value in service.get("environment", {}).items()}
+            stated = service.get("environment", {})
+            own = environment | {key: moved(value) for key, value in stated.items() if value is not None}
             process = ManagedProcess(name, command, own, tmp_path / f"{name}.log")
             running.callback(process.kill)
             process.start()

@@ -6,12 +6,22 @@ import pytest
 
 from autok_service.launch.process import ManagedProcess
 from tests.service import misbehaving_worker
+from tests.service.harness import Harness
 from tests.support import Stack
 
 
 @pytest.fixture
 def http(service):
     return service.http
+
+
+@pytest.fixture
+def harness(redis_url):
+    harness = Harness(redis_url)
+    harness.redis.flushall()
+    yield harness
+    harness.loop.run(harness.store.redis.aclose(close_connection_pool=True))
+    harness.loop.close()
 
 
 @pytest.fixture(scope="session")

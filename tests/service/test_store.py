@@ -1,58 +1,15 @@
 """The scripts' rules, against a Redis that nothing else is attached to."""
 
-import asyncio
-import time
 
 import pytest
-import redis
 
 from autok_jobs import blobs
 from autok_jobs.errors import NotFoundError
-from autok_jobs.leases import Leases, Outcome
-from autok_jobs.queue import QUEUES, make_celery, publish
-from autok_jobs.record import job_key
-from autok_jobs.settings import Settings
-from autok_jobs.store import Store, Submission
+from autok_jobs.leases import Outcome
+from autok_jobs.queue import QUEUES
+from autok_jobs.record import FORMAT_VERSION, job_key
 
 URGENT, TASKS = QUEUES
-
-
-class Harness:
-    """Plays the API."""
-
-    def __init__(self, url):
-        self.settings = Settings(redis_url=url, lease_seconds=1)
-        self.redis = redis.Redis.from_url(url, decode_responses=True)
-        self.leases, self.celery = Leases(self.settings), make_celery(self.settings)
-        self.loop, self.store = asyncio.Runner(), Store(self.settings)
-
-    def submit(self, published=True):
-        submission = Submission("{}", blobs.Staged(b"table"), "{}", cost=1, reserve=100)
-        job_id, due = self.loop.run(self.store.submit("me", "job", submission, "request", None))
-        publish(self.celery, due if published else [])
-        return job_id
-
-    def read(self, job_id):
-        return self.loop.run(self.store.read("me", "job", job_id, labels=True))
-
-    def sweep_for(self, seconds):
-        """The ids that were published again."""
-        deadline, ids = time.monotonic() + seconds, []
-        while time.monotonic() < deadline:
-            due = self.loop.run(self.store.sweep())[0]
-            publish(self.celery, due)
-            ids += [task_id for _, task_id in due]
-            time.sleep(0.1)
-        return ids
-
-
-@pytest.fixture
-def harness(redis_url):
-    harness = Harness(redis_url)
-    harness.redis.flushall()
-    yield harness
-    harness.loop.run(harness.store.redis.aclose(close_connection_pool=True))
-    harness.loop.close()
 
 
 def test_a_duplicate_message_does_nothing(harness):
@@ -103,7 +60,7 @@ def test_a_job_that_was_never_published_is_found(harness):
 
 def test_a_record_from_a_later_version_is_left_for_a_later_worker(harness):
     job_id = harness.submit()
-    assert harness.redis.hincrby(job_key(job_id), "version") == 2
+    assert harness.redis.hincrby(job_key(job_id), "version") == FORMAT_VERSION + 1
     assert harness.leases.claim(job_id) is None
 
 

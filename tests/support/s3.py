@@ -3,7 +3,6 @@
 `python -m tests.support.s3` installs it ahead of the tests.
 """
 
-import json
 import secrets
 import shutil
 from contextlib import contextmanager
@@ -44,11 +43,8 @@ class S3Server:
             "AWS_REGION": _REGION,
             "AWS_EC2_METADATA_DISABLED": "true",
         }
-        credentials = [{"accessKey": key, "secretKey": self.secret}]
-        user = {"name": "autok", "credentials": credentials, "actions": ["Admin"]}
-        (folder / "s3.json").write_text(json.dumps({"identities": [user]}))
         command = _command(folder, self._ports)
-        self._process = ManagedProcess("weed", command, log=folder / "weed.log")
+        self._process = ManagedProcess("weed", command, self.environment, folder / "weed.log")
         self.files = S3FileSystem(
             access_key=key,
             secret_key=self.secret,
@@ -98,7 +94,6 @@ def _command(folder, ports):
         "s3": "true",
         "s3.port.iceberg": 0,
         "s3.localSocket": folder / "s3.sock",
-        "s3.config": folder / "s3.json",
     }
     return [_program(), "server", *(f"-{name}={value}" for name, value in options.items())]
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from autok_jobs.leases import Claim
 from autok_jobs.logs import log
+from autok_jobs.queue import Due
 from autok_jobs.settings import Settings
-from autok_worker.runner import Ending, Runner, retryable
+from autok_worker.runner import Ending, Issued, Runner, retryable
 
 _FROZEN_SECONDS = 20  # with neither progress nor CPU time; a task that computes gets `hung_seconds`
 _LEAST_CPU_SECONDS = 0.1  # less than this is timers firing, not computing
@@ -35,14 +36,17 @@ class Attempt:
         ids = {"job_id": claim.job_id, "request_id": claim.request_id, "attempt": claim.attempt, **step}
         log(message, **ids, seconds=round(self.seconds, 3), **fields)
 
-    def receive(self) -> None:
-        """Take the runner's next message."""
+    def receive(self) -> Due:
+        """Take the runner's next message. Returns the steps that it wants published."""
         message = self.runner.receive()
         self._silent_for = self._idle_for = 0
+        if isinstance(message, Issued):
+            return message.due
         if isinstance(message, str):
             self.progress = message
         else:
             self.ending = message
+        return ()
 
     def check_health(self) -> None:
         """End a task that hangs or has outgrown its memory."""

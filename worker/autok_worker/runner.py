@@ -20,8 +20,10 @@ from autok.numeric.parallel import core_allowance, machine_cores
 from autok_jobs.leases import Claim, Outcome
 from autok_jobs.logs import describe_fault, log
 from autok_jobs.priority import JOB_NICENESS, lower_priority
+from autok_jobs.queue import Due
 from autok_jobs.record import Failure, repeated_failure
 from autok_jobs.settings import Settings
+from autok_worker.outages import StorageGoneError
 from autok_worker.work import Work
 
 _REPORT_SECONDS = 0.1  # quicker than a slot stores progress, yet cheap beside a search
@@ -33,8 +35,14 @@ class RetryableFailure(NamedTuple):
     failure: Failure
 
 
+class Issued(NamedTuple):
+    """Steps for the slot to publish, since a runner must not use the connections that it has inherited."""
+
+    due: Due
+
+
 Ending = Outcome | Failure | RetryableFailure
-Message = Ending | str | None  # text is progress, as JSON; None is a heartbeat
+Message = Ending | Issued | str | None  # text is progress, as JSON; None is a heartbeat
 
 
 def retryable(code: str, what_happened: str) -> RetryableFailure:
@@ -97,7 +105,8 @@ class Runner:
         try:
             _tie_to_parent()
             lower_priority(os.getpid(), JOB_NICENESS)
-            work, cores = Work(settings, _Reporter(pipe)), machine_cores()
+            reporter, cores = _Reporter(pipe), machine_cores()
+            work = Work(settings, reporter, reporter.publish)
             with core_allowance(lambda: max(1, cores // self._tasks_on_host.value)):
                 while True:
                     pipe.send(_attempt(work, pipe.recv()))
@@ -120,6 +129,8 @@ def _attempt(work: Work, claim: Claim) -> Ending:
         return Failure.model_validate(
             {"code": "invalid_input", "title": "The input cannot be used", "detail": str(error), **place}
         )
+    except StorageGoneError as error:
+        return Failure(code="storage_unavailable", title="The job could not finish", detail=str(error))
     except MemoryError:
         return retryable("out_of_memory", "it ran out of memory")
     except BaseException as error:
@@ -143,3 +154,7 @@ class _Reporter:
         if time.monotonic() >= self._next or stage != self._stage:
             self._next, self._stage = time.monotonic() + _REPORT_SECONDS, stage
             self._pipe.send(progress.model_dump_json() if progress else None)
+
+    def publish(self, due: Due) -> None:
+        if due:
+            self._pipe.send(Issued(due))

@@ -74,7 +74,7 @@ class Slot:
         ready = wait(list(running), max(0, seconds))
         for pipe, attempt in running.items():
             if pipe in ready:
-                attempt.receive()
+                self._publish(attempt.receive())
 
     def _store_endings(self) -> None:
         for attempt in list(self._attempts):

@@ -1,13 +1,13 @@
 """The computing itself: from a claim to its outcome."""
 
-import time
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 import orjson
 
-from autok import pipeline
+from autok import pipeline, streaming
 from autok.comparison import ComparisonSpec, Run, run_once, summarize
 from autok.model import Model
 from autok.monitor import Progress
@@ -16,15 +16,15 @@ from autok.spec import Spec
 from autok.tables import Table
 from autok_jobs.blobs import Staged, load, stage
 from autok_jobs.datasets import load_table
-from autok_jobs.errors import REDIS_AWAY
 from autok_jobs.leases import Claim, Outcome, finished_runs
+from autok_jobs.queue import Due
 from autok_jobs.record import CHART_DATA_BLOB, job_key
 from autok_jobs.settings import Settings
+from autok_worker.outages import despite_redis, despite_storage
+from autok_worker.rounds import Coordinator, Parts
 
 Answer = TypeVar("Answer")
 AnySpec = TypeVar("AnySpec", Spec, ComparisonSpec)
-
-_RETRY_SECONDS = 0.25  # between tries while Redis is away; each failure is cheap
 
 
 def _spec_to_run(kind: type[AnySpec], claim: Claim) -> AnySpec:
@@ -35,28 +35,55 @@ def _spec_to_run(kind: type[AnySpec], claim: Claim) -> AnySpec:
 class Work:
     """Lives in a runner's process. `report` hears of progress; None says only that the task is alive."""
 
-    def __init__(self, settings: Settings, report: Callable[[Progress | None], None]) -> None:
+    def __init__(
+        self, settings: Settings, report: Callable[[Progress | None], None], publish: Callable[[Due], None]
+    ) -> None:
         self._settings = settings
         self._report = report
+        self._alive = partial(report, None)
+        self._publish = publish
         self._compared: dict[str, Table] = {}  # the next step is likely to need the same table
+        self._parts = Parts(settings, self._alive)
 
     def perform(self, claim: Claim) -> Outcome:
-        return self._cluster(claim) if claim.kind == "job" else self._compare(claim)
+        if claim.runs:
+            return self._compare(claim)
+        self._compared = {}
+        if claim.round:
+            return self._parts.run(claim)
+        return self._score(claim) if claim.scores else self._cluster(claim)
 
     def _cluster(self, claim: Claim) -> Outcome:
-        self._compared = {}
         spec = _spec_to_run(Spec, claim)
-        previous = None if spec.previous is None else self._previous(claim)
-        clustering = pipeline.cluster(self._table(claim), spec, self._report, previous=previous)
-        labelling = clustering.labelling
+        previous = None if spec.previous is None else self._model(claim)
+        if spec.source is None:
+            clustering = pipeline.cluster(self._table(claim), spec, self._report, previous=previous)
+        else:
+            clustering = self._coordinate(claim, partial(streaming.cluster_source, spec, previous=previous))
         blobs = {
-            "labels": orjson.dumps(labelling.input_labels, option=orjson.OPT_SERIALIZE_NUMPY),
-            "distances": np.asarray(labelling.input_distances, "<f8").tobytes(),
             "model": clustering.model.model_dump_json().encode(),
             CHART_DATA_BLOB: clustering.chart_data().model_dump_json().encode(),
         }
+        if clustering.labels is not None:
+            blobs["labels"] = orjson.dumps(clustering.labels, option=orjson.OPT_SERIALIZE_NUMPY)
+        if spec.source is None:  # only an export reads these, and that needs the stored table
+            blobs["distances"] = np.asarray(clustering.distances, "<f8").tobytes()
         result = clustering.result.model_dump_json(exclude={"labels"}).encode()
         return Outcome(result, {name: self._stage(blob) for name, blob in blobs.items()})
+
+    def _score(self, claim: Claim) -> Outcome:
+        score = partial(streaming.score_source, self._model(claim), _spec_to_run(Spec, claim))
+        return Outcome(self._coordinate(claim, score).model_dump_json().encode())
+
+    def _coordinate(self, claim: Claim, stream: Callable[..., Answer]) -> Answer:
+        settings = self._settings
+        allowed = {"scope": settings.scope, "limits": settings.limits}
+
+        def run() -> Answer:
+            workers = Coordinator(settings, claim, self._alive, self._publish)
+            return stream(self._report, workers=workers, token=claim.job_id, **allowed)
+
+        return despite_storage(run, self._alive, settings.data_outage_seconds)
 
     def _compare(self, claim: Claim) -> Outcome:
         spec = _spec_to_run(ComparisonSpec, claim)
@@ -74,7 +101,7 @@ class Work:
     def _table(self, claim: Claim) -> Table:
         return self._with_retries(lambda: load_table(self._settings, claim.dataset_id))
 
-    def _previous(self, claim: Claim) -> Model:
+    def _model(self, claim: Claim) -> Model:
         """The copy that was taken when the job was accepted."""
         stored = self._with_retries(lambda: load(self._settings, job_key(claim.job_id), "previous"))
         return Model.from_json(stored)
@@ -83,9 +110,4 @@ class Work:
         return self._with_retries(lambda: stage(self._settings, blob, needs_room=False))
 
     def _with_retries(self, action: Callable[[], Answer]) -> Answer:
-        while True:
-            try:
-                return action()
-            except REDIS_AWAY:
-                self._report(None)
-                time.sleep(_RETRY_SECONDS)
+        return despite_redis(action, self._alive)

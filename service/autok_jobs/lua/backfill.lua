@@ -6,13 +6,14 @@ local LOOK_AT = 20 -- bounds the script's time, however long the queue is
 
 local function first_settled(key, most, is_wanted)
   for _, id in ipairs(call('ZRANGEBYSCORE', key, '-inf', most, 'LIMIT', 0, LOOK_AT)) do
-    local task = fields(job_key(id), 'kind', 'published', 'stepped_aside')
+    local task = fields(job_key(id), 'kind', 'published', 'stepped_aside', 'round')
     local published = tonumber(task.published)
     if published ~= UNPUBLISHED and now - published > SETTLE_SECONDS and is_wanted(task) then return id end
   end
 end
 
-local function fits(task) return args.steps or task.kind == 'job' end
+-- The parts of a round are left to their coordinator, which takes those that wait.
+local function fits(task) return task.kind == 'job' or (args.steps and not task.round) end
 local function resumes(task) return fits(task) and not task.stepped_aside end
 
 local id = first_settled(costs_key('job'), args.under, fits)

@@ -8,7 +8,7 @@ local now = clock[1] + clock[2] / 1e6
 local URGENT, TASKS = 'autok:urgent', 'autok:tasks' -- Celery's lists, which are only ever read here
 local QUEUED = 'autok:queued' -- jobs and comparisons that are queued, by creation
 local LEASES = 'autok:leases' -- running tasks, by the end of their lease
-local COMPARING = 'autok:comparing' -- comparisons that have not ended
+local ISSUING = 'autok:comparing' -- comparisons, and jobs with rounds, that have not ended
 local JOB_EXPIRY, DATASET_EXPIRY = 'autok:expiry:jobs', 'autok:expiry:datasets'
 local WEBHOOKS = 'autok:webhooks' -- deliveries, by when each is due or its lease ends
 local WORKERS = 'autok:workers' -- "host:name:slots", by when each counts as gone
@@ -20,6 +20,9 @@ local function model_key(owner, name) return 'autok:models:' .. owner .. ':' .. 
 local function version_key(id) return 'autok:version:' .. id end
 local function webhook_key(id) return 'autok:webhook:' .. id end
 local function child_key(record, name) return 'autok:' .. name .. string.sub(record, #'autok:') end
+local function steps_key(id) return child_key(job_key(id), 'steps') end -- those that are queued or running
+local function rounds_key(id) return child_key(job_key(id), 'rounds') end -- the open round, and all outputs
+local function wake_key(id) return child_key(job_key(id), 'wake') end -- the list that a coordinator waits on
 local function waiting_key(queue) return queue .. ':waiting' end -- tasks, by when they were published
 local function costs_key(kind) return 'autok:costs:' .. kind end -- the same tasks, by their estimate
 local function host_key(host) return 'autok:host:' .. host end -- the tasks that run on a host

@@ -1,4 +1,5 @@
--- How a record changes state. A task is what a worker runs: a job, or one step of a comparison.
+-- How a record changes state. A task is what a worker runs: a job, or a step. A step is one run of a
+-- comparison, or one part of a round that a job with a source hands out. That job is the round's coordinator.
 
 local DURATION_BOUNDS = { 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800, 3600 }
 local UNPUBLISHED = 0
@@ -27,21 +28,23 @@ end
 -- Without `published`, the caller publishes the message; with UNPUBLISHED, the sweep does.
 -- The field `lane` holds the name of the task's Celery queue.
 local function enqueue(id, queue, published)
-  local task = fields(job_key(id), 'kind', 'cost')
+  local task = fields(job_key(id), 'kind', 'cost', 'round')
   set_status(id, 'queued')
   call('HSET', job_key(id), 'lane', queue, 'published', published or now)
   call('ZADD', waiting_key(queue), published or now, id)
-  call('ZADD', costs_key(task.kind), task.cost, id)
+  if not task.round then call('ZADD', costs_key(task.kind), task.cost, id) end
   if not published then due[#due + 1] = { queue, id } end
 end
 
 -- Take a task off the queue, and away from the worker that holds it.
 local function withdraw(id)
-  local task = fields(job_key(id), 'kind', 'lane', 'host')
+  local task = fields(job_key(id), 'kind', 'lane', 'host', 'parent')
   call('ZREM', LEASES, id)
   if task.host then call('SREM', host_key(task.host), id) end
   if task.lane then call('ZREM', waiting_key(task.lane), id) end
   call('ZREM', costs_key(task.kind), id)
+  local parent = task.parent and job_key(task.parent)
+  if parent and call('HGET', parent, 'taken') == id then call('HDEL', parent, 'taken') end
 end
 
 local function claim_stands()
@@ -52,38 +55,48 @@ end
 local function drop_step(parent, id)
   withdraw(id)
   call('DEL', job_key(id))
-  call('SREM', child_key(job_key(parent), 'steps'), id)
+  call('SREM', steps_key(parent), id)
 end
 
--- Queue only enough runs to keep every worker busy, so that other jobs never wait behind a whole comparison.
+local function drop_steps(parent)
+  for _, step in ipairs(call('SMEMBERS', steps_key(parent))) do drop_step(parent, step) end
+end
+
+-- Write the record of the next step, and answer with its id.
+local function add_step(parent, cost)
+  local job = fields(job_key(parent), 'issued', 'open_round')
+  local id = parent .. '.' .. (job.open_round and job.open_round .. '.' or '') .. job.issued
+  call('HSET', job_key(id), 'version', args.version, 'kind', 'step', 'parent', parent, 'index', job.issued,
+    'attempts', 0, 'cost', cost)
+  if job.open_round then call('HSET', job_key(id), 'round', job.open_round) end
+  call('SADD', steps_key(parent), id)
+  call('HINCRBY', job_key(parent), 'issued', 1)
+  return id
+end
+
+-- Queue only enough steps to keep every slot busy, so that other jobs never wait behind them all.
+-- A coordinator fills one slot itself, whether or not it has taken a part.
 local function issue_steps(id)
   local key = job_key(id)
-  local comparison = fields(key, 'runs', 'issued', 'cost')
-  local runs, issued = tonumber(comparison.runs), tonumber(comparison.issued)
-  local function issue(queue, cost)
-    local step = id .. '.' .. issued
-    call('HSET', job_key(step), 'version', args.version, 'kind', 'step', 'parent', id, 'index', issued,
-      'attempts', 0, 'cost', cost)
-    call('SADD', child_key(key, 'steps'), step)
-    enqueue(step, queue)
-    issued = call('HINCRBY', key, 'issued', 1)
+  local job = fields(key, 'runs', 'parts', 'issued', 'cost', 'taken')
+  local room = live_slots() - call('SCARD', steps_key(id)) + (job.runs and 1 or job.taken and 0 or -1)
+  for _ = 1, math.min((job.runs or job.parts) - job.issued, room) do enqueue(add_step(id, job.cost), TASKS) end
+  if job.issued == job.runs and call('HLEN', child_key(key, 'runs')) == tonumber(job.runs) then
+    enqueue(add_step(id, 0), URGENT) -- the summary
   end
-  for _ = 1, math.min(runs - issued, live_slots() + 1 - call('SCARD', child_key(key, 'steps'))) do
-    issue(TASKS, comparison.cost)
-  end
-  if issued == runs and call('HLEN', child_key(key, 'runs')) == runs then issue(URGENT, 0) end
 end
 
--- Give a job its final status. A step's failure is its comparison's.
+-- Give a job its final status. A step's failure is its parent's.
 local function conclude(task_id, status, failure)
   local id = call('HGET', job_key(task_id), 'parent') or task_id
   local key = job_key(id)
   local job = fields(key, 'kind', 'started', 'reserve', 'retention', 'webhook_url')
   withdraw(id)
-  for _, step in ipairs(call('SMEMBERS', child_key(key, 'steps'))) do drop_step(id, step) end
-  call('UNLINK', child_key(key, 'runs'))
+  drop_steps(id)
+  call('UNLINK', child_key(key, 'runs'), wake_key(id))
+  drop_record(rounds_key(id))
   drop_blob(key, 'previous')
-  call('SREM', COMPARING, id)
+  call('SREM', ISSUING, id)
   call('HSET', key, 'finished', now, 'expires', now + job.retention)
   if failure then call('HSET', key, 'error', failure) end
   call('ZADD', JOB_EXPIRY, now + job.retention, id)
@@ -102,10 +115,17 @@ local function requeue(id, cause, queue, published)
   call('HDEL', job_key(id), 'progress')
   count('retries:' .. cause)
   enqueue(id, queue or URGENT, published or UNPUBLISHED)
+  local taken = call('HGET', job_key(id), 'taken')
+  if taken then
+    withdraw(taken)
+    enqueue(taken, URGENT, UNPUBLISHED)
+  end
 end
 
+-- A coordinator that is lost while it runs a part spends one of that part's tries.
 local function lose(id, cause, failure)
-  if call('HINCRBY', job_key(id), 'losses', 1) >= args.max_tries then
+  local blamed = call('HGET', job_key(id), 'taken') or id
+  if call('HINCRBY', job_key(blamed), 'losses', 1) >= args.max_tries then
     conclude(id, 'failed', failure)
   else
     requeue(id, cause)
@@ -121,6 +141,7 @@ local function remove(id)
   drop_record(key)
   call('ZREM', list_key(job.owner, job.kind), id)
   call('ZREM', list_key(job.owner, job.kind, job.status), id)
+  if not job.dataset then return end
   call('HINCRBY', dataset_key(job.dataset), 'users', -1)
   drop_if_unused(job.dataset)
 end

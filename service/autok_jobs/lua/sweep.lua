@@ -19,7 +19,7 @@ for _, id in ipairs(lost) do
   if call('ZSCORE', LEASES, id) then lose(id, 'worker_lost', args.error) end
 end
 
-for _, id in ipairs(call('SMEMBERS', COMPARING)) do issue_steps(id) end -- workers may have joined
+for _, id in ipairs(call('SMEMBERS', ISSUING)) do issue_steps(id) end -- workers may have joined
 
 -- Messages are taken in order, so when a queue holds fewer than there are tasks waiting, the oldest are lost.
 local function republish(queue, ids)

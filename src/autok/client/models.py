@@ -1,7 +1,6 @@
 """The models that a service holds: a job's, and those that have been published under a name."""
 
 import re
-import uuid
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ import httpx
 
 from autok.client.connection import Connection
 from autok.client.uploads import as_form
+from autok.client.work import ScoringJob, idempotency_key
 from autok.errors import InputError
 from autok.prediction.outcome import WARNING_CODES, Prediction, PredictionWarning
 
@@ -25,6 +25,8 @@ _NAME = re.compile(r"\w([\w .-]{0,98}[\w.-])?")  # fits in a path, and leaves @ 
 
 class Fitted(ABC):
     """What a job and a named model both offer."""
+
+    _connection: Connection
 
     @abstractmethod
     def _request(self, method: str, part: str, **options: Any) -> httpx.Response:
@@ -41,6 +43,12 @@ class Fitted(ABC):
             message = f"The rows were labelled, but need a look ({', '.join(codes)}); predict() says why."
             warnings.warn(message, PredictionWarning, stacklevel=2)
         return answer.content
+
+    def predict_source(self, source: str, destination: str, **fields: Any) -> ScoringJob:
+        """Start a job that labels the files at `source` into the folder `destination`. Both are URLs."""
+        body = {"source": source, "destination": destination, **fields}
+        answer = self._request("POST", "/predict", json=body, headers=idempotency_key())
+        return ScoringJob(self._connection, answer.json()["id"])
 
     def model(self) -> "Model":
         """The fitted model, which predicts without the service."""
@@ -82,8 +90,10 @@ class NamedModel(Fitted):
 
     def _request(self, method: str, part: str, **options: Any) -> httpx.Response:
         params = {**options.pop("params", {}), "version": self.version}
-        path, headers = model_path(self.name) + part, {CREATED_HEADER: self.created_at}
-        return self._connection.request(method, path, params=params, headers=headers, **options)
+        headers = {**options.pop("headers", {}), CREATED_HEADER: self.created_at}
+        return self._connection.request(
+            method, model_path(self.name) + part, params=params, headers=headers, **options
+        )
 
 
 def check_model_name(name: str) -> None:
@@ -99,6 +109,6 @@ def model_path(name: str) -> str:
 
 
 def publish(connection: Connection, name: str, body: bytes) -> NamedModel:
-    headers = {"Content-Type": "application/json", "Idempotency-Key": str(uuid.uuid4())}
+    headers = {"Content-Type": "application/json", **idempotency_key()}
     answer = connection.request("PUT", model_path(name), content=body, headers=headers)
     return NamedModel.described(connection, answer.json())

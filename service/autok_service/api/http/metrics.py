@@ -11,7 +11,7 @@ from prometheus_client.registry import Collector
 _GAUGES = {
     "queued": ("queue_depth", "Jobs and comparisons that wait for a worker."),
     "oldest_seconds": ("queue_oldest_age_seconds", "How long ago the oldest of them was accepted."),
-    "running": ("running_tasks", "Jobs, and runs of comparisons, that workers hold."),
+    "running": ("running_tasks", "Jobs, runs of comparisons and parts of sources that workers hold."),
     "workers": ("live_workers", "Workers that are taking tasks."),
     "slots": ("worker_slots", "Tasks that those workers run at once."),
     "webhooks": ("webhooks_pending", "Endings that their receivers have not yet accepted."),
@@ -69,4 +69,5 @@ class Metrics(Collector):
         webhooks = CounterMetricFamily("autok_webhooks_finished", "Deliveries ended.", labels=["status"])
         for status in ("delivered", "failed"):
             webhooks.add_metric([status], totals.get(f"webhooks:{status}", 0))
+        yield CounterMetricFamily("autok_parts_finished", "Parts of sources done.", totals.get("parts", 0))
         yield from (submitted, ended, retries, webhooks)

@@ -1,5 +1,6 @@
 """Describe what FastAPI cannot see: the handlers read their own bodies, so as to stream them."""
 
+from collections.abc import Container
 from typing import Any
 
 from pydantic import BaseModel
@@ -18,12 +19,12 @@ _FILE = {
     "description": "CSV, TSV, xlsx, Parquet, Arrow, JSON, JSON Lines or .npy, gzipped or not.",
 }
 _SPEC_PART = {"type": "string", "default": "{}", "description": "The JSON form's fields, as JSON."}
-_SOURCES = {
+_TABLES = {
     "data": {
         "type": "array",
         "minItems": 1,
         "items": {"anyOf": [{"type": "array", "items": _CELL}, {"type": "object"}]},
-        "description": "Rows, as arrays or as objects. Give either this or `dataset_id`.",
+        "description": "Rows, as arrays or as objects. Give the table in one way only.",
     },
     "dataset_id": {"type": "string", "description": "A stored table, in place of `data`."},
 }
@@ -36,9 +37,10 @@ def takes_json(*schemas: Document) -> Document:
     }
 
 
-def takes_a_table(model: type[BaseModel], example: Document) -> Document:
-    """The three ways to send a table with `model`'s fields."""
-    fields = model.model_json_schema()["properties"]
+def takes_a_table(model: type[BaseModel], example: Document, only: Container[str] | None = None) -> Document:
+    """The three ways to send a table with `model`'s fields, or with `only` some of them."""
+    known = model.model_json_schema()["properties"]
+    fields = {name: schema for name, schema in known.items() if only is None or name in only}
     spec = {"type": "object", "properties": fields, "additionalProperties": False}
     examples = {
         "arrays": {"summary": "Rows as arrays", "value": {"data": _ROWS, **example}},
@@ -50,7 +52,7 @@ def takes_a_table(model: type[BaseModel], example: Document) -> Document:
     parts = {"file": _FILE, "spec": _SPEC_PART}
     content = {
         "application/json": {
-            "schema": {**spec, "properties": _SOURCES | fields},
+            "schema": {**spec, "properties": _TABLES | fields},
             "examples": examples,
         },
         "multipart/form-data": {"schema": {**spec, "properties": parts, "required": ["file"]}},
@@ -64,6 +66,10 @@ def takes_a_table(model: type[BaseModel], example: Document) -> Document:
         "requestBody": {"required": True, "description": description, "content": content},
         "parameters": [_query_parameter(name, schema) for name, schema in fields.items()],
     }
+
+
+def header(name: str, description: str) -> Document:
+    return {"name": name, "in": "header", "description": description, "schema": {"type": "string"}}
 
 
 def _query_parameter(name: str, schema: Document) -> Document:

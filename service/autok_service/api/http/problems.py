@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
-from autok.errors import AutokError, InputError, LimitError
+from autok.errors import AutokError, InputError, LimitError, StorageError
 from autok_jobs import errors
 from autok_jobs.logs import describe_fault, log
 from autok_jobs.record import Failure
@@ -44,6 +44,7 @@ _KINDS: Mapping[type[Exception], tuple[int, str]] = {  # the first that matches
     errors.KeyReusedError: (422, "idempotency_key_reused"),
     errors.QueueFullError: (429, "queue_full"),
     errors.BusyError: (503, "busy"),
+    StorageError: (503, "storage_unavailable"),
     NotReadyError: (503, "not_ready"),
     errors.StorageFullError: (507, "storage_full"),
 }
@@ -61,7 +62,7 @@ _MEANINGS = {
     413: "The input is over a limit.",
     422: "The input cannot be used; the problem says where.",
     429: "The queue is full.",
-    503: "Redis is away, or the service is busy or not ready. Retry after `Retry-After` seconds.",
+    503: "Redis or a bucket is away, or the service is busy or not ready. Retry after `Retry-After` seconds.",
     507: "Redis, or its disk, has no room for more data.",
 }
 

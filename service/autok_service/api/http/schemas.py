@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from autok.comparison import Comparison, ComparisonSpec
 from autok.monitor import Progress
 from autok.notes import Note
-from autok.prediction.outcome import Drift
+from autok.prediction.outcome import Drift, Scoring
 from autok.result import Result
 from autok.spec import Spec
 from autok.tables import Preview
@@ -28,7 +28,12 @@ class _Work(BaseModel):
     id: str = Field(examples=_ID)
     name: str | None = Field(description="The spec's.")
     status: Status = Field(description="The last three never change.")
-    dataset_id: str = Field(description="Send this with another spec to use the same data again.")
+    dataset_id: str | None = Field(
+        description="Send this with another spec to use the same data again. Null with a `source`."
+    )
+    scored_with: str | None = Field(
+        description="If it only labels a source, the model that it uses: `name@version`, or a job's id."
+    )
     progress: Progress | None
     attempts: int = Field(description="How many times a worker has started it.")
     created_at: datetime
@@ -40,10 +45,10 @@ class _Work(BaseModel):
 
 
 class Job(_Work):
-    """One clustering."""
+    """One clustering, or the labelling of a source by a model."""
 
     spec: Spec
-    result: Result | None = Field(description="Set once it has succeeded, though never in a list.")
+    result: Result | Scoring | None = Field(description="Set once it has succeeded, though never in a list.")
 
 
 class ComparisonJob(_Work):

@@ -11,14 +11,20 @@ _BYTES_FOR_A_ROW = 12  # a label as JSON, and a float64 distance
 _BYTES_FOR_A_MODEL_CELL = 20  # a float as JSON
 _MOST_MODEL_CELLS = 500_000  # a model keeps at most a sample of the rows
 _BYTES_FOR_A_RUN = 2**11  # one run's record in a comparison
+_ROUND_BYTES = 2**25  # what the parts of a source send back, beside labels
 
 
 def least_seconds(spec: Spec, n_rows: int, n_columns: int, short_job_seconds: float) -> float:
     """A low estimate, which only orders jobs. The worker corrects it if the job runs longer."""
     search = (spec.max_evaluations or 0) * min(n_rows, _ROWS_SEARCHED) * _SECONDS_FOR_A_ROW_OF_AN_FE
     if spec.target_cs is not None or spec.target_k is not None:
-        search = min(search, short_job_seconds / 2)  # the target may end it at once, so it is worth a try
+        search = min(search, unknown_seconds(short_job_seconds))  # the target may end it at once
     return 1 + n_rows * n_columns * _SECONDS_FOR_A_CELL + min(search, spec.time_limit or search)
+
+
+def unknown_seconds(short_job_seconds: float) -> float:
+    """For a job that may be short or long: it is worth a try out of turn, after those known to be short."""
+    return short_job_seconds / 2
 
 
 def embedding_seconds(n_texts: int) -> float:
@@ -30,6 +36,12 @@ def result_bytes(n_rows: int, n_columns: int) -> int:
     """The room to keep for a job's labels, distances, model and report."""
     model_cells = min(n_rows * n_columns, _MOST_MODEL_CELLS)
     return _RESULT_BYTES + _BYTES_FOR_A_ROW * n_rows + _BYTES_FOR_A_MODEL_CELL * model_cells
+
+
+def source_bytes(most_labels: int) -> int:
+    """The same for a job with a source, whose size is not known until it is read."""
+    model_bytes = _BYTES_FOR_A_MODEL_CELL * _MOST_MODEL_CELLS
+    return _RESULT_BYTES + _BYTES_FOR_A_ROW * most_labels + model_bytes + _ROUND_BYTES
 
 
 def comparison_bytes(runs: int) -> int:

@@ -14,15 +14,24 @@ from autok.tables import Encoder, Table, preview, table_to_bytes
 from autok_jobs import blobs
 from autok_jobs.blobs import Staged
 from autok_jobs.datasets import load_table
-from autok_jobs.models import load_previous
+from autok_jobs.models import load_held, load_previous
 from autok_jobs.settings import Settings
 from autok_jobs.store import Submission
 from autok_jobs.webhook_urls import why_refused
-from autok_service.api.ingest.cost import comparison_bytes, embedding_seconds, least_seconds, result_bytes
-from autok_service.api.ingest.parsing import parse_read_options, parse_upload
+from autok_service.api.ingest.cost import (
+    comparison_bytes,
+    embedding_seconds,
+    least_seconds,
+    result_bytes,
+    source_bytes,
+    unknown_seconds,
+)
+from autok_service.api.ingest.parsing import parse_job, parse_read_options, parse_source, parse_upload
 from autok_service.api.ingest.uploads import SMALL_BYTES, UploadContext
 
 Answer = TypeVar("Answer")
+
+SCORING_FIELDS = (*ReadOptions.model_fields, "source", "destination", "name", "webhook_url")
 
 
 class NewDataset(NamedTuple):
@@ -32,14 +41,19 @@ class NewDataset(NamedTuple):
 
 
 def prepare_job(file: IO[bytes], context: UploadContext) -> Submission:
-    spec, table, dataset_id = parse_upload(file, context, Spec.parse)
+    parsed = parse_job(file, context)
+    if isinstance(parsed, Spec):
+        _check_source(context, parsed)
+        return _of_source(
+            context, parsed, parsed.model_dump_json(exclude_none=True), _followed(context, parsed)
+        )
+    spec, table, dataset_id = parsed
     _check_webhook(context, spec)
     followed = _followed(context, spec)
     previous = Model.from_json(followed) if followed else None
     data, encoder = _checked(
         context, table, dataset_id, lambda: pipeline.check(table, spec, previous=previous)
     )
-    copy = blobs.stage(context.settings, followed, context.model_key, needs_room=True) if followed else None
     return Submission(
         spec.model_dump_json(exclude_none=True),
         data,
@@ -48,8 +62,19 @@ def prepare_job(file: IO[bytes], context: UploadContext) -> Submission:
         result_bytes(table.n_rows, len(table.names)),
         webhook_url=spec.webhook_url,
         name=spec.name or None,
-        previous=copy,
+        previous=_copy(context, followed),
     )
+
+
+def prepare_scoring(file: IO[bytes], context: UploadContext, key: str) -> Submission:
+    """A job that labels a source with the model in the record at `key`."""
+    spec = parse_source(file, context, SCORING_FIELDS)
+    if spec.destination is None:
+        raise InputError("destination: give the folder to write the labelled rows to", field="destination")
+    _check_source(context, spec)
+    scored_with, model = load_held(context.settings, key)
+    stated = spec.model_dump_json(include=set(SCORING_FIELDS), exclude_none=True)
+    return _of_source(context, spec, stated, model)._replace(scored_with=scored_with)
 
 
 def prepare_comparison(file: IO[bytes], context: UploadContext) -> Submission:
@@ -82,6 +107,33 @@ def preview_stored(settings: Settings, dataset_id: str) -> bytes:
 def _check_webhook(context: UploadContext, spec: Options) -> None:
     if spec.webhook_url is not None and (why := why_refused(spec.webhook_url, context.settings.webhook_urls)):
         raise InputError(f"webhook_url: {why}", field="webhook_url")
+
+
+def _check_source(context: UploadContext, spec: Spec) -> None:
+    if context.in_api_process:
+        raise LimitError("a store that is slow to answer must not hold one of the API's threads")
+    from autok.streaming import check_urls  # Arrow's file systems stay out of the API's own process
+
+    _check_webhook(context, spec)
+    check_urls(spec, context.settings.scope)
+
+
+def _of_source(context: UploadContext, spec: Spec, stated: str, model: bytes | None) -> Submission:
+    settings = context.settings
+    return Submission(
+        stated,
+        None,
+        _read_options(spec),
+        unknown_seconds(settings.short_job_seconds),
+        source_bytes(0 if spec.destination else settings.max_rows),
+        webhook_url=spec.webhook_url,
+        name=spec.name or None,
+        previous=_copy(context, model),
+    )
+
+
+def _copy(context: UploadContext, model: bytes | None) -> Staged | None:
+    return blobs.stage(context.settings, model, context.model_key, needs_room=True) if model else None
 
 
 def _followed(context: UploadContext, spec: Spec) -> bytes | None:

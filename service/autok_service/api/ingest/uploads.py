@@ -99,12 +99,14 @@ async def _receive_form(request: Request, limits: Limits, files: ExitStack) -> t
     parts = {name: files.enter_context(part.file) for name, part in form.items()}
     if not parser.complete:
         raise InputError("the multipart body ends too early")
-    if "file" not in parts:
-        raise InputError("file: send the table in a part named file", field="file")
     spec = parts["spec"].read(_MOST_SPEC_BYTES + 1) if "spec" in parts else b""
     if len(spec) > _MOST_SPEC_BYTES:
         raise LimitError(f"spec: it is over the limit of {_MOST_SPEC_BYTES:,} bytes", field="spec")
-    return parts["file"], spec
+    if "file" in parts:
+        return parts["file"], spec
+    if b'"source"' not in spec and "source" not in request.query_params:
+        raise InputError("file: send the table in a part named file", field="file")
+    return files.enter_context(SpooledTemporaryFile(SMALL_BYTES)), spec
 
 
 class _FormParser(MultiPartParser):

@@ -27,7 +27,10 @@ router = APIRouter(prefix="/jobs", tags=["jobs"])
 
 @router.post("/{id}/predict", **fitted.predicts(409))
 async def predict(request: Request, id: str, format: fitted.PredictionFormat = "json") -> Response:
-    """Label new rows at once, without the queue. Columns may come in any order."""
+    """Label new rows at once, without the queue. Columns may come in any order.
+
+    With `source` and `destination` in place of rows, this starts a job that labels the source.
+    """
     await backend_of(request).store.require_success(request.scope["owner"], "job", id)
     return await fitted.predict(request, job_key(id), format)
 

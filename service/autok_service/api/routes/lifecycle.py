@@ -1,28 +1,22 @@
 """The routes that jobs and comparisons share: submit, read, list, follow, cancel and delete."""
 
-import asyncio
-import hashlib
 from collections.abc import Callable
 from typing import IO, Annotated, Any, NamedTuple
 
-from fastapi import APIRouter, Header, Query, Request
+from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel
 from starlette.responses import Response, StreamingResponse
 
-from autok_jobs.errors import refusal
 from autok_jobs.record import Kind, Status
-from autok_jobs.store import Idempotency, Submission
+from autok_jobs.store import Submission
 from autok_service.api.backend import backend_of
 from autok_service.api.http import openapi
 from autok_service.api.http.problems import documented
 from autok_service.api.http.responses import JsonBytes, job_json, page_json
-from autok_service.api.ingest.uploads import SMALL_BYTES, Upload, UploadContext, declared_size, receive
-from autok_service.api.routes import waiting
+from autok_service.api.ingest.uploads import SMALL_BYTES, UploadContext, declared_size, receive
+from autok_service.api.routes import accepting, waiting
+from autok_service.api.routes.accepting import IdempotencyKey, Prefer
 
-_PREFER = f"`wait=N` answers once the job ends, or after N seconds (at most {waiting.MOST_WAIT_SECONDS})."
-_IDEMPOTENCY_KEY = "A repeat returns what the first made. The same key with another request is a 422."
-Prefer = Annotated[str, Header(alias="Prefer", description=_PREFER, examples=["wait=30"])]
-IdempotencyKey = Annotated[str, Header(alias="Idempotency-Key", description=_IDEMPOTENCY_KEY)]
 Labels = Annotated[bool, Query(description="False leaves a job's labels out.")]
 Cursor = Annotated[str | None, Query(pattern=r"^[0-9]{1,12}\.[0-9]{1,20}$")]
 Limit = Annotated[int, Query(ge=1, le=1000)]
@@ -47,15 +41,13 @@ def add_lifecycle(router: APIRouter, collection: Collection) -> None:
         record = await waiting.read_when_ended(backend, owner, kind, id, prefer, labels)
         return JsonBytes(job_json(id, record))
 
-    located = {"model": collection.item, "headers": {"Location": {"schema": {"type": "string"}}}}
-
     @router.post(
         "",
         name=f"submit_{kind}",
         status_code=202,
         responses={
-            200: {**located, "description": "It has already ended."},
-            202: {**located, "description": "It is stored, and will run."},
+            200: accepting.located(collection.item, "It has already ended."),
+            202: accepting.located(collection.item, "It is stored, and will run."),
             **documented(404, 413, 422, 429, 507),
         },
         openapi_extra=openapi.takes_a_table(collection.spec, collection.example),
@@ -64,11 +56,7 @@ def add_lifecycle(router: APIRouter, collection: Collection) -> None:
         request: Request, labels: Labels = True, prefer: Prefer = "", key: IdempotencyKey = ""
     ) -> Response:
         """Send a table, or name a stored one. What can be known to fail is refused here."""
-        backend, owner = backend_of(request), request.scope["owner"]
-        request.scope["job_id"] = job_id = await _accept(request, collection, key)
-        record = await waiting.read_when_ended(backend, owner, kind, job_id, prefer, labels)
-        location = {"Location": f"{router.prefix}/{job_id}"}
-        return JsonBytes(job_json(job_id, record), 200 if record.ended else 202, location)
+        return await accepting.answer(request, kind, await _accept(request, collection, key), prefer, labels)
 
     @router.get("", name=f"list_{kind}s", response_model=collection.page)
     async def list_(
@@ -109,28 +97,12 @@ def add_lifecycle(router: APIRouter, collection: Collection) -> None:
         return Response(status_code=204)
 
 
-async def idempotency_of(key: str, upload: Upload, purpose: str) -> Idempotency | None:
-    return Idempotency(_digest(key), await asyncio.to_thread(upload.fingerprint, purpose)) if key else None
-
-
-def _digest(key: str) -> str:
-    return hashlib.sha256(key.encode()).hexdigest()
-
-
 async def _accept(request: Request, collection: Collection, key: str) -> str:
-    backend, owner = backend_of(request), request.scope["owner"]
-    first = await backend.store.submitted_with(owner, _digest(key)) if key else None
-    if declared_size(request, backend.settings) > SMALL_BYTES and not first:
+    backend, kind = backend_of(request), collection.kind
+    if declared_size(request, backend.settings) > SMALL_BYTES and not await accepting.is_used(request, key):
         await backend.store.check_room(queues=True)
     async with receive(request, backend.settings) as upload:
-        idempotency = await idempotency_of(key, upload, collection.kind)
-        if first and idempotency:
-            if first[1] != idempotency.fingerprint:
-                raise refusal("key_reused")
-            return first[0]
-        submission = await backend.process(request, collection.prepare, upload)
-    job_id, due = await backend.store.submit(
-        owner, collection.kind, submission, request.scope["request_id"], idempotency
-    )
-    backend.publish(due)
-    return job_id
+        idempotency = await accepting.idempotency_of(key, upload, kind)
+        return await accepting.accept(
+            request, kind, idempotency, lambda: backend.process(request, collection.prepare, upload)
+        )

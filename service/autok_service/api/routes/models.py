@@ -18,7 +18,8 @@ from autok_service.api.http.responses import JsonBytes, page_json, version_json
 from autok_service.api.ingest import publications
 from autok_service.api.ingest.uploads import SMALL_BYTES, receive
 from autok_service.api.routes import fitted
-from autok_service.api.routes.lifecycle import Cursor, IdempotencyKey, Limit, idempotency_of
+from autok_service.api.routes.accepting import IdempotencyKey, idempotency_of
+from autok_service.api.routes.lifecycle import Cursor, Limit
 
 Version = Annotated[int | None, Query(ge=1, lt=2**31, description="Default: the newest.")]
 
@@ -95,7 +96,7 @@ async def delete_model(
 async def predict_with_model(
     request: Request, name: str, version: Version = None, format: fitted.PredictionFormat = "json"
 ) -> Response:
-    """Label new rows at once, as a job does."""
+    """Label new rows at once, or start a job that labels a `source` into a `destination`."""
     return await fitted.predict(request, version_key(await _find(request, name, version)), format, "version")
 
 

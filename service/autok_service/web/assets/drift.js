@@ -5,11 +5,15 @@ import { byId, counted, element, showNotes } from "./dom.js";
 const percent = new Intl.NumberFormat("en", { style: "percent", minimumFractionDigits: 1 });
 const ADVICE = "If a column has changed its units, correct the file. If the rows have really changed, fit the model again.";
 
+export function verdictOn(rows, { drifted }) {
+  const verdict = drifted ? "They have drifted from the rows that the model was fitted on." : "No drift was found.";
+  return `Scored ${counted(rows, "row")}. ${verdict}`;
+}
+
 /** `names` are the clusters', by number. */
 export function showPrediction({ rows, notes, drift }, names) {
-  const verdict = drift.drifted ? "They have drifted from the rows that the model was fitted on." : "No drift was found.";
   byId("drift").className = drift.drifted ? "caution" : "steady";
-  byId("drift-verdict").textContent = `Scored ${counted(rows, "row")}. ${verdict}`;
+  byId("drift-verdict").textContent = verdictOn(rows, drift);
   byId("drift-advice").textContent = drift.drifted ? ADVICE : "";
   showNotes(byId("scored-notes"), notes);
   byId("shares").replaceChildren(...drift.shares.map((shares) => shareRow(shares, names)));

@@ -38,9 +38,10 @@ function modelEntry({ name, version, k, created_at: createdAt }) {
 function jobEntry(job) {
   const { method = "auto", name: _, ...rest } = withoutDefaults(job.spec);
   const settings = Object.entries(rest).map(([field, value]) => `${field} ${inWords(value)}`);
+  const work = job.scored_with ? `scoring with ${job.scored_with}` : method;
   const badge = element("span");
   followStatus(job, badge);
-  return row(addressOf("job", job.id), nameOf(job) ?? UNNAMED, [method, ...settings].join(" · "), badge, job.created_at);
+  return row(addressOf("job", job.id), nameOf(job) ?? UNNAMED, [work, ...settings].join(" · "), badge, job.created_at);
 }
 
 function inWords(value) {

@@ -80,7 +80,7 @@ async function openJob(id, signal) {
   showWaiting("Opening the job", "", { cancelable: false });
   byId("job").focus({ preventScroll: true });
   const job = await getJob(id, signal);
-  const dataset = await orNull(getDataset(job.dataset_id, signal));
+  const dataset = job.dataset_id && (await orNull(getDataset(job.dataset_id, signal)));
   holdTable(dataset, nameOf(job));
   if (dataset) showTable(dataset, table.name, { open: false, spec: job.spec });
   await showOutcome(isLive(job) ? await followJob(job, signal) : job, signal, dataset && run);

@@ -2,16 +2,18 @@
 
 import { getReport, getRows } from "./api.js";
 import { curlCommand } from "./curl.js";
-import { announce, byId, capitalised, counted, element, saveFile, stemOf } from "./dom.js";
+import { announce, byId, capitalised, counted, element, saveFile, showNotes, stemOf } from "./dom.js";
+import { verdictOn } from "./drift.js";
 import { handler } from "./problems.js";
 import { showWaiting } from "./progress.js";
 import { loadReport } from "./report.js";
 import { offerSaving } from "./saving.js";
 import { nameOf, sourceOf } from "./sources.js";
 
-/** `run` starts a job with another spec on the same data. It is null if the data is gone. */
+/** `run` starts a job with another spec on the same data. It is null if the service has no such table. */
 export async function showOutcome(job, signal, run) {
-  if (job.status !== "succeeded") return showEnding(job, Boolean(run));
+  if (job.status !== "succeeded") return showFailure(job, Boolean(run));
+  if (job.scored_with) return showEnding(verdictOn(job.result.n_rows, job.result.drift), whereRowsAre(job), job.result.notes);
   showWaiting("Drawing the report", "", { cancelable: false });
   const report = await getReport(job.id, signal);
   await loadReport(report);
@@ -24,7 +26,9 @@ export async function showOutcome(job, signal, run) {
   byId("download-report").onclick = () => saveFile(new Blob([report], { type: "text/html" }), `${stem}-report.html`);
   byId("copy-curl").onclick = () => copyCommand(curlCommand(job));
   byId("copy-curl").hidden = !run && !sourceOf(job.dataset_id);
-  byId("table-gone").hidden = Boolean(run);
+  byId("table-gone").hidden = Boolean(run) || !job.dataset_id;
+  byId("downloads").hidden = byId("download-note").hidden = !job.dataset_id;
+  Object.assign(byId("rows-elsewhere"), { hidden: Boolean(job.dataset_id), textContent: whereRowsAre(job) });
   byId("curl").hidden = byId("waiting").hidden = true;
   offerSaving(job);
   showAlternatives(job.result, run);
@@ -38,12 +42,22 @@ function summary({ k, structure, searched }) {
   return `Found ${counted(k, "cluster")}`;
 }
 
+function whereRowsAre({ spec: { source, destination } }) {
+  if (destination) return `The labelled rows are in ${destination}`;
+  return source ? `The rows stay in ${source}. A job with a destination writes them out with their clusters.` : "";
+}
+
+function showFailure({ status, error, dataset_id: datasetId }, canRunAgain) {
+  if (status === "failed") return showEnding("The job failed", capitalised(error.detail));
+  if (canRunAgain) return showEnding("Canceled", "Change the settings and run it again.");
+  return showEnding("Canceled", datasetId ? "Its table has been deleted." : "Its source is as it was.");
+}
+
 /** This goes above the settings, which may be many screens long. */
-function showEnding({ status, error }, canRunAgain) {
-  const canceled = status === "canceled";
-  const advice = canRunAgain ? "Change the settings and run it again." : "Its table has been deleted.";
-  byId("ending").textContent = canceled ? "Canceled" : "The job failed";
-  byId("ending-reason").textContent = canceled ? advice : capitalised(error.detail);
+function showEnding(title, reason, notes = []) {
+  byId("ending").textContent = title;
+  byId("ending-reason").textContent = reason;
+  showNotes(byId("ending-notes"), notes);
   byId("job").hidden = byId("table").open = true;
   byId("ended").hidden = false;
   byId("ended").focus();

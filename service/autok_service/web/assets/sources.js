@@ -15,5 +15,5 @@ export const sourceOf = (datasetId) => stored().find((source) => source.datasetI
 
 export const UNNAMED = "Unnamed table";
 
-/** The name of a job, or else of its file, if either is known. */
-export const nameOf = (job) => job.name ?? sourceOf(job.dataset_id)?.name;
+/** The name of a job, or else of its file or folder, if either is known. */
+export const nameOf = (job) => job.name ?? job.spec.source?.match(/([^/]+)\/?$/)?.[1] ?? sourceOf(job.dataset_id)?.name;
