@@ -26,6 +26,8 @@ from autok.tables.encode.preparation import read_weights
 from autok.tables.infer.numbers import read_numbers
 from autok.tables.lookup import find_columns
 
+_WIDENING = 4  # coordinates for each cell, past which a batch is cut shorter; a category has many
+
 
 @dataclass(frozen=True)
 class Labelled:
@@ -48,7 +50,7 @@ class ModelTask(Task[Output], Generic[Output], frozen=True):
 
     @property
     def rows_at_once(self) -> int:
-        return batch_size(self.model.encoder.layout.width)
+        return batch_size(-(-self.model.encoder.layout.width // _WIDENING))
 
     def assign(self, values: Floats, incomplete: Mask | None) -> tuple[Floats, Ints]:
         model = self.model

@@ -16,7 +16,7 @@ from autok.numeric.arrays import Floats
 from autok.parts.labelling import Count, Label, Labelled
 from autok.parts.progress import Stages
 from autok.parts.rare_groups import gains_a_cluster, with_rare_groups
-from autok.parts.sampling import Draw, draw_sample
+from autok.parts.sampling import Draw, draw_sample, thinned_for_text
 from autok.parts.tasks import Parts
 from autok.prediction.notes import gap_notes, word_notes
 from autok.spec import Spec
@@ -37,6 +37,7 @@ def cluster_in_parts(parts: Parts, spec: Spec, stages: Stages, previous: Model |
 
     _check_size(spec, parts.n_rows)
     sample = draw_sample(parts, spec.seed, stages.of_pass(Draw.stage, _SAMPLED))
+    sample = thinned_for_text(sample, spec, previous)
     least, weights = spec.min_cluster_size and math.ceil(spec.min_cluster_size * sample.sampled_share), None
     searched, labelled = _label(parts, search(sample, weights, least), stages)
 
@@ -57,7 +58,8 @@ def cluster_in_parts(parts: Parts, spec: Spec, stages: Stages, previous: Model |
 
 def _label(parts: Parts, searched: Fit, stages: Stages) -> tuple[Fit, Labelled]:
     """Rows are written with their final numbers, so sizes that the sample cannot rank are counted first."""
-    if searched.previous is None and parts.n_rows <= _COUNTED_ROWS and _might_swap(searched.labelling):
+    is_cheap = parts.n_rows <= _COUNTED_ROWS and not searched.encoder.embedding
+    if searched.previous is None and is_cheap and _might_swap(searched.labelling):
         task = Count(model=Model.of(searched.encoder, searched.labelling))
         order = np.argsort(-parts.run(task, stages.of_pass(Count.stage, _COUNTED)), kind="stable")
         searched = replace(searched, labelling=reordered(searched.labelling, order))

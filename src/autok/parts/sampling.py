@@ -10,16 +10,20 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 
 from autok.core.positions import positions_at
+from autok.errors import InputError
+from autok.model import Model
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.packing import Packed
 from autok.parts.tasks import Deliver, Parts, PickedRows, Task
-from autok.tables import Table
+from autok.spec import Spec
+from autok.tables import Table, prepare
 from autok.tables.infer.extremes import extremes, stated_extremes
 from autok.tables.infer.missing_codes import is_suspect
 from autok.tables.infer.numbers import Numbers
 from autok.tables.lazy import pl
 from autok.tables.table import stacked
 
+_MOST_TEXTS = 2**15  # the search for topics reads no more than about that
 _PROBED_CELLS = 100  # of a column of text; with no number among them, it holds words
 
 
@@ -73,6 +77,19 @@ def draw_sample(parts: Parts, seed: int, on_share: Callable[[float], object]) ->
     drawn = parts.run(task, on_share)
     assert drawn.rows is not None
     return sample_at(drawn.rows, np.append(task.positions, drawn.holders[drawn.holders >= 0]), parts.n_rows)
+
+
+def thinned_for_text(sample: Table, spec: Spec, previous: Model | None) -> Table:
+    """Every text of a sample has to be embedded, and then takes as much room as hundreds of numbers."""
+    if isinstance(sample.cells, np.ndarray) or all(column.dtype != pl.String for column in sample.cells):
+        return sample
+    positions = positions_at(sample.positions, np.arange(0, sample.n_rows, -(-sample.n_rows // _MOST_TEXTS)))
+    thinned = sample_at(sample, positions, round(sample.n_rows / sample.sampled_share))
+    try:
+        encoder = previous.encoder if previous else prepare(thinned, spec)[0]
+    except InputError:  # the search will say so, if it holds for the whole sample
+        return sample
+    return thinned if encoder.embedding else sample
 
 
 def sample_at(rows: Table, positions: Ints, n_rows: int) -> Table:

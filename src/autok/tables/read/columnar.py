@@ -47,10 +47,12 @@ class RowGroups:
     def batches(self, groups: range, n_rows: int) -> Iterator[Table]:
         about = self._file.metadata
         buffer = max(_LEAST_BUFFER, min(_MOST_BUFFER, _ALL_BUFFERS // about.num_columns))
-        texts = _shared_texts(_chunks(about, groups))
-        file = _open(self._source, metadata=about, read_dictionary=texts, buffer_size=buffer)
+        file = _open(self._source, metadata=about, buffer_size=buffer)
         for batch in file.iter_batches(n_rows, row_groups=groups, use_threads=False):
-            yield _as_table(pa.Table.from_batches([batch]), self._file.schema_arrow, self._limits)
+            columns = pa.Table.from_batches([batch])
+            yield from_columns(
+                batch.schema.names, list(map(series_from_arrow, columns, batch.schema)), self._limits
+            )
 
 
 def _open(source: Any, **options: Any) -> Any:

@@ -52,13 +52,16 @@ def sniff(text: bytes, training: TrainingLayout) -> str:
     lines = list(map(_simplify, lines[:_SNIFFED_LINES] + lines[_SNIFFED_LINES:][-2 * _SNIFFED_LINES :]))
     if usual and len(lines) == 1 and SEPARATORS[usual] in lines[0]:
         return usual
+    names, candidates = {separator: name for name, separator in SEPARATORS.items()}, _candidates(lines, inner)
+    counts = {line.count(mark) for line in lines for mark in candidates}
+    if len(candidates) == len(counts) == 1 and min(counts) > 1:  # the sniffer takes 0.2 s to load
+        return names[candidates[0]]
     # Titles mislead, so the sniffer sees the later lines.
     count = min(_SNIFFED_LINES, _SNIFFED_CHARACTERS // max([1, *map(len, lines)]))
     sample = "\n".join(lines[-count:])
-    dialect = clevercsv.Detector().detect(sample, delimiters=_candidates(lines, inner), method="consistency")
+    dialect = clevercsv.Detector().detect(sample, delimiters=candidates, method="consistency")
     if dialect is None:
         raise InputError("it is not clear what separates the columns; set delimiter", field="delimiter")
-    names = {separator: name for name, separator in SEPARATORS.items()}
     return names.get(dialect.delimiter or "", ",")  # a single column has none
 
 

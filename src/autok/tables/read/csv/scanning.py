@@ -59,7 +59,8 @@ def scan(
         # A null among numbers may have been a word.
         if again := [p for p, column in enumerate(columns) if kinds[p] != "t" and column.null_count()]:
             for position, column in zip(again, source.as_typed(again), strict=True):
-                columns[position] = column
+                if column.null_count() < columns[position].null_count():
+                    columns[position] = column
     except pl.exceptions.PolarsError as failure:
         raise Irregular from failure
     kinds = "".join(
@@ -69,7 +70,8 @@ def scan(
 
 
 def _kind(cells: Sequence[str], mark: DecimalMark | None) -> str:
-    if not all(map(PLAIN_NUMBER.fullmatch, cells)):
+    cells = list(filter(None, cells))
+    if not cells or not all(map(PLAIN_NUMBER.fullmatch, cells)):
         return "t"
     fractions = [cell for cell in cells if not cell.lstrip("-").isdecimal()]
     if not fractions:
