@@ -176,7 +176,7 @@ class AutoCluster(ClusterMixin, TransformerMixin, BaseEstimator):  # type: ignor
             table = as_table(X)
             validate_data(self, np.empty((1, len(table.names))), reset=fitting, skip_check_array=True)
             return table
-        rules = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "accept_sparse": "csr"}
+        rules = {"dtype": np.float64, "ensure_all_finite": False, "accept_sparse": "csr"}
         return as_table(validate_data(self, X, reset=fitting, **rules))
 
     def __sklearn_tags__(self) -> Tags:

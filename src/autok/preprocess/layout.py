@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from autok.numeric.arrays import Floats, Ints
-from autok.numeric.jit import kernel, read_only
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,9 @@ class Layout:
         """`values` with indicators in place of codes. A missing category is NaN in all of its own."""
         if not any(self.levels):
             return values
-        return _indicate(
-            read_only(np.ascontiguousarray(values, np.float64)), np.array(self.levels), self.starts
-        )
+        from autok.preprocess.indicators import indicate  # reading a table does not wait for numba
+
+        return indicate(values, np.array(self.levels), self.starts)
 
     def expand(self, values: Floats) -> Floats:
         """The coordinates of `values`, with NaN where they are missing."""
@@ -62,19 +61,3 @@ class Layout:
             cells[:, self.starts[place[0]]] = np.cos(latitude) * np.cos(longitude)
             cells[:, self.starts[place[1]]] = np.cos(latitude) * np.sin(longitude)
         return cells
-
-
-@kernel
-def _indicate(values: Floats, levels: Ints, starts: Ints) -> Floats:
-    features = np.zeros((len(values), starts[-1]))
-    for row in range(len(values)):
-        for column in range(len(levels)):
-            value, start = values[row, column], starts[column]
-            if not levels[column]:
-                features[row, start] = value
-            elif 0 <= value < levels[column]:
-                features[row, start + int(value)] = 1
-            elif np.isnan(value):
-                for level in range(levels[column]):
-                    features[row, start + level] = value
-    return features

@@ -21,10 +21,11 @@ def correlations(standard: Floats) -> tuple[Floats, float]:
     """
     n_rows, width = standard.shape
     clipped = standard.clip(-_CLIP, _CLIP).astype(np.float32)
-    both = np.stack([_centred(clipped), _centred(np.abs(clipped))], axis=2)
-    both /= np.linalg.norm(both, axis=0) + 1e-9
-    products = both.reshape(n_rows, -1).T @ both[:, :_PARTNERS].reshape(n_rows, -1)
-    strengths = np.abs(products).reshape(width, 2, -1, 2).max(axis=(1, 3))
+    both = np.hstack([_centred(clipped), _centred(np.abs(clipped))])
+    both /= np.sqrt(np.einsum("ij,ij->j", both, both)) + 1e-9
+    # A matrix times its own transpose takes half the work.
+    partners = both if width <= _PARTNERS else both[:, np.arange(2 * width) % width < _PARTNERS]
+    strengths = np.abs(both.T @ partners).reshape(2, width, 2, -1).max(axis=(0, 2))
     np.fill_diagonal(strengths, 0)
     return strengths.max(axis=1), min(_SURE_CORRELATION, _chance_z(width) / np.sqrt(n_rows))
 
