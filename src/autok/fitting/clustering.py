@@ -1,16 +1,25 @@
 """What one run produces, made from its search and from the tally of all rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import call
+from typing import Any, TypeVar
 
 from autok.core.labelling import Labelling
 from autok.fitting.search import Fit, one_native_thread
 from autok.model import Model
 from autok.numeric.arrays import Floats, Ints
+from autok.numeric.parallel import parallel_map
 from autok.prediction.reference import Reference
 from autok.profile.chart_data import ChartData, make_chart_data
 from autok.profile.summary import summarize
 from autok.profile.tally import Tally
 from autok.result import Result
+
+One = TypeVar("One")
+Other = TypeVar("Other")
+
+_WORTH_A_THREAD = 1000  # rows; the products of fewer take next to no time
 
 
 @dataclass(frozen=True)
@@ -47,8 +56,11 @@ def conclude(fit: Fit, tally: Tally, moves: Ints | None) -> Clustering:
     """`moves` are those of `count_moves`, if the run follows a previous model."""
     labelling, previous = fit.labelling, fit.previous
     with one_native_thread(labelling.problem.spec.method):
-        result = summarize(fit.table, fit.encoder, fit.profiler, tally)
-        reference = Reference.of(labelling, result.sizes, tally.n_rows)
+        result, reference = _both(
+            labelling,
+            lambda: summarize(fit.table, fit.encoder, fit.profiler, tally),
+            lambda: Reference.of(labelling, tally.sizes.tolist(), tally.n_rows),
+        )
     if previous is not None and moves is not None:
         from autok.refit import describe_changes
 
@@ -65,10 +77,19 @@ def conclude_whole(fit: Fit) -> Clustering:
     """For a table whose rows were all searched."""
     labelling, moves = fit.labelling, None
     with one_native_thread(labelling.problem.spec.method):
-        tally = fit.profiler.own_tally()
+        tally = _both(labelling, fit.profiler.own_tally, lambda: labelling.silhouettes)[0]
         if fit.previous is not None:
             from autok.refit import count_moves
 
             features = labelling.problem.features
             moves = count_moves(fit.table, fit.encoder, features, labelling.input_labels, fit.previous)
     return conclude(fit, tally, moves)
+
+
+def _both(labelling: Labelling, one: Callable[[], One], other: Callable[[], Other]) -> tuple[One, Other]:
+    """Side by side. That pays where one spends its time in Python and the other in matrix products."""
+    if len(labelling.labels) < _WORTH_A_THREAD:
+        return one(), other()
+    steps: list[Callable[[], Any]] = [one, other]
+    first, second = parallel_map(call, steps)
+    return first, second

@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field, FiniteFloat, model_validator
 from autok.core.assigners import Assigner
 from autok.core.assignment import Completion
 from autok.core.labelling import Labelling
-from autok.core.problem import Problem
 from autok.numeric.arrays import Floats
 from autok.prediction.confidence import PlacedRows, Scorer
 from autok.preprocess.layout import Layout
@@ -65,11 +64,11 @@ class Reference(BaseModel, frozen=True):
         features = problem.features
         size = int(np.clip(_SAMPLE_CELLS // features.values.shape[1], *_SAMPLE_ROWS))
         rows = proportional_rows(problem.keys, None, size)
-        columns = np.sort(features.values[rows].T.copy(), axis=1)
-        histograms = [
-            _histogram(column, levels, problem)
-            for column, levels in zip(columns, features.layout.levels, strict=True)
-        ]
+        if problem.holds_vectors:
+            histograms = _halves(features.values[rows], by_sign=features.marked_as_vectors)
+        else:
+            columns = np.sort(features.values[rows].T.copy(), axis=1)
+            histograms = list(map(_histogram, columns, features.layout.levels))
         rows = rows[:_CALIBRATING_ROWS]
         incomplete = None if features.incomplete is None else features.incomplete[rows]
         placed = PlacedRows(features.values[rows], incomplete, labelling.points[rows], labelling.labels[rows])
@@ -82,19 +81,28 @@ class Reference(BaseModel, frozen=True):
         )
 
 
-def _histogram(ordered: Floats, levels: int, problem: Problem) -> Histogram:
+def _halves(vectors: Floats, *, by_sign: bool) -> list[Histogram]:
+    """Each coordinate has one edge: zero, or its mean, since the user's own vectors may have no signs.
+
+    A change of subject shows in the signs. The magnitudes would mislead: axes that were fitted to the
+    training rows give those rows larger coordinates than they give any others.
+    """
+    is_stated = ~np.isnan(vectors)
+    stated = is_stated.sum(axis=0)
+    edges = np.zeros(len(stated)) if by_sign else vectors.sum(axis=0, where=is_stated) / stated.clip(1)
+    columns = zip(edges.tolist(), (vectors <= edges).sum(axis=0).tolist(), stated.tolist(), strict=True)
+    return [
+        Histogram(edges=[edge], counts=[below, count - below], missing=len(vectors) - count)
+        if by_sign or count >= _FEWEST_ROWS
+        else Histogram(edges=[], counts=[count], missing=len(vectors) - count)
+        for edge, below, count in columns
+    ]
+
+
+def _histogram(ordered: Floats, levels: int) -> Histogram:
     """`ordered` is sorted, with its gaps last."""
     stated = ordered[: ordered.searchsorted(np.nan)]
-    if levels:
-        edges = np.arange(levels) + 0.5
-    elif problem.features.marked_as_vectors:
-        # A change of subject shows in the signs. The magnitudes would mislead: axes that were fitted to the
-        # training rows give those rows larger coordinates than they give any others.
-        edges = np.zeros(1)
-    elif problem.holds_vectors and len(stated) >= _FEWEST_ROWS:  # the user's own, which may have no signs
-        edges = stated.mean(keepdims=True)
-    else:
-        edges = _edges(stated)
+    edges = np.arange(levels) + 0.5 if levels else _edges(stated)
     ends = [0, *stated.searchsorted(edges, "right").tolist(), len(stated)]
     counts = [stop - start for start, stop in pairwise(ends)]
     leeway = _unseen_share(counts) if levels else 0.0
