@@ -1,6 +1,5 @@
 """The scripts' rules, against a Redis that nothing else is attached to."""
 
-
 import pytest
 
 from autok_jobs import blobs

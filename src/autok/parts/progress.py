@@ -17,6 +17,11 @@ class Stages:
     def seconds(self) -> float:
         return time.perf_counter() - self._start
 
+    def repeat(self) -> None:
+        """Show that the run is alive."""
+        if self._on_progress:
+            self._on_progress(self._latest)
+
     def of_search(self, until: float) -> ProgressCallback:
         """For a step that takes the run from where it stands `until` that fraction."""
         start = self._latest.fraction

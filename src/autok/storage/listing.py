@@ -1,7 +1,7 @@
 """The files of a source, as they were when it was listed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -40,7 +40,9 @@ class StoredFile:
             return f"{file.size()} {file.metadata().get('ETag', b'').decode()}"
 
 
-def list_files(source: Location, scope: Scope) -> list[StoredFile]:
+def list_files(
+    source: Location, scope: Scope, alive: Callable[[], object] = lambda: None
+) -> list[StoredFile]:
     """The file itself, or all in the folder and below it that are neither hidden nor empty, by name."""
     with accessing(source, "source"):
         info = file_system(source).get_file_info(source.path)
@@ -48,15 +50,18 @@ def list_files(source: Location, scope: Scope) -> list[StoredFile]:
             return [StoredFile(source, info.size, info.mtime_ns)]
         if info.type != fs.FileType.Directory:
             raise InputError(f"source: {source}: there is no such file or folder", field="source")
-        return list(_walk(source, scope, {source.resolved()}))
+        return list(_walk(source, scope, {source.resolved()}, alive))
 
 
 def changed(location: Location) -> InputError:
     return InputError(f"source: {location} changed while the job was reading the source", field="source")
 
 
-def _walk(folder: Location, scope: Scope, above: set[Location]) -> Iterator[StoredFile]:
+def _walk(
+    folder: Location, scope: Scope, above: set[Location], alive: Callable[[], object]
+) -> Iterator[StoredFile]:
     """A level at a time, so that nothing is listed behind a link that leaves the scope."""
+    alive()
     entries = file_system(folder).get_file_info(fs.FileSelector(folder.path))
     for entry in sorted(entries, key=lambda entry: _in_natural_order(entry.base_name)):
         name, location = entry.base_name, folder / entry.base_name
@@ -72,7 +77,7 @@ def _walk(folder: Location, scope: Scope, above: set[Location]) -> Iterator[Stor
         if entry.type == fs.FileType.NotFound:
             raise InputError(f"source: {location} is a link to nothing", field="source")
         if entry.type == fs.FileType.Directory and location.resolved() not in above:
-            yield from _walk(location, scope, above | {location.resolved()})
+            yield from _walk(location, scope, above | {location.resolved()}, alive)
         elif entry.type == fs.FileType.File and entry.size:
             yield StoredFile(location, entry.size, entry.mtime_ns)
 

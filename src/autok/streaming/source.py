@@ -41,7 +41,8 @@ class Source:
     ) -> None:
         self._location, self._scope, self._workers = location, scope, workers
         on_share = stages.of_pass(Indexing.stage, _INDEXED)
-        self._listed = list_files(location, scope)
+        self._alive = stages.repeat
+        self._listed = list_files(location, scope, self._alive)
         files, skipped = choose_files(location, self._listed)
         self._reading = _with_first_layout(reading, files)
         groups = _joined(files, lambda file: max(file.stored.size, _LEAST_FILE_BYTES), _INDEXED_BYTES)
@@ -117,7 +118,9 @@ class Source:
 
     def complete(self) -> None:
         """Mark the destination, if the source is still as it was listed."""
-        if others := set(list_files(self._location, self._scope)).symmetric_difference(self._listed):
+        if others := set(list_files(self._location, self._scope, self._alive)).symmetric_difference(
+            self._listed
+        ):
             raise changed(min((file.location for file in others), key=str))
         if self.destination:
             self.destination.complete(self._written)
