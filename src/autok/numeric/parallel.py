@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from threading import Lock
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -136,9 +136,10 @@ class _SharedMap(Generic[Item, Outcome]):
         self._spare.add(-1)
 
 
-def side_by_side(*steps: Callable[[], object]) -> None:
-    """Run steps that do not depend on each other."""
-    parallel_map(lambda step: step(), steps)
+def side_by_side(first: Callable[[], Item], second: Callable[[], Outcome]) -> tuple[Item, Outcome]:
+    """Run two steps that do not depend on each other."""
+    one, other = parallel_map(lambda step: step(), (first, second))
+    return cast(Item, one), cast(Outcome, other)
 
 
 def map_blocks(work: Callable[[slice], Outcome], n_rows: int, width: int) -> list[Outcome]:
