@@ -15,7 +15,7 @@ from tests.support import Stack, wait_for
 
 COLUMNS = 8
 FILE_ROWS = 2_000_000
-WARMING_ROWS = 1_000_000  # enough for every slot to get parts
+WARMING_ROWS = 2_000_000  # enough to be sampled, and for every slot to get parts
 MOST_MEGABYTES = 1.5e9 / 2**20
 _POLL_SECONDS = 0.25  # between looks at the processes, since one that ends takes its peak with it
 
@@ -36,10 +36,15 @@ def streaming(setting, rows=100_000_000):
             work, whole, "polars, copying the files", copying, at_most=2, checks=checks, checks_hold=holds
         )
         peer, holds = f"itself on {rows // 10:,} rows", tenth_k == TRUE_K
+        tenth = Figure(tenth.value)  # its peak may be the warm-up's
         yield Row(work, whole, peer, tenth, at_most=11, checks=f"K {tenth_k} there", checks_hold=holds)
         if len(cores) > 1:
             one, two = (_on_single_cores(folder, cores[:count]) for count in (1, 2))
-            yield Row(f"{work}, two workers of one core", two, "one such worker", one, at_least=1.7)
+            work, holds = (
+                f"{work}, two workers of one core",
+                max(one.megabytes, two.megabytes) <= MOST_MEGABYTES,
+            )
+            yield Row(work, two, "one such worker", one, at_least=1.7, checks_hold=holds)
 
 
 def _on_single_cores(folder, cores):

@@ -1,6 +1,7 @@
 """A job with a source on two workers of one slot each, with something going wrong in its last round."""
 
 import json
+import socket
 import sys
 import uuid
 from collections import Counter
@@ -9,7 +10,7 @@ import pytest
 
 from autok_service.launch.process import ManagedProcess
 from tests.service import gated_worker
-from tests.service.calls import ended, leaked_keys, metric, problem, read, run, runners
+from tests.service.calls import WAIT, ended, leaked_keys, metric, problem, read, run, runners
 from tests.support import Stack, wait_for
 from tests.support.sources import ROWS_OF_A_PART, Folder
 
@@ -184,11 +185,21 @@ def test_a_file_that_changes_meanwhile_fails_the_job_by_name(scene):
     assert "_SUCCESS" not in scene.destination.names()
 
 
-def test_a_worker_keeps_to_its_own_prefixes(scene):
+def test_a_worker_keeps_to_its_own_prefixes_and_gives_up_on_a_store_that_it_cannot_reach(scene):
     for name in WORKERS:
         scene.stack.stop(name)
-    scene.start("worker", AUTOK_DATA_URLS="")
-    scene.submit()
-    assert "AUTOK_DATA_URLS" in ended(scene.http, scene.job_id)["error"]["detail"]
-    assert scene.destination.names() == []
-    scene.stack.stop("worker")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        scene.start(
+            "worker",
+            AUTOK_DATA_URLS=scene.source.url,
+            AUTOK_DATA_OUTAGE_SECONDS="0.1",
+            AWS_ENDPOINT_URL=f"http://127.0.0.1:{closed.getsockname()[1]}",
+        )
+        scene.submit()
+        refused = ended(scene.http, scene.job_id)["error"]
+        given_up = scene.http.post("/jobs", json={"source": scene.source.url}, headers=WAIT).json()["error"]
+        scene.stack.stop("worker")
+    assert (refused["field"], given_up["code"]) == ("destination", "storage_unavailable")
+    assert "AUTOK_DATA_URLS" in refused["detail"]
+    assert scene.source.url in given_up["detail"]

@@ -163,6 +163,18 @@ def test_a_named_model_scores_a_source_as_a_job(http, bucket):
     problem(http.post("/jobs", content=CSV, params={"previous": job["id"]}), 409)
 
 
+def test_a_scoring_job_has_its_own_copy_of_the_model(stack, http, local):
+    http.put("/models/brief", json={"job_id": uploaded(http, (local / "in").fill(), **QUICK)["id"]})
+    stack.process("worker").suspend()
+    try:
+        accepted = http.post("/models/brief/predict", json=urls(local))
+        assert (accepted.status_code, accepted.json()["status"]) == (202, "queued")
+        assert http.delete("/models/brief").status_code == 204
+    finally:
+        stack.process("worker").resume()
+    assert ended(http, accepted.json()["id"])["result"]["sizes"] == [100] * 3
+
+
 def test_a_jobs_model_scores_a_source_and_finds_its_drift(http, local):
     frame = (local / "first").fill()
     (local / "in").write("moved.parquet", frame.with_columns(frame["x0"] + 100))
