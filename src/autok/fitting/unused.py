@@ -8,7 +8,8 @@ from autok.core.assigners import LatentClasses, Prototypes
 from autok.core.features import Features
 from autok.core.problem import Partition, Problem
 from autok.methods.common.column_notes import column_notes
-from autok.numeric.arrays import Ints, Mask
+from autok.numeric.arrays import Floats, Ints, Mask
+from autok.numeric.parallel import map_blocks
 from autok.tables import Encoder, Table
 from autok.tables.encode.explanation import explain, not_clustered
 from autok.tables.infer.column import CATEGORICAL
@@ -46,7 +47,7 @@ def drop_unused_categories(
 def _features(
     table: Table, wide: Encoder, narrow: Encoder, features: Features, kept: Mask, reason: str
 ) -> Features:
-    values, usable, weights = features.values.compress(kept, axis=1), features.usable, features.weights
+    values, usable, weights = _columns_of(features.values, kept), features.usable, features.weights
     incomplete = None
     if features.incomplete is not None:
         values, stated, incomplete = narrow.screen(table, {p: p for p in narrow.positions}, values)
@@ -68,6 +69,13 @@ def _features(
         scales=narrow.scales,
         about_columns=about_columns,
     )
+
+
+def _columns_of(values: Floats, kept: Mask) -> Floats:
+    narrow, columns = np.empty((len(values), np.count_nonzero(kept))), np.flatnonzero(kept)
+    # In its default mode `take` would fill a buffer first.
+    map_blocks(lambda rows: values[rows].take(columns, 1, narrow[rows], "clip"), *values.shape)
+    return narrow
 
 
 def _on_coordinates(partition: Partition, coordinates: Ints) -> Partition:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from autok.core.features import Features
 from autok.numeric.arrays import Ints
+from autok.numeric.parallel import map_columns
 from autok.result import LeadingCategory
 
 if TYPE_CHECKING:
@@ -30,9 +31,9 @@ def tally_levels(
     common: Mapping[str, list[str]] | None = None,
 ) -> LevelTallies:
     """Levels that are not `common` are counted together, so that a long tail cannot swell the tallies."""
-    tallies = {
-        name: _tally(features, labels, cells) for name, cells in islice(columns.items(), _COLUMNS_READ)
-    }
+    names = list(islice(columns, _COLUMNS_READ))
+    found = map_columns(lambda name: _tally(features, labels, columns[name]), names, len(labels))
+    tallies = dict(zip(names, found, strict=True))
     for name, levels in (common or {}).items():
         kept = {level: level for level in levels}
         tallies[name] = _summed((c, kept.get(level or ""), amount) for c, level, amount in tallies[name])

@@ -34,15 +34,18 @@ def _other_squares(profiler: Profiler, stats: ColumnStatistics) -> Floats:
     steps = np.flatnonzero(columns.used & ~columns.is_category & ~amounts.chosen)
     commonest = np.maximum.reduceat(stats.means, starts[:-1], axis=1)[:, categories]
     n_levels, means = np.diff(starts)[categories], stats.means[:, starts[steps]]
+    # By cluster, category and code. The last code stands for all later ones, and for a gap.
+    codes = np.arange(n_levels.max(initial=0) + 1)
+    features = starts[categories, None] + np.minimum(codes, n_levels[:, None] - 1)
+    shares = np.where(codes < n_levels[:, None], stats.means[:, features], 0)
+    costs = np.nan_to_num(commonest[:, :, None] - shares)
+    firsts = len(codes) * np.arange(costs.shape[0] * len(categories)).reshape(costs.shape[:2])
 
     def add(rows: slice) -> Floats:
-        labels, codes = labelling.labels[rows], values[rows].take(categories, axis=1)
-        features = starts[categories] + np.fmin(codes, n_levels - 1).astype(np.intp)
-        shares = np.where(codes < n_levels, stats.means[labels[:, None], features], 0)
+        labels = labelling.labels[rows]
+        places = firsts[labels] + np.fmin(values[rows].take(categories, axis=1), codes[-1]).astype(np.intp)
         gaps = ratio(values[rows].take(steps, axis=1) - means[labels], stats.overall_spread[starts[steps]])
-        return np.asarray(
-            _LEVEL_COST * np.nansum(commonest[labels] - shares, axis=1) + np.nansum(gaps**2, axis=1)
-        )
+        return np.asarray(_LEVEL_COST * costs.take(places).sum(axis=1) + np.nansum(gaps**2, axis=1))
 
     return np.concatenate(map_blocks(add, *values.shape))
 

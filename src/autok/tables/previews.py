@@ -5,6 +5,7 @@ from __future__ import annotations
 from pydantic import BaseModel, Field
 
 from autok.notes import Note
+from autok.numeric.parallel import map_columns
 from autok.tables.encode.encoder import Encoder
 from autok.tables.infer.categories import as_levels
 from autok.tables.infer.identifiers import Role
@@ -66,4 +67,5 @@ def preview(table: Table) -> Preview:
 
 def category_columns(table: Table, encoder: Encoder) -> dict[str, pl.Series]:
     """The training table's categories as text, one value for each input row and null where it is missing."""
-    return {table.names[p]: as_levels(table.column(p)) for p in encoder.categories}
+    levels = map_columns(lambda p: as_levels(table.column(p)), encoder.categories, table.n_rows)
+    return {table.names[p]: each for p, each in zip(encoder.categories, levels, strict=True)}

@@ -10,7 +10,7 @@ from autok.algorithms.kmeans.sweep import grow
 from autok.core.problem import Problem
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.nearest.scan import INDEX, NEAREST, nearest_two
-from autok.numeric.parallel import map_blocks
+from autok.numeric.parallel import map_blocks, side_by_side
 from autok.preprocess.sampling import distinct_rows, pick
 from autok.preprocess.scaling import Space, fit_space, winsorize
 
@@ -52,12 +52,14 @@ def rare_group_rows(problem: Problem, sampled: Ints, rng: np.random.Generator) -
     space = fit_space(winsorize(cells), problem.features.layout, "standard", problem.unscaled)
     points = as_float32(space.transform(cells).clip(-_FARTHEST, _FARTHEST))
     fit = grow(points, np.ones(len(points), np.float32), _BULK_CLUSTERS, rng)
-    pilot = _measure(problem, space, fit.centres[np.bincount(fit.labels) >= _FEWEST_IN_THE_BULK])
+    centres = fit.centres[np.bincount(fit.labels) >= _FEWEST_IN_THE_BULK]
+    # Finding the extreme rows is mostly a sort, which would leave the other cores idle.
+    is_extreme, pilot = side_by_side(lambda: problem.is_extreme, lambda: _measure(problem, space, centres))
     is_far = pilot.errors > _FAR**2 * np.quantile(pilot.errors[sampled], _ORDINARY_SHARE)
     if problem.features.weights is not None:
         is_far &= problem.features.weights > 0
     is_far[sampled] = False
-    far = np.flatnonzero(is_far & ~problem.is_extreme)
+    far = np.flatnonzero(is_far & ~is_extreme)
     far = far[distinct_rows(problem.keys[far], _MOST_EXAMINED)] if len(far) else far
     return (
         far[in_groups(space.transform(problem.filled(far)), pilot.centres)[:_MOST_ADDED]] if len(far) else far
