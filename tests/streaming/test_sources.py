@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 import pytest
+from polars.testing import assert_frame_equal
 
 from autok import pipeline
 from autok.errors import InputError
@@ -122,6 +123,35 @@ def test_files_may_differ_in_the_order_and_width_of_their_types_or_be_empty(tmp_
     assert streamed(tmp_path).result.labels == in_memory(frame).result.labels
 
 
+def test_a_short_file_reads_its_lists_as_the_others_do(tmp_path):
+    frame = customers(600)[0].select(
+        point=pl.concat_list("a", "b"), basket=pl.int_ranges(pl.col("c").abs().cast(int))
+    )
+    frame.write_parquet(tmp_path / "1.parquet")
+    pl.DataFrame({"point": [None], "basket": [[1, 2]]}, frame.schema).write_parquet(tmp_path / "2.parquet")
+    result = streamed(tmp_path, exclude=["basket"]).result
+    assert (result.columns, result.labels[-1]) == (["point[0]", "point[1]"], -1)
+
+
+def test_columns_of_every_type_come_back_as_they_were(tmp_path):
+    frame, counter = customers()[0], pl.int_range(pl.len())
+    frame = frame.with_columns(
+        pl.col("a").cast(pl.Decimal(9, 3)),
+        pl.col("b").cast(pl.Float32),
+        pl.col("plan").cast(pl.Categorical),
+        size=pl.col("plan").cast(pl.Enum(["team", "gold", "free"])),
+        seen=counter.cast(pl.Datetime("ms", "Europe/Paris")),
+        day=counter.cast(pl.Date),
+        paid=counter % 2 == 0,
+        nothing=None,
+        cluster=pl.lit("mine"),
+    )
+    run = streamed(saved(frame, tmp_path / "in"), tmp_path / "out")
+    rows = written(tmp_path / "out")
+    assert_frame_equal(rows.drop("cluster", "distance").rename({"cluster_original": "cluster"}), frame)
+    assert run.result.sizes == in_memory(frame).result.sizes
+
+
 @pytest.mark.parametrize(
     ("spoil", "said"),
     [
@@ -181,3 +211,19 @@ def test_scoring_a_source_gives_what_predicting_the_table_does(tmp_path):
     assert scoring.drift.columns == ["a"]
     assert scoring.notes == expected.notes
     assert (scoring.n_rows, scoring.sizes) == (len(later), np.bincount(expected.labels).tolist())
+
+
+def test_texts_get_their_topics_from_a_smaller_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr("autok.parts.sampling._MOST_TEXTS", 900)
+    rng = np.random.default_rng(0)
+    subjects = [
+        "refund money invoice charge card",
+        "parcel courier late delivery box",
+        "login password account reset",
+    ]
+    truth = rng.choice(3, 6000, p=[0.5, 0.3, 0.2])
+    texts = [f"Please help with my {' '.join(rng.choice(subjects[each].split(), 3))}" for each in truth]
+    result = streamed(saved(pl.DataFrame({"message": texts}), tmp_path), k=3).result
+    assert "sample of 834 of the 6,000" in result.notes[-1].message
+    assert np.mean(result.labels == truth) > 0.95
+    assert set(result.clusters[1].keywords) & set(subjects[1].split())

@@ -85,7 +85,7 @@ def _adapter(kind: str) -> TypeAdapter[Passed[Any]]:
 def read_part(part: Part, schema: Schema, reading: Reading, alive: Callable[[], object]) -> Iterator[Table]:
     first_row, width = part.first_row, len(schema.names)
     for piece in part.pieces:
-        for table in read_piece(piece, width, reading):
+        for table in read_piece(piece, schema.names, reading):
             alive()
             with differing(piece.file.stored.location, "its first rows"):
                 conformed = schema.conform(table, first_row)

@@ -22,7 +22,7 @@ from autok.tables.table import Table, TrainingLayout
 PIECE_BYTES = 2**27  # in memory; about a second's work, and a good size for a file that is written
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _BATCH_BYTES = 2**25  # bounds a batch of long texts
-_PEEKED_ROWS = 100  # of a Parquet file, to learn its columns from
+_PEEKED_ROWS = 2000  # of a Parquet file, to learn its columns from
 
 
 class SourceError(InputError):
@@ -62,22 +62,19 @@ def cut_file(file: SourceFile, reading: Reading) -> Iterator[tuple[Piece, Table]
     with accessing(file.stored.location, "source"):
         version = file.stored.version()
     with _opened(file, version) as stream:
-        if stream.read_at(len(PARQUET_START), 0) == PARQUET_START or file.stored.location.name.endswith(
-            ".parquet"
-        ):
-            found = _cut_parquet(Piece(file, version, 0, 0), RowGroups(stream, reading.limits))
-        else:
-            found = _cut_text(Piece(file, version, 0, 0), stream, reading)
+        blank, start = Piece(file, version, 0, 0), stream.read_at(len(PARQUET_START), 0)
+        is_parquet = start == PARQUET_START or file.stored.location.name.endswith(".parquet")
+        found = (_cut_parquet if is_parquet else _cut_text)(blank, stream, reading)
         for piece, table in found:
             yield piece, _with_constants(table, file)
 
 
-def read_piece(piece: Piece, width: int, reading: Reading) -> Iterator[Table]:
+def read_piece(piece: Piece, names: list[str], reading: Reading) -> Iterator[Table]:
     how = reading.options, reading.limits, reading.training
     with _opened(piece.file, piece.version) as stream:
         if piece.groups is not None:
-            n_rows = min(batch_size(width), max(1, _BATCH_BYTES * piece.n_rows // max(1, piece.n_bytes)))
-            tables = RowGroups(stream, reading.limits).batches(range(*piece.groups), n_rows)
+            n_rows = min(batch_size(len(names)), max(1, _BATCH_BYTES * piece.n_rows // max(1, piece.n_bytes)))
+            tables = RowGroups(stream, reading.limits).batches(range(*piece.groups), n_rows, set(names))
         elif (block := piece.block) is not None:
             tables = iter([read_block(stream.read_at(block.stop - block.start, block.start), block, *how)[0]])
         else:
@@ -86,13 +83,13 @@ def read_piece(piece: Piece, width: int, reading: Reading) -> Iterator[Table]:
             yield _with_constants(table, piece.file)
 
 
-def _cut_parquet(blank: Piece, file: RowGroups) -> Iterator[tuple[Piece, Table]]:
-    piece, first, shown = blank, 0, None
-    sizes = file.sizes()
+def _cut_parquet(blank: Piece, stream: Any, reading: Reading) -> Iterator[tuple[Piece, Table]]:
+    file, known = RowGroups(stream, reading.limits), set(reading.training.names)
+    piece, first, shown, sizes = blank, 0, None, file.sizes()
     for group, (n_rows, n_bytes) in enumerate(sizes, 1):
         piece = replace(piece, n_rows=piece.n_rows + n_rows, n_bytes=piece.n_bytes + n_bytes)
         if piece.n_rows and (group == len(sizes) or piece.n_bytes + sizes[group][1] > PIECE_BYTES):
-            shown = shown or next(file.batches(range(first, group), _PEEKED_ROWS))
+            shown = shown or next(file.batches(range(first, group), _PEEKED_ROWS, known))
             yield replace(piece, groups=(first, group)), shown
             piece, first = replace(blank, rows_above=piece.rows_above + piece.n_rows), group
 

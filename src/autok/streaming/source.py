@@ -84,7 +84,7 @@ class Source:
     def whole(self, on_share: Callable[[float], object]) -> Table:
         """One block of text stays just as an upload of it would be."""
         if len(self._pieces) == 1 and self._pieces[0].block:
-            return replace(next(read_piece(self._pieces[0], 1, self._reading)), notes=[])
+            return replace(next(read_piece(self._pieces[0], self.schema.names, self._reading)), notes=[])
         batches: list[Table] = []
         for part in self.parts:
             share = part.number / len(self.parts)

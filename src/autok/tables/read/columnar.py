@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
@@ -11,6 +11,7 @@ from autok.tables.lazy import pa, pc, pl, pq
 from autok.tables.read.arrow_sizes import unpacked_size
 from autok.tables.read.arrow_types import is_text, series_from_arrow
 from autok.tables.read.memory import from_columns
+from autok.tables.read.nesting import shaped_like
 from autok.tables.table import Table
 
 _UNPACKED = "the unpacked file"
@@ -44,15 +45,15 @@ class RowGroups:
         groups = range(about.num_row_groups)
         return [(about.row_group(at).num_rows, _unpacked_size(_chunks(about, [at]))) for at in groups]
 
-    def batches(self, groups: range, n_rows: int) -> Iterator[Table]:
+    def batches(self, groups: range, n_rows: int, known: Container[str]) -> Iterator[Table]:
+        """`known` are the names of the table's columns, if other rows have shown them."""
         about = self._file.metadata
         buffer = max(_LEAST_BUFFER, min(_MOST_BUFFER, _ALL_BUFFERS // about.num_columns))
         file = _open(self._source, metadata=about, buffer_size=buffer)
         for batch in file.iter_batches(n_rows, row_groups=groups, use_threads=False):
-            columns = pa.Table.from_batches([batch])
-            yield from_columns(
-                batch.schema.names, list(map(series_from_arrow, columns, batch.schema)), self._limits
-            )
+            names, columns = batch.schema.names, pa.Table.from_batches([batch])
+            cells = zip(names, map(series_from_arrow, columns, batch.schema), strict=True)
+            yield from_columns(names, [shaped_like(*each, known) for each in cells], self._limits)
 
 
 def _open(source: Any, **options: Any) -> Any:

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -80,6 +80,19 @@ def flatten(
             flat.append(part)
             limits.check_shape(0, len(flat))
     return names, flat
+
+
+def shaped_like(name: str, column: pl.Series, known: Container[str]) -> pl.Series:
+    """A few lists may have one length by chance, or none. The `known` names say how their column is read."""
+    if not isinstance(column.dtype, pl.List | pl.Array):
+        return column
+    if name in known:
+        return as_text(column.to_list())
+    if column.null_count() < len(column):
+        return column
+    width = next(place for place in count() if f"{name}[{place}]" not in known)
+    gaps = pl.Series([[None] * width], dtype=pl.List(column.dtype.inner))
+    return gaps.new_from_index(0, len(column)) if width else column
 
 
 def with_typed_lists(table: Table, kept: Container[str], limits: Limits) -> Table:
