@@ -32,6 +32,7 @@ def noise(rows, columns, density):
     "shape",
     [
         (30, 500, 0.02),
+        (80, 3000, 0.003),
         (100, 2000, 0.01),
         (100, 5000, 0.002),
         (300, 2000, 0.01),
@@ -66,9 +67,19 @@ def test_texts_of_random_english_words_are_one_cluster(count):
     assert run({"text": [" ".join(rng.choice(words, 6)) for _ in range(count)]}).result.k == 1
 
 
-def test_a_few_texts_may_have_topics_and_share_no_word():
+@pytest.mark.parametrize("many_texts", [200, 0])
+def test_texts_may_have_topics_and_share_no_word(many_texts, monkeypatch):
+    monkeypatch.setattr("autok.tables.encode.embeddings.sentences._MANY_TEXTS", many_texts)
     texts = [f"I asked about the {word}" for words in RELATED_WORDS for word in words.split()]
     assert adjusted_rand_score(np.arange(60) // 20, run({"text": texts}).result.labels) > 0.7
+
+
+def test_three_faint_topics_are_found_in_150_texts(no_model):
+    rng, topics = np.random.default_rng(0), np.arange(150) % 3
+    words = np.array(["".join(rng.choice(list("бвгджзклмнпрстфя"), 6)) for _ in range(124)])
+    own, others = words[:24].reshape(3, 8), words[24:]
+    texts = [" ".join([*rng.choice(own[topic], 2), *rng.choice(others, 4)]) for topic in topics]
+    assert adjusted_rand_score(topics, run({"text": texts}).result.labels) > 0.7
 
 
 def test_sparse_rows_may_differ_in_their_values_alone():

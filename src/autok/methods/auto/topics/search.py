@@ -28,6 +28,7 @@ _TRIAL_ROWS = 4000  # enough to show that there are many topics, though not to f
 _WORTH_GROWING = 1.25  # times the sample
 _FEW = 12  # so few groups are better left to the search for tables, which tries other scalings and shapes
 _ROWS_FOR_MANY_GROUPS = 400  # in fewer, the small groups that chance gives may be few
+_ROWS_A_SURE_TOPIC = 20  # very sparse rows fall apart by chance, into `strong` groups of about ten
 _FINER_STILL = 1.15  # times the greatest excess over chance of a few groups
 _LEAST_RECURRENCE = 0.25  # under this, the halves of the rows have next to nothing in common
 _FAINT = 0.55  # in recurrence; a faint small group beside a large one takes a mixture to find
@@ -42,7 +43,7 @@ def find_topics(problem: Problem) -> Partition | None:
         if not _has_fine_topics(problem):
             return None
     elif not _has_rows(problem, _FEWEST_ROWS):
-        return None
+        return _without_topics(problem, 0) if _few_share_by_chance(problem) else None
     problem.monitor.should_stop(Progress(stage="linking", fraction=0))
     directions, evidence, candidates = _search(problem, size := sample_size(problem))
     grown = sample_size(problem, choose(candidates).k if candidates else 0)
@@ -60,9 +61,13 @@ def find_topics(problem: Problem) -> Partition | None:
     if not (is_real or is_chance) and len(directions) < _FEWEST_TO_RULE_OUT:
         return None
     if not is_real and problem.k_range[0] == 1:
-        reason = "no division of them stands out from what one group would give. Set k to get segments anyway"
-        return replace(one_cluster(problem, reason), fe_count=len(candidates))
+        return _without_topics(problem, len(candidates))
     return _adopt(problem, directions, evidence, candidates, is_real)
+
+
+def _without_topics(problem: Problem, fe_count: int) -> Partition:
+    reason = "no division of them stands out from what one group would give. Set k to get segments anyway"
+    return replace(one_cluster(problem, reason), fe_count=fe_count)
 
 
 def _search(problem: Problem, size: int) -> tuple[Directions, Evidence, list[Candidate]]:
@@ -107,11 +112,19 @@ def _is_faint_and_lopsided(candidates: list[Candidate]) -> bool:
 def _is_sharing_by_chance(problem: Problem, directions: Directions, candidates: list[Candidate]) -> bool:
     """Among many rows, chance gives many small groups. A few broad ones may then each rest on one term."""
     best = choose(candidates) if candidates else None
-    if best and explanation.structure(best, is_cut_short=False) == "strong":
+    is_strong = best is not None and explanation.structure(best, is_cut_short=False) == "strong"
+    if best and is_strong and len(directions) >= _ROWS_A_SURE_TOPIC * best.k:
         return False
     in_many_groups = best is not None and best.k > _FEW
     is_in_doubt = in_many_groups or len(directions) < _ROWS_FOR_MANY_GROUPS
     return is_in_doubt and are_dealt_at_random(problem, directions.sample.rows, in_many_groups=in_many_groups)
+
+
+def _few_share_by_chance(problem: Problem) -> bool:
+    """Whether the rows are few only because the rest share no term, and what these share is chance."""
+    is_remnant = problem.k_range[0] == 1 and problem.n_rows < _FEWEST_ROWS <= len(problem.features.usable)
+    rows = problem.sample_rows(_FEWEST_ROWS)
+    return is_remnant and are_dealt_at_random(problem, rows, in_many_groups=False)
 
 
 def _is_fine_grained(found: list[Gap]) -> bool:

@@ -18,12 +18,12 @@ from autok.preprocess.vectors import is_mostly_zero
 
 _MOST_ROWS, _MOST_CELLS = 5000, 40_000  # bound the time; only cells that are not zero count
 _COMMON = 0.2  # of the rows; a term in more cannot be what makes many groups
-_FEWEST_TERMS = 3  # shared ones in a typical row; with fewer, two rows can hardly meet in more than one
+_FEWEST_TERMS = 3  # in a typical row; with fewer, two rows can hardly meet in more than one
 _CROWDED = 0.5  # of the cells; with more in use, few can move in a shuffle
 _ROUNDS = 5  # of swaps, after which next to no cell is where it was
 _ANCHORS, _NEAREST = 400, 3
 _LEAST_SPREADS = 0.5, 1e-4  # of `_in_common`, which may be the same in every shuffle of a few rows
-_SURE = {3: 20.0, 10: 4.0}  # standard deviations, after so many shuffles; most real topics need only a few
+_SURE = {3: 20.0, 20: 3.0}  # standard deviations, after so many shuffles; most real topics need only a few
 
 
 def are_dealt_at_random(problem: Problem, rows: Ints, *, in_many_groups: bool) -> bool:
@@ -59,10 +59,10 @@ def _terms(features: Features, rows: Ints) -> Any:
 
 
 def _telling(matrix: Any, commonest: float) -> Any:
-    """The terms that several rows have, up to the share `commonest` of them. The rarer weigh more."""
+    """The terms that up to the share `commonest` of the rows have. The rarer weigh more."""
     terms, places, holders = np.unique(matrix.indices, return_inverse=True, return_counts=True)
     n_rows = matrix.shape[0]
-    weights = np.log(n_rows / holders) * ((holders > 1) & (holders <= commonest * n_rows))
+    weights = np.log(n_rows / holders) * (holders <= commonest * n_rows)
     values = matrix.data / abs(matrix.data).max() * weights[places]
     weighted = sparse.csr_array((values, places, matrix.indptr.copy()), (n_rows, len(terms)))
     weighted.eliminate_zeros()
@@ -70,12 +70,16 @@ def _telling(matrix: Any, commonest: float) -> Any:
 
 
 def _can_be_judged(matrix: Any) -> bool:
-    """Not if it is crowded, or if a typical row has so few terms that a widely held one is its topic."""
-    holders = np.bincount(matrix.indices, minlength=1)
-    if matrix.nnz > _CROWDED * matrix.shape[0] * np.count_nonzero(holders):
+    """Not if it is crowded, or if a typical row has so few terms that one of them may be its topic."""
+    holders, n_rows = np.bincount(matrix.indices, minlength=1), matrix.shape[0]
+    if matrix.nnz > _CROWDED * n_rows * np.count_nonzero(holders):
         return False
-    in_groups = np.unique(matrix.tocoo().row[holders[matrix.indices] >= FEWEST_ROWS])
-    return bool(np.median(np.diff(matrix.indptr)) >= _FEWEST_TERMS or 2 * len(in_groups) < matrix.shape[0])
+
+    def typical(least: int) -> float:
+        """A row's number of terms, of those that `least` rows have."""
+        return float(np.median(np.bincount(matrix.tocoo().row, holders[matrix.indices] >= least, n_rows)))
+
+    return typical(2) >= _FEWEST_TERMS or (typical(1) >= _FEWEST_TERMS and not typical(FEWEST_ROWS))
 
 
 def _shuffled(matrix: Any, rng: np.random.Generator) -> Any:

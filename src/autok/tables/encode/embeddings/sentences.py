@@ -17,7 +17,7 @@ from autok.tables.table import Table, listed, quoted
 
 _NOTABLE_SHARE = 0.05  # of the texts; fewer that seem foreign are mostly names and slang
 # A few texts may share topics in meaning alone, if over this share of their words are in no other text.
-_MANY_TEXTS, _VARIED = 400, 0.2
+_MANY_TEXTS, _VARIED = 200, 0.2
 
 
 class SentenceEncoding(TextEmbedding, frozen=True):
