@@ -7,6 +7,7 @@ import numpy as np
 from autok.numeric.arrays import Floats
 from autok.numeric.parallel import core_allowance
 from autok.pipeline import cluster
+from autok.preprocess.layout import Layout
 from autok.registry import METHODS
 from autok.spec import Spec
 from autok.tables import as_table
@@ -19,6 +20,7 @@ def warm_up() -> None:
             clustering = cluster(as_table(values), spec)
             clustering.chart_data()
             clustering.model.drift(values[:1])
+        Layout((2,)).features(np.zeros((1, 1)))  # a table of words would start polars' threads
 
 
 def _jobs() -> Iterator[tuple[Floats, Spec]]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from autok.core.numbering import cluster_numbers, numbered
 from autok.core.problem import Partition, Problem
+from autok.indices.cs import estimate_cs
 from autok.indices.silhouette import silhouette_samples
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import cluster_means, cluster_sizes, distances_to_means
@@ -116,6 +117,11 @@ class Labelling:
         rows = copies[np.arange(size) * len(copies) // size]
         each = int(np.clip(_SAMPLE_ROWS[1] // self.k, *_SAMPLED_FROM_EACH_CLUSTER))
         return stratified_rows(labels, keys, rows, each)
+
+    @cached_property
+    def cs(self) -> tuple[float | None, bool]:
+        """The CS measure, and whether it is an estimate."""
+        return estimate_cs(self.points, self.labels) if self.k > 1 else (None, False)
 
     @cached_property
     def silhouettes(self) -> list[Floats]:

@@ -13,7 +13,15 @@ from autok.monitor import Monitor, StoppedBy
 from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.preprocess.missing import HotDeck, donor_directions, fill_directions
-from autok.preprocess.sampling import Keys, distinct_rows, pick, proportional_rows, row_keys, varying_columns
+from autok.preprocess.sampling import (
+    Keys,
+    distinct_rows,
+    pick,
+    proportional_rows,
+    row_keys,
+    spaced_rows,
+    varying_columns,
+)
 from autok.preprocess.scaling import Space, fit_space
 from autok.preprocess.vectors import FEWEST_COLUMNS, are_directions, is_all_numbers
 from autok.preprocess.wild import Bulk, WildCells, find_bulk
@@ -63,6 +71,11 @@ class Problem:
         return row_keys(values, self.spec.seed, self.varying)
 
     @cached_property
+    def by_key(self) -> Ints:
+        """The rows in the order of their keys."""
+        return np.argsort(self.keys)
+
+    @cached_property
     def varying(self) -> Mask:
         """The columns that tell rows apart. Under the cosine metric a constant does so too."""
         return varying_columns(self.features.values) | self.unscaled.unit_length
@@ -74,7 +87,10 @@ class Problem:
 
     def sample_rows(self, size: int) -> Ints:
         """Up to `size` rows in random order: all of them if they fit. Weighted rows come by their weight."""
-        return proportional_rows(self.keys, self.features.weights, size)
+        weights = self.features.weights
+        return (
+            spaced_rows(self.by_key, size) if weights is None else proportional_rows(self.keys, weights, size)
+        )
 
     def cells(self, rows: Ints | slice) -> Floats:
         """The expanded values of `rows` in the user's units, with NaN for gaps."""

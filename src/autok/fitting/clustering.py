@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import call
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from autok.core.labelling import Labelling
 from autok.fitting.search import Fit, one_native_thread
 from autok.model import Model
 from autok.numeric.arrays import Floats, Ints
-from autok.numeric.parallel import parallel_map
+from autok.numeric.parallel import side_by_side
 from autok.prediction.reference import Reference
 from autok.profile.chart_data import ChartData, make_chart_data
 from autok.profile.summary import summarize
@@ -77,7 +76,7 @@ def conclude_whole(fit: Fit) -> Clustering:
     """For a table whose rows were all searched."""
     labelling, moves = fit.labelling, None
     with one_native_thread(labelling.problem.spec.method):
-        tally = _both(labelling, fit.profiler.own_tally, lambda: labelling.silhouettes)[0]
+        tally = _both(labelling, fit.profiler.own_tally, lambda: (labelling.silhouettes, labelling.cs))[0]
         if fit.previous is not None:
             from autok.refit import count_moves
 
@@ -90,6 +89,4 @@ def _both(labelling: Labelling, one: Callable[[], One], other: Callable[[], Othe
     """Side by side. That pays where one spends its time in Python and the other in matrix products."""
     if len(labelling.labels) < _WORTH_A_THREAD:
         return one(), other()
-    steps: list[Callable[[], Any]] = [one, other]
-    first, second = parallel_map(call, steps)
-    return first, second
+    return side_by_side(one, other)

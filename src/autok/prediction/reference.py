@@ -12,7 +12,7 @@ from autok.core.labelling import Labelling
 from autok.numeric.arrays import Floats
 from autok.prediction.confidence import PlacedRows, Scorer
 from autok.preprocess.layout import Layout
-from autok.preprocess.sampling import proportional_rows
+from autok.preprocess.sampling import spaced_rows
 from autok.preprocess.scaling import Space
 
 _SAMPLE_ROWS = (2000, 10_000)  # the larger knows a share to 1%, well inside the least change that is drift
@@ -63,7 +63,7 @@ class Reference(BaseModel, frozen=True):
         problem, partition = labelling.problem, labelling.partition
         features = problem.features
         size = int(np.clip(_SAMPLE_CELLS // features.values.shape[1], *_SAMPLE_ROWS))
-        rows = proportional_rows(problem.keys, None, size)
+        rows = spaced_rows(problem.by_key, size)
         if problem.holds_vectors:
             histograms = _halves(features.values[rows], by_sign=features.marked_as_vectors)
         else:

@@ -65,13 +65,18 @@ def distinct_rows(keys: Keys, size: int) -> Ints:
 def proportional_rows(keys: Keys, weights: Floats | None, size: int) -> Ints:
     """Up to `size` rows in random order, each drawn in proportion to its copies and its weight."""
     if weights is None:
-        order = np.argsort(keys)
-        picked = order[np.arange(size) * len(keys) // size] if size < len(keys) else order
-    else:
-        order = np.lexsort((weights, keys))
-        cumulative = np.cumsum(weights[order])
-        size = min(size, _DRAWS_A_ROW * len(keys))
-        picked = order[np.searchsorted(cumulative, (np.arange(size) + 0.5) * cumulative[-1] / size)]
+        return spaced_rows(np.argsort(keys), size)
+    order = np.lexsort((weights, keys))
+    cumulative = np.cumsum(weights[order])
+    size = min(size, _DRAWS_A_ROW * len(keys))
+    return spaced_rows(
+        order[np.searchsorted(cumulative, (np.arange(size) + 0.5) * cumulative[-1] / size)], size
+    )
+
+
+def spaced_rows(order: Ints, size: int) -> Ints:
+    """Up to `size` of the rows in `order`, evenly spaced along it and then shuffled."""
+    picked = order[np.arange(size) * len(order) // size] if size < len(order) else order
     return np.random.default_rng(0).permutation(picked)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from autok.numeric.arrays import Floats, Ints
 from autok.numeric.jit import kernel, read_only
 from autok.numeric.packing import Packed
-from autok.numeric.parallel import map_blocks
+from autok.numeric.parallel import map_blocks, map_columns
 from autok.preprocess.layout import Layout
 
 _GUIDE_ROWS = 3000  # give a rough mean to all but a rare cluster
@@ -48,10 +48,13 @@ class ClusterMoments:
 def feature_moments(values: Floats, layout: Layout, labels: Ints, weights: Floats, k: int) -> ClusterMoments:
     """A category has those of each level's indicator."""
     moments = measure_moments(values, labels, weights, k)[layout.columns[: layout.starts[-1]]]
-    for column in np.flatnonzero(layout.levels).tolist():
+
+    def fill(column: int) -> None:
         levels = slice(*layout.starts[column : column + 2])
         shares = level_shares(values[:, column], layout.levels[column], labels, k, weights)[:, :-1]
         moments.means[:, levels], moments.spreads[:, levels] = shares, np.sqrt(shares * (1 - shares))
+
+    map_columns(fill, np.flatnonzero(layout.levels).tolist(), len(values))
     return moments
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from autok.core.labelling import Labelling
-from autok.indices.cs import estimate_cs
 from autok.notes import Note
 from autok.profile.profiler import Profiler
 from autok.profile.profiles import profile_clusters
@@ -21,7 +20,7 @@ def summarize(table: Table, encoder: Encoder, profiler: Profiler, tally: Tally) 
     """The result without its labels. `table` holds the rows that were searched, and `tally` covers all."""
     labelling = profiler.labelling
     problem, partition = labelling.problem, labelling.partition
-    cs, cs_estimated = estimate_cs(labelling.points, labelling.labels) if labelling.k > 1 else (None, False)
+    cs, cs_estimated = labelling.cs
     if profiler.has_topics:
         profiles = profile_topics(table, encoder, profiler, tally)
     else:

@@ -65,8 +65,7 @@ def draw_sample(problem: Problem, size: int) -> Sample:
     stated = problem.features.weights
     size = min(size, max(_FEWEST_ROWS, _MOST_CELLS // problem.varying_width))
     size = max(size, _ROWS_A_CLUSTER * problem.k_range[1])
-    order = np.argsort(problem.keys)
-    order = order[~problem.is_extreme[order]]
+    order = problem.by_key[~problem.is_extreme[problem.by_key]]
     keys = problem.keys[order]
     starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
     rows, copies = order[starts], np.diff(starts, append=len(keys)).astype(np.float64)
