@@ -26,9 +26,14 @@ def loss(hits: float, selected: float, size: float) -> float:
 
 
 @kernel
+def _is_within(value: float, low: float, high: float) -> bool:
+    return bool((low <= value) & (value < high))
+
+
+@kernel
 def meets(value: float, condition: Any) -> bool:
     if condition.levels == 0:
-        return bool((condition.low <= value) & (value < condition.high))
+        return _is_within(value, condition.low, condition.high)
     return bool((value >= 0) & (condition.levels >> int(value if value >= 0 else 0) & 1))
 
 
@@ -36,19 +41,30 @@ def meets(value: float, condition: Any) -> bool:
 def count_matches(values: Floats, labels: Ints, weights: Floats, rules: Conditions) -> Floats:
     """For each cluster's rule, the weight of its own rows that meet it, and that of all rows that do."""
     counts, met = np.zeros((2, len(rules))), np.empty(_CACHED_ROWS)
+    is_used, block = np.zeros(values.shape[1] + 1, np.bool_), np.empty((values.shape[1], _CACHED_ROWS))
+    for cluster in range(len(rules)):
+        for slot in range(MOST_CONDITIONS):
+            is_used[rules[cluster, slot].column] = True
     for start in range(0, len(values), _CACHED_ROWS):
-        block, own = values[start : start + _CACHED_ROWS], labels[start : start + _CACHED_ROWS]
+        # By columns and with no branch for a row, so that the loops vectorise.
+        rows, own, counted = values[start:], labels[start : start + _CACHED_ROWS], weights[start:]
+        for column in range(values.shape[1]):
+            for row in range(len(own) * is_used[column]):
+                block[column, row] = rows[row, column]
         for cluster in range(len(rules)):
-            # A condition at a time over all the rows, since a branch for each row would be unpredictable.
-            for row in range(len(block)):
-                met[row] = weights[start + row]
+            for row in range(len(own)):
+                met[row] = counted[row]
             for slot in range(MOST_CONDITIONS):
                 condition = rules[cluster, slot]
-                if condition.column >= 0:
-                    for row in range(len(block)):
-                        met[row] *= meets(block[row, condition.column], condition)
+                cells, low, high = block[condition.column], condition.low, condition.high
+                if condition.column >= 0 and condition.levels:
+                    for row in range(len(own)):
+                        met[row] *= meets(cells[row], condition)
+                elif condition.column >= 0:
+                    for row in range(len(own)):
+                        met[row] = met[row] if _is_within(cells[row], low, high) else 0.0
             hits = selected = 0.0
-            for row in range(len(block)):
+            for row in range(len(own)):
                 hits, selected = hits + met[row] * (own[row] == cluster), selected + met[row]
             counts[0, cluster] += hits
             counts[1, cluster] += selected
