@@ -14,7 +14,7 @@ from autok.errors import InputError
 from autok.limits import Limits
 from autok.spec import Spec
 from autok.streaming import score_source, work_here
-from autok.tables import read_table
+from autok.tables import as_table, read_table
 from tests.streaming.sources import customers, in_memory, saved, streamed, written
 
 pytestmark = pytest.mark.usefixtures("small_parts")
@@ -119,6 +119,7 @@ def test_files_may_differ_in_the_order_and_width_of_their_types_or_be_empty(tmp_
     frame[:1000].cast({"a": pl.Int32, "plan": pl.Categorical}).write_parquet(tmp_path / "1.parquet")
     frame.clear().write_parquet(tmp_path / "2.parquet")
     frame.clear().write_csv(tmp_path / "3.csv")
+    (tmp_path / "4.csv.gz").write_bytes(gzip.compress(b""))
     frame[1000:].select(frame.columns[::-1]).write_parquet(tmp_path / "10.parquet")
     assert streamed(tmp_path).result.labels == in_memory(frame).result.labels
 
@@ -131,6 +132,83 @@ def test_a_short_file_reads_its_lists_as_the_others_do(tmp_path):
     pl.DataFrame({"point": [None], "basket": [[1, 2]]}, frame.schema).write_parquet(tmp_path / "2.parquet")
     result = streamed(tmp_path, exclude=["basket"]).result
     assert (result.columns, result.labels[-1]) == (["point[0]", "point[1]"], -1)
+
+
+@pytest.mark.parametrize("n_files", [1, 3])
+def test_lists_are_not_judged_by_the_first_rows(tmp_path, n_files):
+    late = pl.int_range(pl.len()) > 2500
+    frame = customers(4000)[0].select(
+        point=pl.when(late).then(pl.concat_list("a", "b")),
+        basket=pl.int_ranges(1 + late),
+        order=pl.struct(items=pl.int_ranges(1 + pl.int_range(pl.len()) % 2 * ~late)),
+    )
+    streamed(saved(frame, tmp_path / "in", n_files), tmp_path / "out", columns=["point[0]"], method="kmeans")
+    assert written(tmp_path / "out").drop("cluster", "distance").equals(as_table(frame).frame())
+
+
+def test_typed_lists_stay_text_though_a_later_block_has_them_all_of_one_length(tmp_path):
+    frame = customers(4000)[0].with_columns(basket=pl.Series(["[1, 2, 3]"] + ["[1, 2]"] * 3999))
+    streamed(saved(frame, tmp_path / "in", 1, "csv"), tmp_path / "out", method="kmeans")
+    assert written(tmp_path / "out")["basket"].equals(frame["basket"])
+
+
+@pytest.mark.parametrize("years", [[2025], [2025, 2026]])
+@pytest.mark.parametrize("header", [True, False])
+def test_text_files_may_be_partitioned_too(tmp_path, years, header):
+    frame, _ = customers(300)
+    for year in years:
+        saved(frame, tmp_path / "in" / f"year={year}" / "month=01", 1, "csv", include_header=header)
+    streamed(tmp_path / "in", tmp_path / "out", method="kmeans")
+    rows = written(tmp_path / "out").drop("cluster", "distance").rows()
+    assert rows == [(*row, year, "01") for year in years for row in frame.rows()]
+
+
+@pytest.mark.parametrize("n_files", [1, 3])
+def test_a_last_column_with_no_name_is_left_out_only_if_it_is_empty_throughout(tmp_path, n_files):
+    frame = customers(4000)[0].with_columns(late=pl.when(pl.int_range(pl.len()) > 3000).then("a"), none=None)
+    source = saved(frame, tmp_path / "in", n_files, "csv", include_header=False)
+    streamed(source, tmp_path / "out", method="kmeans")
+    assert written(tmp_path / "out").drop("cluster", "distance").rows() == frame.drop("none").rows()
+
+
+def test_rows_that_do_not_show_their_decimal_comma_are_read_as_the_others(tmp_path):
+    prices = np.linspace(0.5, 9, 6000).round(3)  # all but the first could be thousands
+    frame = pl.DataFrame({"price": prices, "w": 1 + prices})
+    frame.write_csv(file := tmp_path / "rows.csv", separator=";", decimal_comma=True, float_precision=3)
+    result = streamed(file, tmp_path / "out", weight="w", method="kmeans", k=1).result
+    assert_frame_equal(written(tmp_path / "out").drop("cluster", "distance"), frame)
+    assert result.centers[0][0] == pytest.approx(np.average(prices, weights=1 + prices))
+
+
+def _with_column(folder, *columns):
+    folder.mkdir()
+    for number, column in enumerate(columns):
+        customers(100)[0].with_columns(z=column).write_parquet(folder / f"{number}.parquet")
+    return folder
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        [pl.lit(1_001, pl.Datetime("ms")), pl.lit(1_001_001, pl.Datetime("us"))],
+        [pl.lit(-1, pl.Int64), pl.lit(2**63 + 1, pl.UInt64)],
+    ],
+)
+def test_a_type_that_differs_between_files_is_widened_with_no_loss(tmp_path, columns):
+    streamed(_with_column(tmp_path / "in", *columns), tmp_path / "out", method="kmeans", exclude=["z"])
+    assert written(tmp_path / "out")["z"][::100].to_list() == [pl.select(each).item() for each in columns]
+
+
+def test_a_long_id_is_not_rounded_to_fit_another_files_floats(tmp_path):
+    with pytest.raises(InputError, match=rf"0\.parquet .* 'z' holds '{2**60 + 1}'"):
+        streamed(_with_column(tmp_path / "in", pl.lit(2**60 + 1), pl.lit(np.nan)), tmp_path / "out")
+
+
+def test_a_long_text_that_rows_repeat_counts_for_each_of_them(tmp_path):
+    frame = customers(400)[0].with_columns(terms=pl.lit("x" * 2000))
+    pq.write_table(frame.to_arrow(), tmp_path / "rows.parquet", row_group_size=100)
+    streamed(tmp_path / "rows.parquet", tmp_path / "out", method="kmeans", exclude=["terms"])
+    assert len(list((tmp_path / "out").glob("part-*"))) == 4
 
 
 def test_columns_of_every_type_come_back_as_they_were(tmp_path):

@@ -20,6 +20,7 @@ from autok.parts.sizes import batch_size
 from autok.parts.tasks import Deliver, Output, PickedRows, Task
 from autok.prediction.omissions import Omissions
 from autok.profile.tally import LabelledRows, Tallier, Tally
+from autok.read_options import DecimalMark
 from autok.refit import count_moves
 from autok.tables import Table
 from autok.tables.encode.preparation import read_weights
@@ -82,16 +83,23 @@ class Label(ModelTask[Labelled], frozen=True):
     kind: Literal["label"] = "label"
     tallier: Tallier
     weight: int | None  # the position of that column
+    weight_decimal: DecimalMark  # as the sample shows it, since a batch might not
     previous: Model | None
     far_row_chance: float
 
     @classmethod
     def of(cls, fit: Fit) -> Self:
-        weight = fit.labelling.problem.spec.weight
+        name, table = fit.labelling.problem.spec.weight, fit.table
+        weight = None if name is None else find_columns(table.names, [name], "weight")[0]
+        decimal: DecimalMark = "."
+        if weight is not None:  # the other columns may be the ones that show it
+            stated = fit.encoder.origin.options.decimal
+            decimal = read_numbers(table, range(len(table.names)), stated)[weight].decimal
         return cls(
             model=Model.of(fit.encoder, fit.labelling),
             tallier=fit.profiler.tallier,
-            weight=None if weight is None else find_columns(fit.table.names, [weight], "weight")[0],
+            weight=weight,
+            weight_decimal=decimal,
             previous=fit.previous,
             far_row_chance=far_row_chance(fit),
         )
@@ -109,13 +117,11 @@ class Label(ModelTask[Labelled], frozen=True):
         rows = LabelledRows.of(batch, encoder, features, points, indices)
         far = self.tallier.far_rows(rows)
         drawn = features.input_rows(far.rows[is_drawn(features.positions_of(far.rows), self.far_row_chance)])
-        gaps = np.isnan(values[:0] if features.incomplete is None else values[features.incomplete]).sum(
-            axis=0
-        )
+        incomplete = values[:0] if features.incomplete is None else values[features.incomplete]
         moves = np.empty((0, 3), np.int64)
         return Labelled(
             self.tallier.tally(rows, far),
-            Omissions.of(encoder, batch, batch.n_rows - len(values), gaps),
+            Omissions.of(encoder, batch, batch.n_rows - len(values), np.isnan(incomplete).sum(axis=0)),
             moves if self.previous is None else count_moves(batch, encoder, features, labels, self.previous),
             batch.take(drawn) if len(drawn) else None,
         )
@@ -125,7 +131,9 @@ class Label(ModelTask[Labelled], frozen=True):
         encoder, weights = self.model.encoder, None
         values, usable, incomplete = encoder.encode(batch)
         if self.weight is not None:
-            numbers = read_numbers(batch, [self.weight], encoder.origin.options.decimal)[self.weight]
+            numbers = read_numbers(batch, [self.weight], usual={self.weight: self.weight_decimal})[
+                self.weight
+            ]
             weights = read_weights(batch, self.weight, numbers, usable)
         return Features(
             values,

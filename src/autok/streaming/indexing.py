@@ -40,8 +40,9 @@ class Indexing(BaseModel, frozen=True):
         schema, pieces, notes = None, list[Piece](), list[Note]()
         for piece, table in cut_file(file, self.reading):
             alive()
+            own = Schema.of(table, file.constants)
             with differing(file.stored.location, "its first rows"):
-                schema = schema.joined(Schema.of(table)) if schema else Schema.of(table)
+                schema = schema.joined(own) if schema else own
             notes += table.notes
             if pieces and piece.groups is None and piece.block is None:
                 whole = pieces.pop()

@@ -27,13 +27,8 @@ from autok.streaming.tasks import Copy, Score
 from autok.streaming.writing import PartWriter
 from autok.tables import Table
 
-_OUTPUTS = {
-    "draw": Drawn,
-    "count": Packed,
-    "label": Labelled,
-    "score": Observations,
-    "copy": int,
-}  # by the task's kind
+# By the task's kind.
+_OUTPUTS = {"draw": Drawn, "count": Packed, "label": Labelled, "score": Observations, "copy": int}
 
 
 class Part(BaseModel, frozen=True):
@@ -87,8 +82,8 @@ def read_part(part: Part, schema: Schema, reading: Reading, alive: Callable[[], 
     for piece in part.pieces:
         for table in read_piece(piece, schema.names, reading):
             alive()
-            with differing(piece.file.stored.location, "its first rows"):
-                conformed = schema.conform(table, first_row)
+            with differing(piece.file.stored.location, "the other rows"):
+                conformed = schema.conform(table, piece.file.constants, first_row)
             yield from conformed.batches(batch_size(width))
             first_row += table.n_rows
 

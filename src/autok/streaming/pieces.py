@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-import polars as pl
 import pyarrow as pa
 
 from autok.errors import EmptyTableError, InputError
@@ -14,6 +13,7 @@ from autok.parts.sizes import batch_size
 from autok.read_options import ReadOptions
 from autok.storage.listing import StoredFile, changed
 from autok.storage.systems import accessing
+from autok.streaming.schema import Constants
 from autok.tables.read.blocks import Block, read_block, read_blocks
 from autok.tables.read.columnar import PARQUET_START, RowGroups
 from autok.tables.read.formats import parsing
@@ -36,12 +36,13 @@ class Reading:
     options: ReadOptions
     limits: Limits
     training: TrainingLayout
+    lists: tuple[str, ...] = ()  # the columns that lists of numbers give: `name`, or `name[0]` and so on
 
 
 @dataclass(frozen=True)
 class SourceFile:
     stored: StoredFile
-    constants: dict[str, int | str | None]  # the columns that its folders' names give, as in year=2026
+    constants: Constants
 
 
 @dataclass(frozen=True)
@@ -59,14 +60,14 @@ class Piece:
 
 def cut_file(file: SourceFile, reading: Reading) -> Iterator[tuple[Piece, Table]]:
     """Each piece, with rows that show its columns. A text file has to be read through for this."""
-    with accessing(file.stored.location, "source"):
-        version = file.stored.version()
-    with _opened(file, version) as stream:
-        blank, start = Piece(file, version, 0, 0), stream.read_at(len(PARQUET_START), 0)
-        is_parquet = start == PARQUET_START or file.stored.location.name.endswith(".parquet")
-        found = (_cut_parquet if is_parquet else _cut_text)(blank, stream, reading)
-        for piece, table in found:
-            yield piece, _with_constants(table, file)
+    with _opened(file, version := _version(file)) as stream:
+        cut = _cut_parquet if _is_parquet(file, stream) else _cut_text
+        yield from cut(Piece(file, version, 0, 0), stream, reading)
+
+
+def list_lengths(file: SourceFile, limits: Limits) -> dict[str, set[int]]:
+    with _opened(file, _version(file)) as stream:
+        return RowGroups(stream, limits).list_lengths() if _is_parquet(file, stream) else {}
 
 
 def read_piece(piece: Piece, names: list[str], reading: Reading) -> Iterator[Table]:
@@ -74,22 +75,26 @@ def read_piece(piece: Piece, names: list[str], reading: Reading) -> Iterator[Tab
     with _opened(piece.file, piece.version) as stream:
         if piece.groups is not None:
             n_rows = min(batch_size(len(names)), max(1, _BATCH_BYTES * piece.n_rows // max(1, piece.n_bytes)))
-            tables = RowGroups(stream, reading.limits).batches(range(*piece.groups), n_rows, set(names))
+            yield from RowGroups(stream, reading.limits).batches(range(*piece.groups), n_rows, set(names))
         elif (block := piece.block) is not None:
-            tables = iter([read_block(stream.read_at(block.stop - block.start, block.start), block, *how)[0]])
+            yield read_block(stream.read_at(block.stop - block.start, block.start), block, *how)[0]
         else:
-            tables = (table for _, table in read_blocks(_unpacked(piece.file, stream), *how))
-        for table in tables:
-            yield _with_constants(table, piece.file)
+            yield from (table for _, table in read_blocks(_unpacked(piece.file, stream), *how))
 
 
 def _cut_parquet(blank: Piece, stream: Any, reading: Reading) -> Iterator[tuple[Piece, Table]]:
-    file, known = RowGroups(stream, reading.limits), set(reading.training.names)
-    piece, first, shown, sizes = blank, 0, None, file.sizes()
+    file, known = RowGroups(stream, reading.limits), {*reading.training.names, *reading.lists}
+    stated = file.sizes()
+    if not any(n_rows for n_rows, _ in stated):
+        return
+    shown = next(file.batches(range(len(stated)), _PEEKED_ROWS, known))
+    # The stated sizes count a text once, however many rows repeat it.
+    shown_bytes = int(shown.numbered_frame().estimated_size())
+    sizes = [(n_rows, max(n_bytes, n_rows * shown_bytes // shown.n_rows)) for n_rows, n_bytes in stated]
+    piece, first = blank, 0
     for group, (n_rows, n_bytes) in enumerate(sizes, 1):
         piece = replace(piece, n_rows=piece.n_rows + n_rows, n_bytes=piece.n_bytes + n_bytes)
         if piece.n_rows and (group == len(sizes) or piece.n_bytes + sizes[group][1] > PIECE_BYTES):
-            shown = shown or next(file.batches(range(first, group), _PEEKED_ROWS, known))
             yield replace(piece, groups=(first, group)), shown
             piece, first = replace(blank, rows_above=piece.rows_above + piece.n_rows), group
 
@@ -108,20 +113,21 @@ def _cut_text(blank: Piece, stream: Any, reading: Reading) -> Iterator[tuple[Pie
         return
 
 
+def _version(file: SourceFile) -> str:
+    with accessing(file.stored.location, "source"):
+        return file.stored.version()
+
+
+def _is_parquet(file: SourceFile, stream: Any) -> bool:
+    start = stream.read_at(len(PARQUET_START), 0)
+    return start == PARQUET_START or file.stored.location.name.endswith(".parquet")
+
+
 def _unpacked(file: SourceFile, stream: Any) -> Any:
     stream.seek(0)
     name = file.stored.location.name.lower()
     codec = next((codec for suffix, codec in COMPRESSIONS.items() if name.endswith(suffix)), None)
     return pa.CompressedInputStream(stream, codec) if codec else stream
-
-
-def _with_constants(table: Table, file: SourceFile) -> Table:
-    constants = {name: value for name, value in file.constants.items() if name not in table.names}
-    if not constants:
-        return table
-    columns = [table.column(position) for position in range(len(table.names))]
-    columns += [pl.Series([value]).new_from_index(0, table.n_rows) for value in constants.values()]
-    return replace(table, names=[*table.names, *constants], cells=columns)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The columns that all files of a source share, each with one type."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
@@ -7,11 +8,16 @@ import polars as pl
 
 from autok.errors import InputError
 from autok.numeric.packing import as_bytes
+from autok.read_options import DecimalMark
 from autok.tables.infer.numbers import read_numbers
-from autok.tables.table import Origin, Table, listed, quoted
+from autok.tables.table import Origin, Table, listed, made_up_name, quoted
 from autok.tables.write.typed_cells import written_types
 
 _TEXTS = (pl.String, pl.Categorical, pl.Enum)
+_TIME_UNITS = ["ms", "us", "ns"]
+
+Constants = Mapping[str, int | str | None]
+"""The columns that the names of a file's folders give, as in year=2026."""
 
 
 def _write_types(types: list[pl.DataType]) -> bytes:
@@ -29,45 +35,65 @@ class Schema:
     origin: Origin
     read: Types
     written: Types
+    commas: frozenset[str]  # the columns that show a decimal comma somewhere, as a batch might not
 
     @classmethod
-    def of(cls, table: Table) -> Self:
-        parsed = [table.column(position).dtype for position in range(len(table.names))]
-        if not _is_untyped(table.origin):
-            return cls(table.names, table.origin, parsed, parsed)
-        written, commas = written_types(table), table.has_parsed_commas
-        read = [
-            pl.String() if kept == pl.String or (commas and own == pl.Float64) else own
-            for own, kept in zip(parsed, written, strict=True)
-        ]
-        return cls(table.names, table.origin, read, written)
+    def of(cls, table: Table, constants: Constants) -> Self:
+        read = written = [table.column(position).dtype for position in range(len(table.names))]
+        commas = frozenset[str]()
+        if _is_untyped(table.origin):
+            written = written_types(table.with_decimal("," if table.has_parsed_commas else None))
+            read = [
+                pl.String() if kept == pl.String or (table.has_parsed_commas and own == pl.Float64) else own
+                for own, kept in zip(read, written, strict=True)
+            ]
+            fractions = read_numbers(table, [at for at, kept in enumerate(written) if kept.is_float()])
+            commas = frozenset(table.names[at] for at, each in fractions.items() if each.decimal == ",")
+        implied = _implied_columns(table, constants)
+        types = [column.dtype for column in implied.values()]
+        return cls([*table.names, *implied], table.origin, read + types, written + types, commas)
 
     def joined(self, other: Self) -> Self:
         """Raises an `InputError` that says how the columns of `other` differ."""
-        places = self._places(other.names)
+        self._check_names(other.names)
+        places = {name: place for place, name in enumerate(other.names)}
         is_untyped = _is_untyped(self.origin) or _is_untyped(other.origin)
         read, written = [], []
-        for name, place, own, kept in zip(self.names, places, self.read, self.written, strict=True):
-            if (common := _common_type(own, other.read[place])) is None and not is_untyped:
-                raise InputError(f"its column {quoted(name)} is of the type {other.read[place]}, not {own}")
+        for name, own, kept in zip(self.names, self.read, self.written, strict=True):
+            theirs = other.read[places[name]]
+            if (common := _common_type(own, theirs)) is None and not is_untyped:
+                raise InputError(f"its column {quoted(name)} is of the type {theirs}, not {own}")
             read.append(common or pl.String())
-            written.append(_common_type(kept, other.written[place]) or pl.String())
-        return replace(
-            self, origin=self.origin.model_copy(update={"first_line": None}), read=read, written=written
-        )
+            written.append(_common_type(kept, other.written[places[name]]) or pl.String())
+        origin = self.origin.model_copy(update={"first_line": None})
+        return type(self)(self.names, origin, read, written, self.commas | other.commas)
 
-    def conform(self, table: Table, first_row: int) -> Table:
-        wanted = dict(zip(self._places(table.names), self.read, strict=True))
-        columns = {place: table.column(place) for place in wanted}
-        if source := table.source:  # numbers that must be text are taken as they were typed
-            parsed = [
-                at for at, kind in enumerate(source.kinds) if kind != "t" and wanted.get(at) == pl.String
-            ]
-            columns.update(zip(parsed, source.as_typed(parsed, table.n_rows) if parsed else [], strict=True))
-        cells = [
-            columns[at] if columns[at].dtype == dtype else columns[at].cast(dtype)
-            for at, dtype in wanted.items()
+    def without_empty_columns(self) -> Self:
+        """Less those that every block has left out, as an upload would."""
+        if not _is_untyped(self.origin):
+            return self
+        kept = [
+            at for at, name in enumerate(self.names) if name != made_up_name(at) or self.read[at] != pl.Null
         ]
+        names, read, written = ([each[at] for at in kept] for each in (self.names, self.read, self.written))
+        return replace(self, names=names, read=read, written=written)  # type: ignore[arg-type]
+
+    def conform(self, table: Table, constants: Constants, first_row: int) -> Table:
+        wanted = dict(zip(self.names, self.read, strict=True))
+        columns = {name: table.column(at) for at, name in enumerate(table.names)}
+        if source := table.source:  # numbers that must be text are taken as they were typed
+            parsed = {
+                name: at
+                for at, name in enumerate(table.names)
+                if source.kinds[at] != "t" and wanted.get(name) == pl.String
+            }
+            typed = source.as_typed(list(parsed.values()), table.n_rows) if parsed else []
+            columns.update(zip(parsed, typed, strict=True))
+        for name, cell in _implied_columns(table, constants).items():
+            if name in wanted:
+                columns[name] = cell.new_from_index(0, table.n_rows)
+        self._check_names(columns)
+        cells = [_cast(name, columns[name], dtype) for name, dtype in wanted.items()]
         return Table(self.names, cells, self.origin, positions=first_row)
 
     def to_write(self, table: Table) -> Table:
@@ -75,24 +101,31 @@ class Schema:
         columns = list(table.cells)
         pairs = enumerate(zip(self.read, self.written, strict=True))
         texts = {at: kept for at, (own, kept) in pairs if own == pl.String and kept.is_numeric()}
-        fractions = read_numbers(table, [at for at, kept in texts.items() if kept.is_float()])
+        usual: dict[int, DecimalMark] = {at: "," if self.names[at] in self.commas else "." for at in texts}
+        fractions = read_numbers(table, [at for at, kept in texts.items() if kept.is_float()], usual=usual)
         for at, kept in texts.items():
             cells = pl.Series(fractions[at].values, nan_to_null=True) if at in fractions else columns[at]
             columns[at] = cells.cast(kept, strict=False)
         return replace(table, cells=columns)
 
-    def _places(self, names: list[str]) -> list[int]:
-        """Where each column is among `names`, whose order may differ."""
-        found = {name: place for place, name in enumerate(names)}
+    def _check_names(self, names: Collection[str]) -> None:
+        """Their order may differ."""
+        found = set(names)
         if lacking := [name for name in self.names if name not in found]:
             raise InputError(f"it lacks the column{'s' * (len(lacking) > 1)} {listed(lacking)}")
-        if extra := sorted(set(names).difference(self.names)):
+        if extra := sorted(found.difference(self.names)):
             raise InputError(f"it also has the column{'s' * (len(extra) > 1)} {listed(extra)}")
-        return [found[name] for name in self.names]
 
 
 def _is_untyped(origin: Origin) -> bool:
     return bool(origin.options.delimiter or origin.options.sheet)
+
+
+def _implied_columns(table: Table, constants: Constants) -> dict[str, pl.Series]:
+    """One cell of each: the last columns of a text, if they were left out as empty, and the `constants`."""
+    empty = range(len(table.names), len(table.source.kinds) if table.source else 0)
+    values = {**dict.fromkeys(map(made_up_name, empty)), **constants}
+    return {name: pl.Series([value]) for name, value in values.items() if name not in table.names}
 
 
 def _common_type(first: pl.DataType, second: pl.DataType) -> pl.DataType | None:
@@ -102,8 +135,25 @@ def _common_type(first: pl.DataType, second: pl.DataType) -> pl.DataType | None:
         return second
     if isinstance(first, _TEXTS) and isinstance(second, _TEXTS):
         return pl.String()
-    are_moments = isinstance(first, pl.Datetime) and isinstance(second, pl.Datetime)
-    if (first.is_numeric() and second.is_numeric()) or (are_moments and first.time_zone == second.time_zone):  # type: ignore[attr-defined]
+    if isinstance(first, pl.Datetime) and isinstance(second, pl.Datetime):
+        finer = max(first, second, key=lambda each: _TIME_UNITS.index(each.time_unit))
+        return finer if first.time_zone == second.time_zone else None
+    if first.is_numeric() and second.is_numeric():
         frames = [pl.DataFrame(schema={"cells": dtype}) for dtype in (first, second)]
-        return pl.concat(frames, how="vertical_relaxed").dtypes[0]
+        common = pl.concat(frames, how="vertical_relaxed").dtypes[0]
+        return pl.Decimal(20, 0) if common == pl.Int128 else common  # Arrow has no such integers
     return None
+
+
+def _cast(name: str, column: pl.Series, dtype: pl.DataType) -> pl.Series:
+    """Refused if it would change a value, as it would a long id that other files hold as a float."""
+    if column.dtype == dtype:
+        return column
+    cast = column.cast(dtype, strict=False)
+    is_lost = cast.is_null() & column.is_not_null()
+    if column.dtype.is_integer() and dtype.is_float():
+        is_lost = cast.cast(column.dtype, strict=False).ne_missing(column)
+    if is_lost.any():
+        value = quoted(column.filter(is_lost)[0])
+        raise InputError(f"its column {quoted(name)} holds {value}, which does not fit their type, {dtype}")
+    return cast

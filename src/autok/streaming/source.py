@@ -17,10 +17,11 @@ from autok.storage.destination import Destination
 from autok.storage.listing import changed, list_files
 from autok.storage.location import Location, Scope
 from autok.streaming.files import choose_files
-from autok.streaming.indexing import FILES, INDEXES, Indexing, differing
+from autok.streaming.indexing import FILES, INDEXES, FileIndex, Indexing, differing
 from autok.streaming.passing import Part, Pass, read_part
-from autok.streaming.pieces import Reading, SourceFile, cut_file, read_piece
+from autok.streaming.pieces import Reading, SourceFile, cut_file, list_lengths, read_piece
 from autok.streaming.rounds import Round, Workers
+from autok.streaming.schema import Schema
 from autok.tables import Table
 from autok.tables.table import TrainingLayout, stacked
 
@@ -30,11 +31,12 @@ _LEAST_PART_BYTES = 2**23  # smaller pieces are joined, since a task costs some 
 _INDEXED_BYTES, _LEAST_FILE_BYTES = 2**26, 2**20  # of a part of the files; opening one costs as much as that
 _WHOLE_BYTES, _SAMPLE_BYTES = 2**30, 2**26  # only long texts reach these
 _INDEXED = 0.05  # a share of the run
+_MEASURED_FILES = 8  # spread over the source, which may be sorted; they show the lengths of its lists
 _MOST_NOTES = 10  # on how files were read
 
 
 class Source:
-    """Delivered rows go to `destination`; without one, up to `most_kept` have their labels kept."""
+    """Delivered rows go to `destination`, and their labels to `kept` if it `keeps` them."""
 
     def __init__(
         self, location: Location, scope: Scope, reading: Reading, workers: Workers, stages: Stages
@@ -44,7 +46,7 @@ class Source:
         self._alive = stages.repeat
         self._listed = list_files(location, scope, self._alive)
         files, skipped = choose_files(location, self._listed)
-        self._reading = _with_first_layout(reading, files)
+        self._reading = _with_first_layout(_with_lists(reading, files, self._alive), files)
         groups = _joined(files, lambda file: max(file.stored.size, _LEAST_FILE_BYTES), _INDEXED_BYTES)
         task = Indexing(reading=self._reading).model_dump_json().encode()
         parts = list(map(FILES.dump_json, groups))
@@ -52,10 +54,7 @@ class Source:
         indexes = [index for output in outputs for index in INDEXES.validate_json(output)]
         if not indexes:
             raise EmptyTableError(f"source: {location} has no rows")
-        self.schema, first = indexes[0].schema, indexes[0].pieces[0].file.stored.location
-        for index in indexes[1:]:
-            with differing(index.pieces[0].file.stored.location, first):
-                self.schema = self.schema.joined(index.schema)
+        self.schema = _shared_schema(indexes)
         self.notes: list[Note] = (
             skipped + list({note: 0 for each in indexes for note in each.notes})[:_MOST_NOTES]
         )
@@ -83,8 +82,10 @@ class Source:
 
     def whole(self, on_share: Callable[[float], object]) -> Table:
         """One block of text stays just as an upload of it would be."""
-        if len(self._pieces) == 1 and self._pieces[0].block:
-            return replace(next(read_piece(self._pieces[0], self.schema.names, self._reading)), notes=[])
+        first, *others = self._pieces
+        if first.block and not (others or first.file.constants):
+            (table,) = read_piece(first, self.schema.names, self._reading)
+            return replace(table, notes=[])
         batches: list[Table] = []
         for part in self.parts:
             share = part.number / len(self.parts)
@@ -118,12 +119,35 @@ class Source:
 
     def complete(self) -> None:
         """Mark the destination, if the source is still as it was listed."""
-        if others := set(list_files(self._location, self._scope, self._alive)).symmetric_difference(
-            self._listed
-        ):
+        if others := set(list_files(self._location, self._scope, self._alive)) ^ set(self._listed):
             raise changed(min((file.location for file in others), key=str))
         if self.destination:
             self.destination.complete(self._written)
+
+
+def _shared_schema(indexes: list[FileIndex]) -> Schema:
+    schema, first = indexes[0].schema, indexes[0].pieces[0].file.stored.location
+    for index in indexes[1:]:
+        with differing(index.pieces[0].file.stored.location, first):
+            schema = schema.joined(index.schema)
+    return schema.without_empty_columns()
+
+
+def _with_lists(reading: Reading, files: list[SourceFile], alive: Callable[[], object]) -> Reading:
+    """Lists of one length are vectors, and others are text. The first rows alone cannot tell which."""
+    lengths: dict[str, set[int]] = {}
+    for at in np.unique(np.linspace(0, len(files) - 1, _MEASURED_FILES).astype(int)):
+        alive()
+        if not (found := list_lengths(files[at], reading.limits)):
+            break
+        lengths = {name: own | lengths.get(name, set()) for name, own in found.items()}
+    names: list[str] = []
+    for name, own in lengths.items():
+        if not own:  # a model may know them
+            continue
+        width = max(own) if len(own) == 1 else 0
+        names += [f"{name}[{place}]" for place in range(width)] or [name]
+    return replace(reading, lists=tuple(names))
 
 
 def _with_first_layout(reading: Reading, files: list[SourceFile]) -> Reading:

@@ -27,6 +27,7 @@ class Dialect:
     options: ReadOptions
     headers: list[str] | None
     width: int
+    names: tuple[str, ...] = ()  # lists that the first block left as text stay so
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ def read_blocks(
     """Each block can be read again on its own, by `read_block`."""
     start, line, dialect = 0, 1, None
     for text, ends in _cut(stream):
+        if ends and not text.strip():  # such as an empty partition that was packed
+            return
         block = Block(start, start + len(text), ends, dialect)
         try:
             table, dialect = read_block(text, block, options, limits, training)
@@ -75,7 +78,8 @@ def read_block(
                 text, dialect.headers, dialect.width, dialect.options, limits, block.ends
             )
             table.notes.extend([] if known else encoding_notes(encoding))
-    return with_typed_lists(table, training.names, limits).with_decimal(options.decimal), dialect
+    table = with_typed_lists(table, {*training.names, *dialect.names}, limits).with_decimal(options.decimal)
+    return table, replace(dialect, names=dialect.names or tuple(table.names))
 
 
 def _cut(stream: IO[bytes]) -> Iterator[tuple[bytes, bool]]:

@@ -17,6 +17,7 @@ from autok.tables.table import Table
 _UNPACKED = "the unpacked file"
 PARQUET_START = b"PAR1\x15"
 _LEAST_BUFFER, _MOST_BUFFER, _ALL_BUFFERS = 2**16, 2**23, 2**27  # bytes a column; each refill is a request
+_MEASURED_ROWS, _MEASURED_VALUES = 2000, 2**22  # of a column of lists: at a time, and in a row group
 _VALUE_BYTES = {"BOOLEAN": 1, "INT32": 4, "FLOAT": 4, "BYTE_ARRAY": 4, "INT96": 12}
 
 
@@ -45,21 +46,46 @@ class RowGroups:
         groups = range(about.num_row_groups)
         return [(about.row_group(at).num_rows, _unpacked_size(_chunks(about, [at]))) for at in groups]
 
+    def list_lengths(self) -> dict[str, set[int]]:
+        """Those that each column of lists of numbers shows in the first and the last group."""
+        groups = list(range(self._file.num_row_groups))
+        return {
+            field.name: {n for group in {*groups[:1], *groups[-1:]} for n in self._lengths(field.name, group)}
+            for field in self._file.schema_arrow
+            if _is_number_list(field.type)
+        }
+
     def batches(self, groups: range, n_rows: int, known: Container[str]) -> Iterator[Table]:
         """`known` are the names of the table's columns, if other rows have shown them."""
-        about = self._file.metadata
-        buffer = max(_LEAST_BUFFER, min(_MOST_BUFFER, _ALL_BUFFERS // about.num_columns))
-        file = _open(self._source, metadata=about, buffer_size=buffer)
-        for batch in file.iter_batches(n_rows, row_groups=groups, use_threads=False):
+        for batch in self._read(groups, n_rows):
             names, columns = batch.schema.names, pa.Table.from_batches([batch])
             cells = zip(names, map(series_from_arrow, columns, batch.schema), strict=True)
             yield from_columns(names, [shaped_like(*each, known) for each in cells], self._limits)
+
+    def _lengths(self, name: str, group: int) -> Iterator[int]:
+        n_values = 0
+        for batch in self._read([group], _MEASURED_ROWS, [name]):
+            lengths = pc.list_value_length(batch.column(0)).drop_null()
+            yield from lengths.unique().to_pylist()
+            if (n_values := n_values + pc.sum(lengths, min_count=0).as_py()) > _MEASURED_VALUES:
+                return
+
+    def _read(self, groups: Iterable[int], n_rows: int, columns: list[str] | None = None) -> Iterator[Any]:
+        about = self._file.metadata
+        buffer = max(_LEAST_BUFFER, min(_MOST_BUFFER, _ALL_BUFFERS // about.num_columns))
+        file = _open(self._source, metadata=about, buffer_size=buffer)
+        yield from file.iter_batches(n_rows, groups, columns, use_threads=False)
 
 
 def _open(source: Any, **options: Any) -> Any:
     # INT96 dates would be read in nanoseconds, which reach only from 1677 to 2262. Reading ahead gains
     # nothing in memory, and its threads can abort Python if that exits soon after.
     return pq.ParquetFile(source, coerce_int96_timestamp_unit="us", pre_buffer=False, **options)
+
+
+def _is_number_list(kind: Any) -> bool:
+    is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
+    return bool(is_list and (pa.types.is_integer(kind.value_type) or pa.types.is_floating(kind.value_type)))
 
 
 def _chunks(about: Any, groups: Iterable[int]) -> list[tuple[Any, Any]]:

@@ -84,6 +84,10 @@ def flatten(
 
 def shaped_like(name: str, column: pl.Series, known: Container[str]) -> pl.Series:
     """A few lists may have one length by chance, or none. The `known` names say how their column is read."""
+    if isinstance(column.dtype, pl.Struct):
+        parts = column.struct.unnest()
+        shaped = {part.name: shaped_like(f"{name}.{part.name}", part, known) for part in parts}
+        return pl.DataFrame(shaped).to_struct()
     if not isinstance(column.dtype, pl.List | pl.Array):
         return column
     if name in known:
