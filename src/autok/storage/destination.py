@@ -50,7 +50,7 @@ class Destination:
 
     @contextmanager
     def writing(self, number: int) -> Iterator[Any]:
-        """A part appears whole or not at all. An upload does so by itself, and a local file by renaming."""
+        """A local part appears whole, by renaming. An upload that is cut short stays until its repeat."""
         name = draft = self.part_name(number)
         if self.location.scheme == "file":
             draft = f".{self.token}-{secrets.token_hex(4)}.draft"

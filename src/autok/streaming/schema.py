@@ -35,12 +35,12 @@ class Schema:
     origin: Origin
     read: Types
     written: Types
-    commas: frozenset[str]  # the columns that show a decimal comma somewhere, as a batch might not
+    commas: list[str]  # the columns that show a decimal comma somewhere, as a batch might not
 
     @classmethod
     def of(cls, table: Table, constants: Constants) -> Self:
         read = written = [table.column(position).dtype for position in range(len(table.names))]
-        commas = frozenset[str]()
+        commas = []
         if _is_untyped(table.origin):
             written = written_types(table.with_decimal("," if table.has_parsed_commas else None))
             read = [
@@ -48,7 +48,7 @@ class Schema:
                 for own, kept in zip(read, written, strict=True)
             ]
             fractions = read_numbers(table, [at for at, kept in enumerate(written) if kept.is_float()])
-            commas = frozenset(table.names[at] for at, each in fractions.items() if each.decimal == ",")
+            commas = [table.names[at] for at, each in fractions.items() if each.decimal == ","]
         implied = _implied_columns(table, constants)
         types = [column.dtype for column in implied.values()]
         return cls([*table.names, *implied], table.origin, read + types, written + types, commas)
@@ -66,7 +66,7 @@ class Schema:
             read.append(common or pl.String())
             written.append(_common_type(kept, other.written[places[name]]) or pl.String())
         origin = self.origin.model_copy(update={"first_line": None})
-        return type(self)(self.names, origin, read, written, self.commas | other.commas)
+        return type(self)(self.names, origin, read, written, sorted({*self.commas, *other.commas}))
 
     def without_empty_columns(self) -> Self:
         """Less those that every block has left out, as an upload would."""
