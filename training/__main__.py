@@ -15,6 +15,7 @@ from autok.methods.auto.candidates.agreement import Agreement
 from autok.methods.auto.judge.network import consult
 from autok.numeric.arrays import Floats
 from training.examples import Example, make_example
+from training.generators import SETS
 from training.network import is_learnable, train
 
 WEIGHTS = Path(__file__).parents[1] / "src/autok/methods/auto/judge/weights.npz"
@@ -26,7 +27,7 @@ def print_scores(ensemble: list[dict[str, Floats]], examples: Sequence[Example])
     by_kind = defaultdict(list)
     for example in filter(is_learnable, examples):
         agreement = Agreement(example.together.astype(np.float32))
-        verdict = consult(ensemble, example.features.astype(np.float32), agreement, example.counts)
+        verdict = consult(ensemble, example.features.astype(np.float32), agreement)
         winner, divided = verdict.preference.argmax(), verdict.structureless < 0.5
         right = (example.counts[winner] if divided else 1) == example.true_k
         scores = example.rand[winner] * divided, example.rand.max(), right
@@ -45,7 +46,7 @@ def without(example: Example, patterns: Sequence[str]) -> Example:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("--sets", type=int, default=12_000)
+    parser.add_argument("--sets", type=int, default=SETS)
     parser.add_argument("--epochs", type=int, default=16)
     parser.add_argument("--networks", type=int, default=4)
     parser.add_argument("--keep", type=Path, help="a folder for the examples; empty it if auto has changed")

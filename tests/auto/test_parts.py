@@ -16,7 +16,7 @@ from autok.methods.auto.candidates.agreement import measure_agreement
 from autok.numeric.nearest.neighbours import nearest_neighbours
 from tests.support.data import blobs
 from training.examples import make_example
-from training.generators import generate
+from training.generators import SETS, generate
 
 
 @pytest.mark.parametrize("columns", [1, 3, 5, 40])
@@ -75,7 +75,7 @@ def test_em_agrees_with_scikit_learn(tied):
     assert np.mean(Gaussians.of_components(*components).assign(points) == labels) > 0.999
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), *range(SETS - 3, SETS)])
 def test_training_examples_are_seeded_and_finite(seed):
     assert np.array_equal(generate(seed)[1].values, generate(seed)[1].values, equal_nan=True)
     example = make_example(seed)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from training.generators import blobs, common, mixed, scenes, structureless, tables
+from training.generators import blobs, common, mixed, scenes, structureless, studies, tables
 from training.generators.common import Labelled
 
 _KINDS = {  # each with its share of the sets
@@ -27,6 +27,11 @@ _KINDS = {  # each with its share of the sets
     structureless.evenly_spaced: 1,
     structureless.structureless: 9.5,
 }
+_STUDIES = {studies.varieties: 5.5, studies.patients: 2.5, studies.screening: 2}
+SETS, _STUDY_SETS = (
+    14_400,
+    2400,
+)  # of so many seeds in a row, the last give studies, where the judge errs most
 _MAY_HAVE_COPIES = blobs.planar_blobs, blobs.mixture, tables.species, structureless.structureless
 _COPIES, _GAPS = 0.06, 0.05  # the chance of each in a set of numbers that may have it
 
@@ -34,8 +39,9 @@ _COPIES, _GAPS = 0.06, 0.05  # the chance of each in a set of numbers that may h
 def generate(seed: int) -> tuple[str, Labelled]:
     """The kind of the data set with this seed, and the set."""
     rng = np.random.default_rng(seed)
-    shares = np.array(list(_KINDS.values()))
-    kind = list(_KINDS)[rng.choice(len(shares), p=shares / shares.sum())]
+    kinds = _KINDS if seed % SETS < SETS - _STUDY_SETS else _STUDIES
+    shares = np.array(list(kinds.values()))
+    kind = list(kinds)[rng.choice(len(shares), p=shares / shares.sum())]
     data = kind(rng)
     if kind in _MAY_HAVE_COPIES and rng.random() < _COPIES:
         data = common.with_copies(rng, data)

@@ -12,11 +12,12 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from autok.methods.auto.candidates.agreement import Agreement
-from autok.numeric.arrays import Floats, Ints
+from autok.numeric.arrays import Floats
 
 ROUNDS = 2  # of messages between candidates
 _ACCURACY_WEIGHT = 10  # puts accuracy, from 0 to 1, on the scale of preference, which is a logit
 _CONSENSUS_WEIGHT = 20  # the same for the adjusted Rand index with the other likely candidates
+_CONSENSUS_TEMPERATURE = 3  # the networks are too sure of their favourite, so the next best get more say
 Array = Any  # NumPy's when judging, JAX's in training
 
 
@@ -28,29 +29,20 @@ class Verdict(NamedTuple):
 
 def judge(features: Mapping[str, Floats], agreement: Agreement) -> Verdict:
     ensemble, matrix = _ensemble(tuple(features)), np.array(list(features.values()), np.float32).T
-    return consult(ensemble, matrix, agreement, np.rint(np.exp(features["log_k"])).astype(int))
+    return consult(ensemble, matrix, agreement)
 
 
-def consult(ensemble: list[dict[str, Floats]], matrix: Floats, agreement: Agreement, counts: Ints) -> Verdict:
-    """The mean opinion of these networks. Each candidate has a row of features, and its K in `counts`."""
+def consult(ensemble: list[dict[str, Floats]], matrix: Floats, agreement: Agreement) -> Verdict:
+    """The mean opinion of these networks. Each candidate has a row of features."""
     related, present = relations(agreement), np.ones(len(matrix), np.float32)
     opinions = [forward(np, weights, matrix, related, present) for weights in ensemble]
     preference, accuracy, structureless = (np.mean(parts, axis=0) for parts in zip(*opinions, strict=True))
     accuracy = expit(accuracy)
     # The two err in different ways: preference tells near-equals apart, accuracy is steadier between others.
-    ranking = _with_consensus(preference + _ACCURACY_WEIGHT * accuracy, preference, agreement.rand, counts)
+    ranking = preference + _ACCURACY_WEIGHT * accuracy
+    # Of several likely candidates, the one that is most like the rest is the safest choice.
+    ranking += _CONSENSUS_WEIGHT * agreement.rand @ softmax(preference / _CONSENSUS_TEMPERATURE)
     return Verdict(ranking, accuracy, float(expit(structureless)))
-
-
-def _with_consensus(ranking: Floats, logits: Floats, rand: Floats, counts: Ints) -> Floats:
-    """Of several likely candidates, the one that is most like the rest is the safest choice."""
-    overall = ranking + _CONSENSUS_WEIGHT * rand @ softmax(logits)
-    for k in np.unique(counts):
-        # With K settled, less likely candidates get a say in the borders. Each K keeps its standing.
-        same = np.flatnonzero(counts == k)
-        within = ranking[same] + 2 * _CONSENSUS_WEIGHT * rand[np.ix_(same, same)] @ softmax(logits[same] / 2)
-        overall[same] = within - within.max() + overall[same].max()
-    return np.asarray(overall)
 
 
 @cache
