@@ -92,3 +92,37 @@ def test_a_small_group_beside_a_plain_cloud_is_the_answer(seed):
 @pytest.mark.parametrize("rows", [7, 15, 30])
 def test_a_handful_of_rows_is_no_continuum(rows):
     assert AutoCluster().fit(np.random.default_rng(rows).exponential(size=(rows, 23))).n_clusters_ == 1
+
+
+def explained(column, labels):
+    return column.groupby(labels).transform("mean").var() / column.var()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_two_columns_that_state_one_fact_do_not_make_the_segments(seed):
+    rng = np.random.default_rng(seed)
+    activity, year = rng.normal(size=(2000, 1)), rng.integers(4, size=2000)
+    frame = pd.DataFrame(rng.poisson(np.exp(0.7 * activity - 1), (2000, 12))).add_prefix("topic ")
+    frame = frame.assign(year=2020 + year, age=19 - year + rng.normal(0, 0.4, 2000))
+    labels = AutoCluster(k=3).fit_predict(frame)
+    assert explained(frame.year, labels) < 0.05
+    assert explained(frame.filter(like="topic").sum(axis=1), labels) > 0.6
+
+
+def test_rare_flags_do_not_make_the_segments():
+    rng = np.random.default_rng(0)
+    answers = 0.45 * rng.normal(size=(2500, 1)) + rng.normal(size=(2500, 6))
+    flags = pd.DataFrame(answers[:, :2] > 1.3, columns=["owns", "votes"], dtype=float)
+    labels = AutoCluster().fit_predict(flags.join(pd.DataFrame(np.exp(answers[:, 2:])).add_prefix("q")))
+    assert labels.max() > 0
+    assert max(explained(flags[name], labels) for name in flags) < 0.3
+
+
+def test_many_groups_are_found_under_what_varies_within_them_all():
+    rng, truth = np.random.default_rng(2), np.arange(400) % 20
+    lighting = rng.normal(size=(400, 3)) @ rng.normal(size=(3, 24))
+    X = rng.normal(size=(20, 24))[truth] + 1.2 * lighting + 0.6 * rng.normal(size=(400, 24))
+    model = AutoCluster().fit(X)
+    assert "how near rows differ" in model.result_.explanation
+    assert adjusted_rand_score(truth, model.labels_) > 0.65
+    assert np.array_equal(model.predict(X), model.labels_)

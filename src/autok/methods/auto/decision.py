@@ -1,8 +1,8 @@
 """From the judge's verdict to a ranking that respects the spec."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from autok.methods.auto.candidate_set import CandidateSet
 from autok.methods.auto.candidates.agreement import measure_agreement
 from autok.methods.auto.continuum import SEGMENT_COUNTS, is_continuum
 from autok.methods.auto.judge.network import Verdict
-from autok.numeric.arrays import Ints
+from autok.numeric.arrays import Floats, Ints
 from autok.result import KScore, Structure
 
 _STRONG, _MODERATE = 0.85, 0.6  # in expected adjusted Rand index
@@ -25,10 +25,25 @@ _CRUMB = 0.95  # the largest share that a strong division of a continuum may lea
 _LOPSIDED = 0.85  # the same for any other division
 _UNEVEN = 0.8  # past this largest share, groups that are not strong count as faint
 _WORTH_UNSTEADINESS = 0.3  # in accuracy, lost by taking the segments in place of faint groups
-_CLEARLY_TWO, _FAINTEST_TWO = 4.0, 0.2  # the lead in preference over a few clusters, and the least accuracy
+_LIKELY = 0.5  # in accuracy
+_LIKE_SEGMENTS, _CLOSE_TO_SEGMENTS = 0.6, 0.7  # in adjusted Rand index
+_LIKELY_MANY = 0.45  # in accuracy, for more groups than there are ever segments
+_CLEARLY_TWO, _FAINTEST_TWO = (
+    3.0,
+    0.1,
+)  # the lead in preference over the segments' likes, and the least accuracy
 _LITTLE_LEFT = 0.2  # the correlations within clusters, as a share of those in the whole table
 _SAME_BORDER = 0.95  # nesting; a border that k-means finds so exactly is a real gap
 _AS_GOOD = 0.02  # in accuracy; about how much the judge's estimate moves between samples
+
+
+class Segments(Protocol):
+    """The other answer, which groups must beat."""
+
+    @property
+    def is_continuum(self) -> bool: ...
+
+    def label(self, rows: Ints) -> Ints: ...
 
 
 @dataclass(frozen=True)
@@ -37,7 +52,7 @@ class Decision:
 
     proposed: CandidateSet
     verdict: Verdict
-    segment: Callable[[Ints], Ints]  # the segments of these rows, were they divided as a continuum
+    segmenter: Segments
 
     @property
     def problem(self) -> Problem:
@@ -57,15 +72,18 @@ class Decision:
     @cached_property
     def _is_continuum(self) -> bool:
         """If the judge would leave most rows together, it is asked of them: a small group skews any table."""
-        sample, best = self.proposed.sample, int(self.verdict.preference.argmax())
-        if self._largest_share(best) > _UNEVEN and self.verdict.accuracy[best] >= _MODERATE:
-            candidate = self.proposed.candidates[best]
-            sample = sample.among(self.proposed.kept).among(candidate.labels == candidate.sizes.argmax())
-        return is_continuum(sample)
+        best = int(self.verdict.preference.argmax())
+        if self._largest_share(best) <= _UNEVEN or self.verdict.accuracy[best] < _MODERATE:
+            return self.segmenter.is_continuum
+        candidate, sample = self.proposed.candidates[best], self.proposed.sample.among(self.proposed.kept)
+        return is_continuum(sample.among(candidate.labels == candidate.sizes.argmax()))
 
     @cached_property
-    def _segments(self) -> Ints:
-        return self.segment(self.proposed.sample.rows[self.proposed.kept])
+    def _like_segments(self) -> tuple[Floats, Floats]:
+        """Each candidate's adjusted Rand index with the segments, and how well they nest in it."""
+        segments = self.segmenter.label(self.proposed.sample.rows[self.proposed.kept])
+        agreement = measure_agreement(np.array([segments, *(c.labels for c in self.proposed.candidates)]))
+        return agreement.rand[1:, 0], agreement.nesting[1:, 0]
 
     @property
     def divides_a_continuum(self) -> bool:
@@ -96,17 +114,23 @@ class Decision:
         """Faint groups differ from sample to sample, and segments do not, so they must say more."""
         if accuracy < _FAINTEST_TWO:
             return False
+        k, preference = self.proposed.candidates[candidate].k, self.verdict.preference
         if accuracy >= _LEAST_ACCURACY and self._explains_relations(candidate):
             return True
-        candidates, preference = self.proposed.candidates, self.verdict.preference
-        agreement = measure_agreement(np.array([candidates[candidate].labels, self._segments]))
-        kept = max(agreement.rand[0, 1], agreement.nesting[0, 1])
+        if accuracy >= _LIKELY_MANY and k > max(SEGMENT_COUNTS):
+            return True
+        rand, nesting = self._like_segments
+        # Groups that the segments come close to cost little steadiness, and have the better borders.
+        if accuracy >= _LIKELY and rand[candidate] >= _CLOSE_TO_SEGMENTS:
+            return True
+        kept = max(rand[candidate], nesting[candidate])
         if accuracy * (1 - kept) >= _WORTH_UNSTEADINESS:
             return True
         # There are seldom two segments, so they cannot say that the rows are of two kinds.
-        few = [preference[i] for i in self._order if candidates[i].k in SEGMENT_COUNTS]
-        is_two = candidates[candidate].k == 2 and preference[candidate] - max(few, default=0) >= _CLEARLY_TWO
-        return bool(is_two and kept < _SAME_BORDER)
+        if k > 2 or kept >= _SAME_BORDER or self._largest_share(candidate) > _UNEVEN:
+            return False
+        rivals = [i for i in self._order if rand[i] >= _LIKE_SEGMENTS and self.proposed.candidates[i].k > 2]
+        return bool(preference[candidate] - preference[rivals].max(initial=-np.inf) >= _CLEARLY_TWO)
 
     def _explains_relations(self, candidate: int) -> bool:
         """Whether the columns are all but unrelated within its clusters, as in no division of a continuum."""

@@ -37,7 +37,8 @@ def _scaling(decision: Decision, winner: int) -> str:
     name = chosen.proposer.view.scaling.name
     if chosen.recipe.family == "latent_class" and name != "mixed":
         name = "log" if len(decision.proposed.sample.log_space.log_columns) else "standard"
-    return SCALINGS[name]
+    whitened = ", with less weight on how near rows differ" * chosen.proposer.view.scaling.whitened
+    return SCALINGS[name] + whitened
 
 
 def search_notes(decision: Decision, winner: int) -> list[Note]:

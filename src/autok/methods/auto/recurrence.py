@@ -1,4 +1,4 @@
-"""Where the judge is unsure, search again on other samples and take what recurs."""
+"""Where the judge is unsure, search in one more view, then on other samples, and take what recurs."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -7,12 +7,13 @@ import numpy as np
 
 from autok.core.assigners import Prototypes
 from autok.core.problem import Problem
-from autok.methods.auto.candidate_set import generate_candidates
+from autok.methods.auto.candidate_set import CandidateSet, generate_candidates
 from autok.methods.auto.candidates.agreement import measure_agreement
 from autok.methods.auto.decision import Decision
 from autok.methods.auto.judge.network import judge
 from autok.methods.auto.segments import Segmenter
 from autok.methods.auto.views.sample import Sample, draw_sample
+from autok.methods.auto.whitening import with_whitened_view
 from autok.numeric.arrays import Floats, Ints
 
 _SEARCHES = 3  # the fewest that give a majority
@@ -27,6 +28,10 @@ def decide(sample: Sample, segmenter: Segmenter) -> Decision | None:
     if first is None or not first.is_unsure:
         return first
     problem, rows = sample.problem, sample.values[first.proposed.kept][:_COMPARED_ROWS]
+    if wider := with_whitened_view(first.proposed, first.proposed.candidates[first.favourite]):
+        first = _judged(wider, segmenter)
+        if not first.is_unsure or len(sample.rows) >= problem.n_rows:  # no other rows to draw
+            return first
     decisions, answers = [first], [_answer(first, rows)]
     for turn in range(1, _SEARCHES):
         if problem.monitor.is_over() or (turn > 1 and _likeness(answers[0], answers[-1]) >= _RECURS):
@@ -43,7 +48,11 @@ def decide(sample: Sample, segmenter: Segmenter) -> Decision | None:
 
 def _search(sample: Sample, segmenter: Segmenter, turn: int) -> Decision | None:
     proposed = generate_candidates(sample, (turn * _SHARE_OF_PROGRESS, (turn + 1) * _SHARE_OF_PROGRESS))
-    return proposed and Decision(proposed, judge(proposed.features, proposed.agreement), segmenter.label)
+    return proposed and _judged(proposed, segmenter)
+
+
+def _judged(proposed: CandidateSet, segmenter: Segmenter) -> Decision:
+    return Decision(proposed, judge(proposed.features, proposed.agreement), segmenter)
 
 
 def _resample(problem: Problem, turn: int) -> Sample:

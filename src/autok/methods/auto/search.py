@@ -8,14 +8,13 @@ import numpy as np
 from autok.core.problem import Partition, Problem, one_cluster
 from autok.methods import kmeans
 from autok.methods.auto.assigner import fit_assigner
-from autok.methods.auto.continuum import is_continuum
 from autok.methods.auto.decision import Decision
 from autok.methods.auto.explanation import MOST_ALTERNATIVES, alternatives, explain, search_notes
 from autok.methods.auto.recurrence import decide
 from autok.methods.auto.segments import Segmenter
 from autok.methods.auto.stability import stability
 from autok.methods.auto.topics.search import find_topics
-from autok.methods.auto.views.sample import Sample, draw_sample
+from autok.methods.auto.views.sample import draw_sample
 from autok.methods.common.column_notes import column_notes
 from autok.monitor import Progress
 from autok.numeric.arrays import Ints, Mask
@@ -27,8 +26,6 @@ _HANDFUL = range(5, 20)  # of texts; too few to search for topics, or to tell gr
 
 def fit(problem: Problem) -> Partition:
     """Takes time linear in the rows, since the search sees only a sample."""
-    if problem.features.marked_as_vectors and problem.n_rows in _HANDFUL:
-        return _by_silhouette(problem)
     return find_topics(problem) or _fit_table(problem)
 
 
@@ -36,38 +33,32 @@ def _fit_table(problem: Problem) -> Partition:
     sample = draw_sample(problem)
     segmenter = Segmenter(sample)
     decision = decide(sample, segmenter)
-    if decision is None:
-        return _without_groups(sample, segmenter, "no column, and no pair of columns, divides the rows", 0)
-    proposed, count = decision.proposed, len(decision.proposed.candidates)
-    favourite = proposed.candidates[decision.favourite]
-    problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=count, k=favourite.k))
-    if not decision.is_natural(decision.favourite):
+    count, reason = 0, "no column, and no pair of columns, divides the rows"
+    if decision:
+        count, k = len(decision.proposed.candidates), decision.proposed.candidates[decision.favourite].k
         reason = f"none of {count} candidate partitions stands out from what one group of rows would give"
-        return _without_groups(sample, segmenter, reason, count)
-    for winner in decision.ranking(*problem.k_range)[:_ATTEMPTS]:
+        problem.monitor.should_stop(Progress(stage="judging", fraction=0.8, fe_count=count, k=k))
+    groups = decision if decision and decision.is_natural(decision.favourite) else None
+    needs_segments = not groups and (segmenter.is_continuum or problem.k_range[0] > 1)
+    if problem.features.marked_as_vectors and (needs_segments or problem.n_rows in _HANDFUL):
+        # Segments go by the ranks of columns, which mean nothing in an embedding.
+        return kmeans.fit(replace(problem, spec=problem.spec.model_copy(update={"method": "kmeans"})))
+    if groups:
+        return _best_within_limits(groups, segmenter)
+    if not needs_segments:
+        partition = one_cluster(problem, f"{reason}. Set k to get segments anyway")
+        return replace(partition, fe_count=count, alternatives=segmenter.alternatives())
+    if segmenter.is_continuum:
+        reason = "they form a continuum with no clear groups. Rows near a border are much alike"
+    return segmenter.partition("weak" if segmenter.is_continuum else "none", reason, count)
+
+
+def _best_within_limits(decision: Decision, segmenter: Segmenter) -> Partition:
+    for winner in decision.ranking(*decision.problem.k_range)[:_ATTEMPTS]:
         if decision.is_usable(winner) and (partition := _adopt(decision, winner, segmenter)):
             return partition
-    return segmenter.partition(
-        "weak", "none of the groups that they form fits the limits that you set", count
-    )
-
-
-def _without_groups(sample: Sample, segmenter: Segmenter, reason: str, fe_count: int) -> Partition:
-    problem, is_worth_dividing = sample.problem, is_continuum(sample)
-    if problem.features.marked_as_vectors and (problem.k_range[0] > 1 or is_worth_dividing):
-        return _by_silhouette(problem)
-    if is_worth_dividing:
-        reason = "they form a continuum with no clear groups. Rows near a border are much alike"
-        return segmenter.partition("weak", reason, fe_count)
-    if problem.k_range[0] > 1:
-        return segmenter.partition("none", reason, fe_count)
-    partition = one_cluster(problem, f"{reason}. Set k to get segments anyway")
-    return replace(partition, fe_count=fe_count, alternatives=segmenter.alternatives())
-
-
-def _by_silhouette(problem: Problem) -> Partition:
-    """In place of segments, which go by the ranks of columns. Those mean nothing in an embedding."""
-    return kmeans.fit(replace(problem, spec=problem.spec.model_copy(update={"method": "kmeans"})))
+    reason = "none of the groups that they form fits the limits that you set"
+    return segmenter.partition("weak", reason, len(decision.proposed.candidates))
 
 
 def _adopt(decision: Decision, winner: int, segmenter: Segmenter) -> Partition | None:

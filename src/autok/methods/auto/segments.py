@@ -15,8 +15,9 @@ from autok.algorithms.kmeans.lloyd import KMeansFit, as_float32, lloyd
 from autok.algorithms.kmeans.sweep import grow
 from autok.core.assigners import Assigner, Prototypes
 from autok.core.problem import Partition
-from autok.methods.auto.continuum import SEGMENT_COUNTS
+from autok.methods.auto.continuum import SEGMENT_COUNTS, is_continuum
 from autok.methods.auto.explanation import MOST_ALTERNATIVES, alternative
+from autok.methods.auto.factors import on_common_factors
 from autok.methods.auto.stability import overlaps, stability
 from autok.methods.auto.views.sample import Sample
 from autok.methods.auto.views.scalings import MOST_COLUMNS_TO_WEIGH
@@ -27,7 +28,7 @@ from autok.notes import Note
 from autok.numeric.arrays import Floats, Ints, Mask
 from autok.numeric.geometry import cluster_sizes
 from autok.numeric.parallel import parallel_map
-from autok.preprocess.projection import narrowed, on_shared_variance, only
+from autok.preprocess.projection import narrowed, only
 from autok.preprocess.scaling import Space, fit_space, winsorize
 from autok.preprocess.skew import fit_ranks
 from autok.result import Alternative, KScore, Structure
@@ -61,15 +62,19 @@ class Segmenter:
     """Divides a problem's rows at any K. The same K always gives the same segments."""
 
     def __init__(self, sample: Sample) -> None:
-        self._problem, self._coded = sample.problem, sample.coded
+        self._problem, self._searched = sample.problem, sample
         self._found: dict[int, Segmentation] = {}
+
+    @cached_property
+    def is_continuum(self) -> bool:
+        return is_continuum(self._searched)
 
     @cached_property
     def _sample(self) -> Sample:
         problem = self._problem
         rows = draw_unweighted_rows(problem, int(np.clip(_CELLS // problem.varying_width, *_ROWS)))
         values = problem.filled(rows)
-        return Sample(problem, rows, values, values, self._coded)
+        return Sample(problem, rows, values, values, self._searched.coded)
 
     @cached_property
     def _space(self) -> Space:
@@ -87,7 +92,7 @@ class Segmenter:
         space = space.with_scaling(space.shift, space.factor * weights)
         if layout.sphere:  # stretching would distort the map
             return narrowed(space, values, spec.seed)
-        return on_shared_variance(space, values, spec.seed, fewest=layout.width)
+        return on_common_factors(space, values, layout.columns, spec.seed)
 
     def _column_weights(self) -> Floats:
         """A code or category counts as far as it is related to another: k-means would gladly split on any."""
@@ -115,8 +120,7 @@ class Segmenter:
         """The best segmentation within the spec's range of K."""
         problem, (low, high) = self._problem, self._problem.k_range
         low, least = max(low, 2), problem.spec.min_cluster_size or 1
-        nearby = _USUAL if low in _USUAL else range(low - 1, low + 2)
-        ranked = self._ranked([low] if problem.monitor.is_over() else list(nearby))
+        ranked = self._ranked([low] if problem.monitor.is_over() else self._counts_to_try(low, high))
         within = [each for each in ranked if low <= each.k <= high] or self._ranked([low])
         roomy = [each for each in within if self._sizes(each.fit).min() * problem.n_rows >= least]
         best = (roomy or within)[0]
@@ -138,6 +142,15 @@ class Segmenter:
             alternatives=offers,
             notes=[*column_notes(self._space, problem.features), *notes],
         )
+
+    def _counts_to_try(self, low: int, high: int) -> list[int]:
+        """Where no other K could beat the preferred one, only its neighbours are fitted, as alternatives."""
+        if low not in _USUAL:
+            return [low - 1, low, low + 1]
+        is_allowed = low <= _PREFERRED <= high and not self._problem.spec.min_cluster_size
+        if is_allowed and self._ranked([_PREFERRED])[0].score >= 1 - _COST_OF_ANOTHER - _COST_OF_EACH:
+            return [_PREFERRED - 1, _PREFERRED, _PREFERRED + 1]
+        return list(_USUAL)
 
     def _offer(self, segmentation: Segmentation) -> Alternative:
         description = f"The rows divided into {segmentation.k} compact segments, with no gaps between them."

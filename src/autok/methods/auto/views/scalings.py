@@ -27,6 +27,7 @@ class Scaling(NamedTuple):
     name: str  # a key of SCALINGS
     space: Space
     selective: bool  # whether uninformative columns are left out
+    whitened: bool = False  # whether the ways in which near rows differ were shrunk
 
 
 def propose_scalings(sample: Sample, seed: int) -> list[Scaling]:
