@@ -2,6 +2,7 @@
 
 import io
 import secrets
+from contextlib import suppress
 
 import polars as pl
 import pytest
@@ -9,7 +10,8 @@ from pyarrow.fs import FileSelector
 
 from autok.errors import InputError, StorageError
 from autok.spec import Spec
-from autok.storage.location import Scope
+from autok.storage.destination import Destination
+from autok.storage.location import Location, Scope
 from autok.streaming import check_urls, cluster_source, work_here
 from tests.streaming.sources import customers, in_memory, saved, streamed, written
 from tests.support.stack import free_port
@@ -151,3 +153,15 @@ def test_failures_of_a_bucket_name_the_url_and_no_secret(s3, bucket, monkeypatch
     failure(InputError, f"s3://{bucket}/missing.parquet")
     monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{free_port()}")
     failure(StorageError, f"s3://{bucket}/missing.parquet")
+
+
+def test_a_part_that_fails_leaves_the_one_in_its_place_whole(s3, bucket, tmp_path):
+    for url in (f"s3://{bucket}", tmp_path.as_uri()):
+        destination = Destination(Location.parse(url, "destination"), "a1" * 16)
+        with destination.writing(0) as stream:
+            stream.write(b"all the rows")
+        with suppress(StorageError), destination.writing(0) as stream:
+            stream.write(b"some")
+            raise StorageError("the source went away")
+        destination.complete({0: len(b"all the rows")})
+    assert len(list(tmp_path.iterdir())) == 2

@@ -1,9 +1,12 @@
 """A folder that one job fills with Parquet files, and marks complete once all are there."""
 
 import secrets
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from pyarrow import fs
@@ -12,6 +15,7 @@ from autok.errors import InputError
 from autok.storage.location import Location
 from autok.storage.systems import accessing, file_system
 
+_UPLOAD_BYTES = 2**23  # read from a draft at a time
 COMPLETE = "_SUCCESS"  # empty, as is the mark of a job at work, so that readers of the folder pass over both
 
 
@@ -50,19 +54,29 @@ class Destination:
 
     @contextmanager
     def writing(self, number: int) -> Iterator[Any]:
-        """A local part appears whole, by renaming. An upload that is cut short stays until its repeat."""
-        name = draft = self.part_name(number)
-        if self.location.scheme == "file":
-            draft = f".{self.token}-{secrets.token_hex(4)}.draft"
-        with accessing(self.location, "destination"):
-            try:
-                with self._system.open_output_stream(self._path(draft), compression=None) as stream:
-                    yield stream
-            except InputError:
-                self._delete(draft)  # closing it has made a file of what was written
-                raise
-            if draft != name:
-                self._system.move(self._path(draft), self._path(name))
+        """A part appears whole or not at all, so a worker that fails late cannot spoil another's."""
+        write = self._renamed if self.location.scheme == "file" else self._uploaded
+        with accessing(self.location, "destination"), write(self._path(self.part_name(number))) as stream:
+            yield stream
+
+    @contextmanager
+    def _renamed(self, path: str) -> Iterator[Any]:
+        draft = self._path(f".{self.token}-{secrets.token_hex(4)}.draft")
+        try:
+            with self._system.open_output_stream(draft) as stream:
+                yield stream
+            self._system.move(draft, path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+
+    @contextmanager
+    def _uploaded(self, path: str) -> Iterator[Any]:
+        """Arrow cannot abandon an upload, so none starts until all of the part is at hand."""
+        with TemporaryFile() as draft:
+            yield draft
+            draft.seek(0)
+            with self._system.open_output_stream(path) as stream:
+                shutil.copyfileobj(draft, stream, _UPLOAD_BYTES)
 
     def complete(self, sizes: Mapping[int, int]) -> None:
         """`sizes` are the bytes written for each part. Whatever else the job has left is deleted."""

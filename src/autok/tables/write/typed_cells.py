@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from autok.tables.infer.names import ID, LABEL, words_of
-from autok.tables.infer.numerals import EXACT_NUMBER, MISSING
+from autok.tables.infer.numerals import EXACT_DIGITS, EXACT_NUMBER, MISSING
 from autok.tables.infer.roles import infer_roles
 from autok.tables.lazy import pl
 from autok.tables.table import Table
 
 _WHOLE = r"^-?[0-9]+$"
 _LIKE_A_CODE = r"^0[0-9]|^[0-9]+[eE][0-9]+$"  # 007, or 4E4: programs write an exponent with a sign or a point
-_PADDED = r"^(?:0[0-9]|\+)"  # a whole number whose spelling would be lost
+_WHOLE_CODE = (
+    rf"^(?:0[0-9]|\+|-?[0-9]{{{EXACT_DIGITS + 1}}})"  # its spelling or its last digits could be lost
+)
 _TESTED_ROWS = 2000
 _MOMENT = r"^\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?)?$"
 
@@ -71,7 +73,7 @@ def written_types(table: Table) -> list[pl.DataType]:
         typed = dict(zip(whole, table.source.as_typed(whole) if whole else [], strict=True))
         for position, column in enumerate(columns):
             if position in typed:
-                is_code = typed[position].str.contains(_PADDED).any()
+                is_code = typed[position].str.contains(_WHOLE_CODE).any()
             else:
                 is_code = column.dtype == pl.Float64 and position not in plain
             types[position] = pl.String() if is_code else types[position]
