@@ -5,7 +5,6 @@ import numpy as np
 from autok.methods.auto.views.sample import Sample
 from autok.preprocess.skew import is_skewed
 
-SEGMENT_COUNTS = range(3, 7)  # enough to say more than "high" and "low", and few enough to act on
 _SURELY_RELATED = 1.25  # times what chance gives any one column, since here every column has a try
 _FEWEST_ROWS = 40  # in fewer, chance makes columns look skewed and related
 _MANY_TIES = 0.15  # of the rows at one value, such as those who never bought

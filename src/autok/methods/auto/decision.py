@@ -9,7 +9,7 @@ import numpy as np
 from autok.core.problem import Problem
 from autok.methods.auto.candidate_set import CandidateSet
 from autok.methods.auto.candidates.agreement import measure_agreement
-from autok.methods.auto.continuum import SEGMENT_COUNTS, is_continuum
+from autok.methods.auto.continuum import is_continuum
 from autok.methods.auto.judge.network import Verdict
 from autok.numeric.arrays import Floats, Ints
 from autok.result import KScore, Structure
@@ -27,7 +27,7 @@ _UNEVEN = 0.8  # past this largest share, groups that are not strong count as fa
 _WORTH_UNSTEADINESS = 0.3  # in accuracy, lost by taking the segments in place of faint groups
 _LIKELY = 0.5  # in accuracy
 _LIKE_SEGMENTS, _CLOSE_TO_SEGMENTS = 0.6, 0.7  # in adjusted Rand index
-_LIKELY_MANY = 0.45  # in accuracy, for more groups than there are ever segments
+_MANY, _LIKELY_MANY = 5, 0.45  # groups that three segments cannot stand for, and their least accuracy
 _CLEARLY_TWO, _FAINTEST_TWO = (
     3.0,
     0.1,
@@ -117,9 +117,9 @@ class Decision:
         k, preference = self.proposed.candidates[candidate].k, self.verdict.preference
         if accuracy >= _LEAST_ACCURACY and self._explains_relations(candidate):
             return True
-        if accuracy >= _LIKELY_MANY and k > max(SEGMENT_COUNTS):
-            return True
         rand, nesting = self._like_segments
+        if accuracy >= _LIKELY_MANY and k >= _MANY and rand[candidate] < _LIKE_SEGMENTS:
+            return True
         # Groups that the segments come close to cost little steadiness, and have the better borders.
         if accuracy >= _LIKELY and rand[candidate] >= _CLOSE_TO_SEGMENTS:
             return True

@@ -1,4 +1,4 @@
-"""Where the judge is unsure, search in one more view, then on other samples, and take what recurs."""
+"""Where the judge is unsure, search in one more view, or else on other samples and take what recurs."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -23,15 +23,13 @@ _COMPARED_ROWS = 500
 
 
 def decide(sample: Sample, segmenter: Segmenter) -> Decision | None:
-    """The first search's decision or, if that is unsure, the one most like the others."""
+    """The first search's decision or, if that is unsure, a wider search's or the one most like the others."""
     first = _search(sample, segmenter, 0)
     if first is None or not first.is_unsure:
         return first
-    problem, rows = sample.problem, sample.values[first.proposed.kept][:_COMPARED_ROWS]
     if wider := with_whitened_view(first.proposed, first.proposed.candidates[first.favourite]):
-        first = _judged(wider, segmenter)
-        if not first.is_unsure or len(sample.rows) >= problem.n_rows:  # no other rows to draw
-            return first
+        return _judged(wider, segmenter)
+    problem, rows = sample.problem, sample.values[first.proposed.kept][:_COMPARED_ROWS]
     decisions, answers = [first], [_answer(first, rows)]
     for turn in range(1, _SEARCHES):
         if problem.monitor.is_over() or (turn > 1 and _likeness(answers[0], answers[-1]) >= _RECURS):

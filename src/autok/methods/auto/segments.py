@@ -15,7 +15,7 @@ from autok.algorithms.kmeans.lloyd import KMeansFit, as_float32, lloyd
 from autok.algorithms.kmeans.sweep import grow
 from autok.core.assigners import Assigner, Prototypes
 from autok.core.problem import Partition
-from autok.methods.auto.continuum import SEGMENT_COUNTS, is_continuum
+from autok.methods.auto.continuum import is_continuum
 from autok.methods.auto.explanation import MOST_ALTERNATIVES, alternative
 from autok.methods.auto.factors import on_common_factors
 from autok.methods.auto.stability import overlaps, stability
@@ -39,7 +39,7 @@ _RESTARTS, _FINALISTS = 9, 3
 _COST_OF_UNEVEN = 0.05  # in inertia, for a share of the sizes' entropy; it decides between near-equal optima
 _SAME_OPTIMUM = 0.7  # in overlap; finalists more alike than this would end at the same place
 _RELATED = (0.9, 1.9)  # times what chance gives
-_PREFERRED, _USUAL = SEGMENT_COUNTS.start, range(2, SEGMENT_COUNTS.stop)
+_PREFERRED, _USUAL = 3, range(2, 7)  # enough to say more than "high" and "low", and few enough to act on
 _STEADY = 0.95  # of the least stable segment; more earns nothing, so that chance cannot swap two steady K
 # In score. Stability is an estimate, and a change of K upsets more than a moved border does, so another K
 # wins only where the preferred one recurs with an overlap under 0.75, Hennig's bound for a stable cluster.
