@@ -6,6 +6,7 @@ staged under a key that expires, until the script that writes the record adopts 
 """
 
 import io
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import orjson
@@ -39,26 +40,45 @@ def staging_key() -> str:
     return f"autok:staged:{new_id()}"
 
 
-def stage(settings: Settings, blob: bytes, key: str | None = None, *, needs_room: bool) -> Staged:
-    """Send all but the last chunk. With `needs_room`, give up as soon as the rest would not fit."""
+def stage(
+    settings: Settings, blob: bytes | list[memoryview], key: str | None = None, *, needs_room: bool
+) -> Staged:
+    """Send all but the last chunk. With `needs_room`, give up as soon as the rest would not fit.
+
+    A large blob may come in pieces, which spares joining them.
+    """
+    pieces = blob if isinstance(blob, list) else [memoryview(blob)]
+    size, chunks = sum(map(len, pieces)), _chunks(pieces)
     if not needs_room:  # its room was reserved, but something else may have filled the disk since
-        check_disk(settings.redis_folder, len(blob))
-    whole = max(0, len(blob) - 1) // CHUNK_BYTES
+        check_disk(settings.redis_folder, size)
+    whole = max(0, size - 1) // CHUNK_BYTES
     if not whole:
-        return Staged(blob)
-    client, key, view = primary_client(settings.redis_url), key or staging_key(), memoryview(blob)
+        return Staged(next(chunks))
+    client, key = primary_client(settings.redis_url), key or staging_key()
     try:
         for start in range(0, whole * CHUNK_BYTES, CHUNK_BYTES):
             if needs_room and start % _BYTES_BETWEEN_CHECKS == 0:
-                run_script(settings, "room", bytes=len(blob) - start)
+                run_script(settings, "room", bytes=size - start)
             trip = client.pipeline()  # one chunk, since every client waits while Redis syncs it to disk
-            trip.rpush(key, view[start : start + CHUNK_BYTES])
+            trip.rpush(key, next(chunks))
             trip.expire(key, _STAGED_SECONDS)
             trip.execute()
     except Exception:
         client.unlink(key)
         raise
-    return Staged(blob[whole * CHUNK_BYTES :], key, whole)
+    return Staged(next(chunks), key, whole)
+
+
+def _chunks(pieces: list[memoryview]) -> Iterator[bytes]:
+    held: list[memoryview] = []
+    room = CHUNK_BYTES
+    for piece in pieces:
+        while len(piece) > room:
+            yield b"".join([*held, piece[:room]])
+            held, piece, room = [], piece[room:], CHUNK_BYTES
+        held.append(piece)
+        room -= len(piece)
+    yield b"".join(held)
 
 
 def load(settings: Settings, record: str, name: str) -> bytes:

@@ -6,7 +6,7 @@ from autok.tables.previews import Preview, category_columns, preview
 from autok.tables.read.files import read_table
 from autok.tables.read.json_rows import parse_json
 from autok.tables.read.memory import as_table
-from autok.tables.storage import table_from_bytes, table_to_bytes
+from autok.tables.storage import table_from_bytes, table_to_buffers, table_to_bytes
 from autok.tables.table import Table
 from autok.tables.write.export import EXPORT_MEDIA_TYPES, ExportFormat, export_rows
 
@@ -24,5 +24,6 @@ __all__ = [
     "preview",
     "read_table",
     "table_from_bytes",
+    "table_to_buffers",
     "table_to_bytes",
 ]

@@ -32,6 +32,11 @@ class _Heading(BaseModel):
 
 
 def table_to_bytes(table: Table) -> bytes:
+    return b"".join(table_to_buffers(table))
+
+
+def table_to_buffers(table: Table) -> list[memoryview]:
+    """The same bytes in pieces, most of which are the table's own memory."""
     heading = _Heading(
         cells="arrow",
         n_rows=table.n_rows,
@@ -40,7 +45,7 @@ def table_to_bytes(table: Table) -> bytes:
         notes=table.notes,
         sheets=list(table.sheets),
     )
-    parts: list[Any] = []  # views of the cells, so that they are copied only once
+    parts: list[Any] = []
     sink = SimpleNamespace(write=parts.append, closed=False)
     if (source := table.source) is not None:
         heading.grid = {name: value for name, value in vars(source).items() if name != "text"}
@@ -55,7 +60,8 @@ def table_to_bytes(table: Table) -> bytes:
     else:
         _write_arrow(table, sink)
     line = heading.model_dump_json().encode()
-    return b"".join([line, b" " * (-(len(line) + 1) % _ALIGNMENT), b"\n", *parts])
+    line += b" " * (-(len(line) + 1) % _ALIGNMENT) + b"\n"
+    return [memoryview(part).cast("B") for part in (line, *parts)]
 
 
 def _write_arrow(table: Table, sink: Any) -> None:

@@ -10,7 +10,7 @@ from autok.errors import InputError, LimitError
 from autok.model import Model
 from autok.read_options import ReadOptions
 from autok.spec import Options, Spec
-from autok.tables import Encoder, Table, preview, table_to_bytes
+from autok.tables import Encoder, Table, preview, table_to_buffers
 from autok_jobs import blobs
 from autok_jobs.blobs import Staged
 from autok_jobs.datasets import load_table
@@ -157,7 +157,7 @@ def _stage_while(
     """Sending a large table mostly waits on Redis's disk, so it is examined meanwhile."""
 
     def stage() -> Staged:
-        return blobs.stage(context.settings, table_to_bytes(table), context.table_key, needs_room=True)
+        return blobs.stage(context.settings, table_to_buffers(table), context.table_key, needs_room=True)
 
     if context.in_api_process:
         answer = examine()
