@@ -1,6 +1,5 @@
 """Every candidate with its features, ready for the judge."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,8 @@ from autok.numeric.parallel import parallel_map
 from autok.registry import METHODS
 
 _FEWEST_ROWS = 4  # for two clusters of two
+
+Examined = tuple[list[Candidate], dict[str, Floats]]  # one view's candidates, and their features
 
 
 class CandidateSet(NamedTuple):
@@ -43,7 +44,6 @@ def generate_candidates(sample: Sample, progress: tuple[float, float] = (0, 1)) 
     hurried = monitor.should_stop(Progress(stage="searching", fraction=scaled))
     views, kept = build_views(sample, scalings[:1] if hurried else scalings, seed)
     k_max = min(max(problem.k_range[1], METHODS["auto"].k_range[1]), int(kept.sum()) // 2)
-    required: Collection[int] = set(problem.spec.k_range) - {*METHODS["auto"].k_range}
     hurried = monitor.should_stop(Progress(stage="searching", fraction=viewed))
     views = views[:1] if hurried else views
     latent = latent_rows(sample, kept)
@@ -51,19 +51,35 @@ def generate_candidates(sample: Sample, progress: tuple[float, float] = (0, 1)) 
     # Latent classes start from the view that is most like their own columns.
     host = max(views, key=lambda v: (v.scaling.name == "mixed", v.scaling.name == "log", v.scaling.selective))
 
-    def examine(view: View) -> tuple[list[Candidate], dict[str, Floats]]:
+    def examine_view(view: View) -> Examined:
         # A view that leaves out named columns only starts and measures latent classes, which use them all.
         is_partial = bool(problem.spec.columns) and views[0].scaling.name == "mixed" and view is not views[0]
         proposer = Proposer(view, k_max, seed, latent if view is host or is_partial else None)
-        found = propose(proposer, required, monitor, only_latent=is_partial)
-        return found, FeatureExtractor(view, sample, latent_features).extract(found) if found else {}
+        return examine(proposer, sample, kept, latent_features, only_latent=is_partial)
 
-    examined = parallel_map(examine, views)
+    return gather(sample, kept, parallel_map(examine_view, views))
+
+
+def examine(
+    proposer: Proposer,
+    sample: Sample,
+    kept: Mask,
+    latent: LatentFeatures | None,
+    *,
+    only_latent: bool = False,
+) -> Examined:
+    required = set(sample.problem.spec.k_range) - {*METHODS["auto"].k_range}
+    if not (found := propose(proposer, required, sample.problem.monitor, only_latent=only_latent)):
+        return [], {}
+    features = FeatureExtractor(proposer.view, sample, latent).extract(found)
+    return found, features | {"outlier_share": np.full(len(found), np.sqrt(1 - kept.mean()))}
+
+
+def gather(sample: Sample, kept: Mask, examined: list[Examined]) -> CandidateSet | None:
     candidates = [candidate for found, _ in examined for candidate in found]
     if not candidates:
         return None
     by_view = [features for _, features in examined if features]
     features = {name: np.concatenate([each[name] for each in by_view]) for name in by_view[0]}
-    features["outlier_share"] = np.full(len(candidates), np.sqrt(1 - kept.mean()))
     agreement = measure_agreement(np.array([candidate.labels for candidate in candidates]))
     return CandidateSet(sample, kept, candidates, features, agreement)

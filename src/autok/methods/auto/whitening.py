@@ -6,16 +6,13 @@ mostly of one group, so their differences show those directions before any group
 
 import numpy as np
 
-from autok.methods.auto.candidate_set import CandidateSet
-from autok.methods.auto.candidates.agreement import measure_agreement
-from autok.methods.auto.candidates.candidate import Candidate, propose
+from autok.methods.auto.candidate_set import CandidateSet, examine, gather
+from autok.methods.auto.candidates.candidate import Candidate
 from autok.methods.auto.candidates.proposals import Proposer
-from autok.methods.auto.judge.features import FeatureExtractor
 from autok.methods.auto.judge.latent import LatentFeatures
 from autok.methods.auto.views.sample import NARROW
 from autok.methods.auto.views.view import View, latent_rows
 from autok.numeric.nearest.neighbours import nearest_neighbours
-from autok.registry import METHODS
 
 _NEAR = 3  # neighbours; farther ones are more often of another group
 _SHRINKAGE = 0.3  # of the mean variance, added to each, so that no idle direction is blown up
@@ -30,18 +27,13 @@ def with_whitened_view(proposed: CandidateSet, favourite: Candidate) -> Candidat
     has_categories = (sample.allowed & ~sample.numbers).any()
     if not is_free or has_categories or view.points.shape[1] <= NARROW or monitor.is_over():
         return None
-    view, required = _whitened(view), set(spec.k_range) - {*METHODS["auto"].k_range}
-    found = propose(Proposer(view, favourite.proposer.k_max, spec.seed), required, monitor, only_latent=False)
-    if not found:
-        return None
-    latent = latent_rows(sample, proposed.kept)
-    added = FeatureExtractor(view, sample, LatentFeatures(latent.fitter) if latent else None).extract(found)
-    added["outlier_share"] = np.full(len(found), proposed.features["outlier_share"][0])
-    candidates = proposed.candidates + found
-    return proposed._replace(
-        candidates=candidates,
-        features={name: np.append(values, added[name]) for name, values in proposed.features.items()},
-        agreement=measure_agreement(np.array([candidate.labels for candidate in candidates])),
+    proposer, latent = (
+        Proposer(_whitened(view), favourite.proposer.k_max, spec.seed),
+        latent_rows(sample, proposed.kept),
+    )
+    added = examine(proposer, sample, proposed.kept, LatentFeatures(latent.fitter) if latent else None)
+    return (
+        gather(sample, proposed.kept, [(proposed.candidates, proposed.features), added]) if added[0] else None
     )
 
 
