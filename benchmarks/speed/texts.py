@@ -20,7 +20,7 @@ _OPENINGS = [
 def texts(setting):
     rows = setting.scaled(20_000)
     path, tenth, warm_up = (setting.scratch / f"{name}.csv" for name in ("texts", "tenth", "warm-up"))
-    truth = isolated(_write, {path: rows, tenth: rows // 10, warm_up: WARMING_ROWS})[path]
+    truth = isolated(write_texts, {path: rows, tenth: rows // 10, warm_up: WARMING_ROWS})[path]
     (ours, labels), (theirs, peer_labels) = (isolated(_warm, run, path, warm_up) for run in (_autok, _peer))
     (k, ari), (peer_k, peer_ari) = (_judged(truth, each) for each in (labels, peer_labels))
     work = f"{rows:,} short texts, from CSV to named topics"
@@ -36,7 +36,7 @@ def texts(setting):
     yield growth_row(work, ours, isolated(_warm, _autok, tenth, tenth)[0], rows // 10)
 
 
-def _write(sizes):
+def write_texts(sizes):
     """Topics of uneven size. Each is the words nearest in meaning to one, and a text has a few of them."""
     import polars as pl
     from tokenizers import Tokenizer

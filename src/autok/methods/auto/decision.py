@@ -10,11 +10,11 @@ from autok.core.problem import Problem
 from autok.methods.auto.candidate_set import CandidateSet
 from autok.methods.auto.candidates.agreement import measure_agreement
 from autok.methods.auto.continuum import is_continuum
-from autok.methods.auto.judge.network import Verdict
+from autok.methods.auto.judge.network import STRONG, Verdict
 from autok.numeric.arrays import Floats, Ints
 from autok.result import KScore, Structure
 
-_STRONG, _MODERATE = 0.85, 0.6  # in expected adjusted Rand index
+_MODERATE = 0.6  # in expected adjusted Rand index
 _LEAST_ACCURACY = 0.3  # under this, a partition is more wrong than useful
 _SURE = 0.75  # in accuracy; over this, another sample seldom changes the answer
 _MARGIN = 0.1  # in accuracy and chance; an estimate this near a bound could fall on its other side
@@ -139,12 +139,12 @@ class Decision:
         return bool(was_measured and features["latent_dependence_left"][candidate] < _LITTLE_LEFT)
 
     def _is_faint(self, candidate: int, margin: float = 0) -> bool:
-        least = _STRONG if self._largest_share(candidate) > _UNEVEN else _MODERATE
+        least = STRONG if self._largest_share(candidate) > _UNEVEN else _MODERATE
         return bool(self.verdict.accuracy[candidate] + margin < least)
 
     def _is_balanced(self, candidate: int) -> bool:
         """A crumb of far rows is no answer to a continuum."""
-        most = _CRUMB if self.verdict.accuracy[candidate] >= _STRONG else _LOPSIDED
+        most = _CRUMB if self.verdict.accuracy[candidate] >= STRONG else _LOPSIDED
         return self._largest_share(candidate) <= most or not self._is_continuum
 
     def _largest_share(self, candidate: int) -> float:
@@ -165,7 +165,7 @@ class Decision:
 
     def structure(self, winner: int) -> Structure:
         accuracy = self.verdict.accuracy[winner]
-        if accuracy >= _STRONG and not self.presses_on_k_max(winner):
+        if accuracy >= STRONG and not self.presses_on_k_max(winner):
             return "strong"
         return "moderate" if accuracy >= _MODERATE else "weak"
 

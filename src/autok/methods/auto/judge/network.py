@@ -18,6 +18,7 @@ ROUNDS = 2  # of messages between candidates
 _ACCURACY_WEIGHT = 10  # puts accuracy, from 0 to 1, on the scale of preference, which is a logit
 _CONSENSUS_WEIGHT = 20  # the same for the adjusted Rand index with the other likely candidates
 _CONSENSUS_TEMPERATURE = 3  # the networks are too sure of their favourite, so the next best get more say
+STRONG, _STRONG_LEAD = 0.85, 6  # in accuracy; and in preference, about what a crowd gains by consensus
 Array = Any  # NumPy's when judging, JAX's in training
 
 
@@ -42,6 +43,8 @@ def consult(ensemble: list[dict[str, Floats]], matrix: Floats, agreement: Agreem
     ranking = preference + _ACCURACY_WEIGHT * accuracy
     # Of several likely candidates, the one that is most like the rest is the safest choice.
     ranking += _CONSENSUS_WEIGHT * agreement.rand @ softmax(preference / _CONSENSUS_TEMPERATURE)
+    # An answer that is surely right needs no backing, and must not be outvoted by many doubtful ones.
+    ranking += _STRONG_LEAD * (accuracy >= STRONG)
     return Verdict(ranking, accuracy, float(expit(structureless)))
 
 
