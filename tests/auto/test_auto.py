@@ -132,3 +132,20 @@ def test_new_rows_follow_the_shapes():
     X, truth = make_circles(1600, factor=0.4, noise=0.05, random_state=0)
     model = AutoCluster().fit(X[:800])
     assert adjusted_rand_score(truth[800:], model.predict(X[800:])) > 0.98
+
+
+@pytest.mark.parametrize("seed", [49, 58, 70])
+def test_the_tail_of_a_cluster_in_a_large_table_is_not_taken_for_a_rare_group(seed):
+    rng = np.random.default_rng(seed)
+    k, _ = rng.integers(3, 9), rng.integers(4)
+    centres = rng.uniform(-20, 20, (k, 4))
+    rows = centres[rng.choice(k, 260_000, p=rng.dirichlet(np.full(k, 4)))] + rng.standard_normal((260_000, 4))
+    assert AutoCluster().fit(rows).n_clusters_ == k
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rare_group_beside_round_ones_in_the_plane_is_kept(seed):
+    rng = np.random.default_rng(seed)
+    centres = np.array([[0, 0], [30, 5], [10, 40], [-9, -9]])
+    rows = centres[np.append(rng.choice(3, 200_000), [3] * 80)] + rng.standard_normal((200_080, 2))
+    assert AutoCluster().fit(rows).result_.sizes[3:] == [80]

@@ -34,6 +34,7 @@ class Features:
     marked_as_vectors: bool = False
     terms: Callable[[Ints], Any] | None = None  # for some usable rows, a CSR array of what was embedded
     positions: Positions = 0  # of the input rows
+    sampled_share: float = 1  # of the whole table, if the input rows are a sample
 
     def input_rows(self, rows: Ints) -> Ints:
         """Where some usable rows are among the input rows."""

@@ -248,7 +248,8 @@ class Problem:
 
     @property
     def _grown_size(self) -> int:
-        return max(2, round(self.n_rows**0.5 / 2))
+        """Half the root of the whole table's rows, or a sample's share of that."""
+        return max(2, round((self.n_rows * self.features.sampled_share) ** 0.5 / 2))
 
 
 @dataclass(frozen=True)

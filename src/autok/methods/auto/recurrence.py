@@ -9,17 +9,19 @@ from autok.core.assigners import Prototypes
 from autok.core.problem import Problem
 from autok.methods.auto.candidate_set import CandidateSet, generate_candidates
 from autok.methods.auto.candidates.agreement import measure_agreement
+from autok.methods.auto.candidates.candidate import Candidate
 from autok.methods.auto.decision import Decision
-from autok.methods.auto.judge.network import judge
+from autok.methods.auto.judge.network import STRONG, judge
 from autok.methods.auto.segments import Segmenter
 from autok.methods.auto.views.sample import Sample, draw_sample
 from autok.methods.auto.whitening import with_whitened_view
-from autok.numeric.arrays import Floats, Ints
+from autok.numeric.arrays import Floats, Ints, Mask
 
 _SEARCHES = 3  # the fewest that give a majority
 _SHARE_OF_PROGRESS = 0.25  # for each search
 _RECURS = 0.85  # adjusted Rand index; after two such answers, a third could not outvote them
 _COMPARED_ROWS = 500
+_RARE_GROUP_LEAD = 2  # in preference; enough to settle a near tie
 
 
 def decide(sample: Sample, segmenter: Segmenter) -> Decision | None:
@@ -50,7 +52,19 @@ def _search(sample: Sample, segmenter: Segmenter, turn: int) -> Decision | None:
 
 
 def _judged(proposed: CandidateSet, segmenter: Segmenter) -> Decision:
-    return Decision(proposed, judge(proposed.features, proposed.agreement), segmenter)
+    """A rare group hardly moves a candidate's accuracy, so the judge alone would keep it or not by chance."""
+    verdict, rare = judge(proposed.features, proposed.agreement), proposed.sample.rare
+    if rare is not None and (is_rare := np.isin(proposed.sample.rows[proposed.kept], rare)).any():
+        apart = np.array([_share_apart(candidate, is_rare) for candidate in proposed.candidates])
+        lead = _RARE_GROUP_LEAD * apart * (verdict.accuracy >= STRONG)
+        verdict = verdict._replace(preference=verdict.preference + lead)
+    return Decision(proposed, verdict, segmenter)
+
+
+def _share_apart(candidate: Candidate, is_rare: Mask) -> float:
+    """Of the rare rows, those in clusters that are mostly such rows."""
+    counts = np.bincount(candidate.labels, is_rare)
+    return float(counts[2 * counts > candidate.sizes].sum() / counts.sum())
 
 
 def _resample(problem: Problem, turn: int) -> Sample:

@@ -22,6 +22,7 @@ _BULK_CLUSTERS, _FEWEST_IN_THE_BULK = 32, 10  # a rare group with a row or two i
 _FAR, _ORDINARY_SHARE = 1.3, 0.98  # far is this many times the distance that holds that share of the sample
 _FEWEST_IN_A_GROUP = 20  # fewer far rows are outliers
 _CLOSE = 0.6  # rows of a group are this much nearer to each other than to the bulk
+_GAP = 2  # a group lies this many times as far from a centre as its ordinary rows reach that way
 _MOST_EXAMINED, _MOST_ADDED = 600, 200  # the far rows must stay a small part of the sample
 _FARTHEST = 1e4  # in spreads; a farther row would take the pilot's float32 precision
 
@@ -56,14 +57,25 @@ def rare_group_rows(problem: Problem, sampled: Ints, rng: np.random.Generator) -
     # Finding the extreme rows is mostly a sort, which would leave the other cores idle.
     is_extreme, pilot = side_by_side(lambda: problem.is_extreme, lambda: _measure(problem, space, centres))
     is_far = pilot.errors > _FAR**2 * np.quantile(pilot.errors[sampled], _ORDINARY_SHARE)
+    is_ordinary = ~is_far[sampled]
     if problem.features.weights is not None:
         is_far &= problem.features.weights > 0
     is_far[sampled] = False
     far = np.flatnonzero(is_far & ~is_extreme)
-    far = far[distinct_rows(problem.keys[far], _MOST_EXAMINED)] if len(far) else far
-    return (
-        far[in_groups(space.transform(problem.filled(far)), pilot.centres)[:_MOST_ADDED]] if len(far) else far
-    )
+    if len(far) <= _FEWEST_IN_A_GROUP:
+        return far[:0]
+    far = far[distinct_rows(problem.keys[far], len(far))]
+    farthest = np.argsort(-pilot.errors[far], kind="stable")[
+        : _MOST_EXAMINED // 2
+    ]  # tails crowd out the rest
+    far = far[np.union1d(np.arange(min(len(far), _MOST_EXAMINED // 2)), farthest)]
+    far_points, homes = space.transform(problem.filled(far)), pilot.labels[sampled]
+    # The tail of a cluster lies close together too, but no gap parts it from the rows before it.
+    offsets = far_points - pilot.centres[pilot.labels[far]]
+    are_before = (pilot.labels[far, None] == homes) & is_ordinary
+    reaches = (offsets @ (points - pilot.centres[homes]).T).max(axis=1, where=are_before, initial=0)
+    is_apart = np.einsum("ij,ij->i", offsets, offsets) > _GAP * reaches
+    return np.compress(is_apart, far)[in_groups(far_points[is_apart], pilot.centres)[:_MOST_ADDED]]
 
 
 def in_groups(far: Floats, centres: Floats) -> Ints:

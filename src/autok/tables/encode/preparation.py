@@ -137,6 +137,7 @@ def _features(
         scales=encoder.scales,
         about_columns=about_columns,
         positions=table.positions,
+        sampled_share=table.sampled_share,
         marked_as_vectors=embedding is not None,
         terms=(lambda rows: embedding.count_terms(table, np.flatnonzero(usable)[rows]))
         if embedding

@@ -35,6 +35,7 @@ class Sample:
     dithered: Floats  # with each rounded value spread over the interval that it stands for
     coded: Mask  # the columns of few distinct values: indicators, flags, years, ratings
     is_repeat: Mask | None = None  # the rows that are there only to give a heavy row its share
+    rare: Ints | None = None  # the problem's rows that were added since they form far groups
 
     def among(self, kept: Mask) -> "Sample":
         is_repeat = None if self.is_repeat is None else self.is_repeat[kept]
@@ -109,7 +110,7 @@ def draw_sample(problem: Problem) -> Sample:
 
 def _draw(problem: Problem, size: int, rng: np.random.Generator) -> Sample:
     rows = _distinct_rows(problem, size)
-    repeats = rows[:0]
+    repeats = rare = rows[:0]
     has_copies = problem.features.weights is not None or len(rows) < problem.n_rows
     if has_copies and _copies_are_natural(problem.features.values[rows]):
         rows = _with_copies(problem, size)
@@ -122,11 +123,11 @@ def _draw(problem: Problem, size: int, rng: np.random.Generator) -> Sample:
     steps, coded = _rounding(values[repeated:], problem.features.layout.groups >= 0)
     dithered = values + steps * (rng.random(values.shape, np.float32) - 0.5) if steps.any() else values
     if not repeated:
-        return Sample(problem, rows, values, dithered, coded)
+        return Sample(problem, rows, values, dithered, coded, rare=rare)
     spread = _HEAVY_SPREAD * winsorize(values).std(axis=0) * ~coded
     dithered = dithered + (np.arange(len(rows)) < repeated)[:, None] * rng.normal(0, spread, values.shape)
     order = rng.permutation(len(rows))
-    return Sample(problem, rows[order], values[order], dithered[order], coded, order < repeated)
+    return Sample(problem, rows[order], values[order], dithered[order], coded, order < repeated, rare)
 
 
 def _distinct_rows(problem: Problem, size: int) -> Ints:
