@@ -22,7 +22,7 @@ _BULK_CLUSTERS, _FEWEST_IN_THE_BULK = 32, 10  # a rare group with a row or two i
 _FAR, _ORDINARY_SHARE = 1.3, 0.98  # far is this many times the distance that holds that share of the sample
 _FEWEST_IN_A_GROUP = 20  # fewer far rows are outliers
 _CLOSE = 0.6  # rows of a group are this much nearer to each other than to the bulk
-_GAP = 2  # a group lies this many times as far from a centre as its ordinary rows reach that way
+_GAP = 2  # a group lies this many times as far from a centre as ordinary rows reach that way
 _MOST_EXAMINED, _MOST_ADDED = 600, 200  # the far rows must stay a small part of the sample
 _FARTHEST = 1e4  # in spreads; a farther row would take the pilot's float32 precision
 
@@ -72,8 +72,7 @@ def rare_group_rows(problem: Problem, sampled: Ints, rng: np.random.Generator) -
     far_points, homes = space.transform(problem.filled(far)), pilot.labels[sampled]
     # The tail of a cluster lies close together too, but no gap parts it from the rows before it.
     offsets = far_points - pilot.centres[pilot.labels[far]]
-    are_before = (pilot.labels[far, None] == homes) & is_ordinary
-    reaches = (offsets @ (points - pilot.centres[homes]).T).max(axis=1, where=are_before, initial=0)
+    reaches = (offsets @ (points - pilot.centres[homes])[is_ordinary].T).max(axis=1)
     is_apart = np.einsum("ij,ij->i", offsets, offsets) > _GAP * reaches
     return np.compress(is_apart, far)[in_groups(far_points[is_apart], pilot.centres)[:_MOST_ADDED]]
 
