@@ -43,8 +43,6 @@ services:
       - noeviction
       - --aof-use-rdb-preamble
       - "no"
-      - --auto-aof-rewrite-min-size
-      - 512mb
     restart: unless-stopped
     volumes: ["jobs:/data"]
     healthcheck:

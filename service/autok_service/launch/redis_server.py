@@ -23,7 +23,6 @@ DURABLE_OPTIONS = (
     *("--save", ""),
     *("--maxmemory-policy", "noeviction"),
     *("--aof-use-rdb-preamble", "no"),  # with a preamble, one server version refuses another's file
-    *("--auto-aof-rewrite-min-size", "512mb"),  # or every large upload would set off a rewrite
 )
 _LONGEST_SOCKET_PATH = 100  # the system allows 104 bytes on macOS and 108 on Linux
 _LOADING_SECONDS = 600  # replaying a log of many gigabytes takes minutes
